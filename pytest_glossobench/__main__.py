@@ -1,0 +1,3 @@
+from pytest_glossobench.cli.main import main
+
+raise SystemExit(main())

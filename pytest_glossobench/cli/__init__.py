@@ -1,0 +1,1 @@
+"""The `glossobench` command: a module a subcommand."""

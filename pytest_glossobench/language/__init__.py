@@ -1,0 +1,1 @@
+"""A language folder: config, corpus, vocabulary, cases and primer."""

@@ -1,0 +1,1 @@
+"""Pure functions: no files, no models, no pytest."""

@@ -1,0 +1,1 @@
+"""Requests, replies, the cache and the back ends."""

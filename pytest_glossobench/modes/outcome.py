@@ -1,0 +1,94 @@
+"""What became of one case, and of a whole mode."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.models.request import ErrorKind, Message
+
+Verdict = Literal["pass", "review", "error"]
+
+
+class Exchange(Frozen):
+    """The chat as sent and the raw reply."""
+
+    label: str
+    messages: tuple[Message, ...]
+    output: str
+    finish: Literal["stop", "length"] = "stop"
+    reasoning: str = ""
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    error_kind: ErrorKind | None = None
+    error: str = ""
+
+
+class Outcome(Frozen):
+    verdict: Verdict
+    error_kind: ErrorKind | None = None
+    score: float
+    reason: str = ""
+    message: str = ""
+    """The message under test."""
+    answer: str = ""
+    """What was taken from the reply."""
+    expected: str = ""
+    details: dict[str, JsonValue] = Field(default_factory=dict)
+    exchanges: tuple[Exchange, ...] = ()
+    upstream: tuple[Exchange, ...] = ()
+    """How the writer came by the message, where the mode scores a reading of it."""
+
+
+class Record(Outcome):
+    """A line of `results.jsonl`."""
+
+    mode: str
+    id: str
+    source: str = ""
+    """The case's file name and line."""
+    category: str | None = None
+    cluster: str | None = None
+    controls: dict[str, Outcome] = Field(default_factory=dict)
+    repeats: tuple[Outcome, ...] = ()
+    """The same case on each further seed."""
+
+
+class Estimate(Frozen):
+    score: float
+    ci: tuple[float, float] | None = None
+    n: int
+    errors: int = 0
+
+
+class Spread(Frozen):
+    scores: tuple[float, ...]
+    mean: float
+    sd: float
+
+
+class Table(Frozen):
+    """Figures of a mode's own, in a form that every report can draw."""
+
+    title: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | int | float | None, ...], ...]
+
+
+class Summary(Estimate):
+    """An entry under `axes` in the scorecard."""
+
+    ci_method: str = ""
+    cluster_scores: dict[str, float] = {}
+    """Each cluster's mean, where there are too few for a bootstrap."""
+    passes: int = 0
+    reviews: int = 0
+    error_kinds: dict[str, int] = {}
+    truncation_rate: float | None = None
+    """The share of replies that the token limit cut."""
+    controls: dict[str, Estimate] = {}
+    seeds: Spread | None = None
+    details: dict[str, JsonValue] = {}
+    notes: tuple[str, ...] = ()
+    """Short sentences shown under the scorecard."""
+    tables: tuple[Table, ...] = ()

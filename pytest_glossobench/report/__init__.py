@@ -1,0 +1,1 @@
+"""A run as Markdown, HTML, CSV and LaTeX."""

@@ -1,0 +1,1 @@
+"""Scorecards, stored runs, gates, comparisons and releases."""

@@ -1,0 +1,1 @@
+"""The pytest side: collection, batching, scheduling and the terminal."""

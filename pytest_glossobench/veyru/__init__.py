@@ -1,0 +1,1 @@
+"""The two-agent Veyru game: world, judge, agents and analysis."""

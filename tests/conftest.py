@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder of public data with known answers, which is kept beside the checkout."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the reference data (../shared/data) is not beside this checkout")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path_factory):
+    """No test reads the developer's settings or keys, or touches their reply cache."""
+    for name in ("MB_AILANG_DIR", "MB_DECODER_MODEL", "MB_API_BASE", "MB_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("GLOSSOBENCH_CACHE", str(tmp_path_factory.mktemp("replies")))
