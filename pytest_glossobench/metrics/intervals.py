@@ -142,13 +142,16 @@ def _bootstrap(
 
 
 def _ends(means: Sequence[float], bounds: Bounds | None) -> tuple[float, float]:
-    """Where the added half cases lie: at the extremes, and nearer the bounds as scores tie.
+    """Where the added half cases lie: beyond the extremes, and nearer the bounds as scores tie.
 
-    A heap of equal scores says little of how far the rare other ones reach.
+    A sample tends to miss a long tail, and a heap of equal scores says little of how far the rare
+    other ones reach.
     """
-    low, high = min(means), max(means)
+    reach = (max(means) - min(means)) / 2
+    low, high = min(means) - reach, max(means) + reach
     if bounds is None:
         return low, high
+    low, high = max(low, bounds[0]), min(high, bounds[1])
     tied = (max(Counter(round(value, 12) for value in means).values()) - 1) / (len(means) - 1)
     return low + tied * (bounds[0] - low), high + tied * (bounds[1] - high)
 
