@@ -1,0 +1,178 @@
+"""Reads CSV and TSV as spreadsheets and people save them, and writes CSV that is safe to open."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from pytest_glossobench.errors import InputError, Problem, Source, raise_if_any
+from pytest_glossobench.files.escape import well_formed
+from pytest_glossobench.files.text import read_text, refusal
+from pytest_glossobench.limits import MAX_LINE_CHARACTERS
+
+TableRow = tuple[Source, dict[str, str]]
+Cells = tuple[int, list[str]]
+"""A row's first line and its cells."""
+
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 30
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
+_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
+_QUOTED = r'(?:^|(?<=\t))"(?:[^"]|"")*+"(?=\t|$)'
+
+
+def column_name(header: str) -> str:
+    """A header in the form that names a field: ` Ref NL ` is `ref_nl`."""
+    return re.sub(r"[\s_-]+", "_", header.replace("\u200b", "").strip().lower())
+
+
+def read_table(
+    path: Path, required: Collection[str] = (), aliases: Mapping[str, str] | None = None
+) -> list[TableRow]:
+    """The rows below the first line that names all the `required` columns.
+
+    Keys are the headers' `column_name`s, renamed by `aliases`. Cells are not stripped.
+    """
+    rows, problems = scan_table(path, required, aliases)
+    raise_if_any(problems)
+    return rows
+
+
+def scan_table(
+    path: Path, required: Collection[str] = (), aliases: Mapping[str, str] | None = None
+) -> tuple[list[TableRow], list[Problem]]:
+    """As `read_table`, but a bad row does not hide the others."""
+    text = read_text(path)
+    header = _find_header(text, path, required, aliases or {})
+    rows: list[TableRow] = []
+    problems: list[Problem] = []
+    try:
+        for line, cells in split_rows(text, header.delimiter, path, header.line):
+            if cells == header.cells:  # as where two files were joined
+                continue
+            source = Source(path, line)
+            if any(cell.strip() for cell in cells[header.width :]):
+                cause = f"the row has {len(cells)} cells, but the header has {header.width}"
+                remedy = f"Put double quotes round a cell that holds {header.delimiter!r}"
+                problems.append(Problem(cause, remedy, source))
+            else:
+                cells += [""] * (header.width - len(cells))
+                named = zip(header.names, cells, strict=False)
+                rows.append((source, {name: cell for name, cell in named if name}))
+    except InputError as error:
+        problems += error.problems
+    return rows, problems
+
+
+def split_rows(text: str, delimiter: str, path: Path, header_line: int = 0) -> Iterator[Cells]:
+    """The rows that are not blank, from below the header if there is one."""
+    lines = io.StringIO(text).readlines()
+    header = lines[header_line - 1] if header_line else ""
+    body = lines[header_line:]
+    quoted = delimiter != "\t" or header.startswith('"') or _quotes_are_syntax("".join(body))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    reader = csv.reader(
+        body,
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        # A space after every delimiter of the header is a habit, and no part of the cells.
+        skipinitialspace=0 < header.count(delimiter) == header.count(f"{delimiter} "),
+        strict=True,
+    )
+    line = header_line + 1
+    try:
+        for cells in reader:
+            if sum(map(len, cells)) > MAX_LINE_CHARACTERS:
+                raise csv.Error("limit")
+            if any(cell.strip() for cell in cells):
+                yield line, cells
+            line = header_line + reader.line_num + 1
+    except csv.Error as error:
+        if "limit" in str(error):
+            cause = f"the row is over the limit of {MAX_LINE_CHARACTERS:,} characters"
+            raise refusal(path, line, cause, "Shorten it, or close its quote") from None
+        cause = "a cell opens with a double quote and does not end with one"
+        remedy = 'Quote the whole cell, and write each quote within it twice ("")'
+        raise refusal(path, line, cause, remedy) from None
+
+
+def _quotes_are_syntax(tsv: str) -> bool:
+    """Typed TSV has no quoting, so a message may start with a quote; spreadsheets do quote."""
+    cells = re.findall(_QUOTED, tsv, re.MULTILINE)
+    rest = re.sub(_QUOTED, "", tsv, flags=re.MULTILINE)
+    if not cells or '"' in rest:
+        return False
+    needed = any(re.search('[",\t\n]', cell[1:-1]) for cell in cells)
+    return needed or not re.search(r"[^\s0-9.-]", rest)
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    delimiter: str
+    cells: list[str]
+    names: list[str]
+
+    @property
+    def width(self) -> int:
+        return max((n for n, name in enumerate(self.names, 1) if name), default=0)
+
+
+def _find_header(
+    text: str, path: Path, required: Collection[str], aliases: Mapping[str, str]
+) -> _Header:
+    def rank(header: _Header) -> tuple[int, bool, int, int]:
+        found = len(set(required) & set(header.names))
+        width = sum(map(bool, header.names))
+        return found, width > 1, -header.line, width
+
+    header = max(_possible_headers(text, path, aliases), key=rank, default=None)
+    if header is None:
+        raise refusal(path, None, "the file is empty", "Add a header and rows")
+    if missing := [name for name in required if name not in header.names]:
+        seen = ", ".join(repr(cell[:30]) for cell in header.cells[:12])
+        cause = f"no header names the column {' and '.join(map(repr, missing))} (found {seen})"
+        raise refusal(path, header.line, cause, "Name the columns in a row above the data")
+    for number, name in enumerate(header.names):
+        if name and name in header.names[:number]:
+            cause = f"two columns are read as {name!r}"
+            raise refusal(path, header.line, cause, "Rename or remove one")
+    return header
+
+
+def _possible_headers(text: str, path: Path, aliases: Mapping[str, str]) -> Iterator[_Header]:
+    # A file of one column shows no delimiter, so the suffix's own comes first.
+    delimiters = sorted(_DELIMITERS, key=lambda mark: (mark == "\t") != (path.suffix == ".tsv"))
+    lines = ((n, line) for n, line in enumerate(io.StringIO(text), 1) if line.strip(",;\t \n"))
+    for number, line in islice(lines, _HEADER_WITHIN):
+        for delimiter in delimiters:
+            [cells] = csv.reader([line[:100_000]], delimiter=delimiter)
+            names = [column_name(cell.strip().strip('"')) for cell in cells]
+            yield _Header(number, delimiter, cells, [aliases.get(name, name) for name in names])
+
+
+def csv_text(
+    columns: Sequence[str], rows: Iterable[Mapping[str, object] | Sequence[object]]
+) -> str:
+    """CSV in which no cell is a formula. A row is a mapping by column, or its cells in order."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    for row in (columns, *rows):
+        cells = [row.get(name) for name in columns] if isinstance(row, Mapping) else row
+        writer.writerow(map(_guard, cells))
+    return out.getvalue()
+
+
+def unguard(cell: str) -> str:
+    """A cell of `csv_text` as it was before an apostrophe kept it from being a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _guard(value: object) -> str:
+    # Python before 3.13 leaves a bare CR unquoted, and it would start a new row.
+    text = "" if value is None else well_formed(re.sub("\r\n?", "\n", str(value)))
+    text = text.replace("\0", "\\x00")
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
