@@ -1,0 +1,123 @@
+"""From a raw reply to the answer that is graded."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pytest_glossobench.files.escape import well_formed
+from pytest_glossobench.models.request import NoAnswer, Reply, Request
+
+CUT_OFF = "cut off while reasoning: set thinking to on and raise thinking_tokens, or to off"
+
+_REASONING_OPENS = re.compile(r"<think(?:ing)?>|\[THINK\]|<\|channel\|>analysis")
+_REASONING_CLOSES = re.compile(r"</think(?:ing)?>|\[/THINK\]|<\|channel\|>final<\|message\|>")
+_STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*"?|[{}]', re.DOTALL)
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*"?)|,\s*(?=[}\]])', re.DOTALL)
+_KEY_AND_VALUE = re.compile(r"([^:=]+)[:=](.*)")
+_DECORATION = " \t\r*`\"'{},"
+_MOST_CANDIDATES = 50
+_DEEPEST = 20
+
+
+def after_reasoning(output: str) -> str | None:
+    """The text that follows any reasoning; None if the reasoning never ends."""
+    answer = _REASONING_CLOSES.split(output)[-1]
+    return None if _REASONING_OPENS.search(answer) else answer
+
+
+def is_cut_off(reply: Reply) -> bool:
+    """Whether the reply ends before its answer begins."""
+    answer = after_reasoning(reply.output)
+    if answer is None:
+        return True
+    reasoned = bool(reply.reasoning) or answer != reply.output
+    return reasoned and reply.finish == "length" and not answer.strip()
+
+
+def before_stop(answer: str, stops: Sequence[str]) -> str:
+    answer = answer.lstrip()
+    ends = [answer.find(stop) for stop in stops if stop and stop in answer]
+    return answer[: min(ends, default=len(answer))]
+
+
+def answer_text(reply: Reply, request: Request) -> str:
+    """The reply without its reasoning, up to the first stop string, stripped."""
+    if reply.error_kind:
+        raise NoAnswer(reply.error_kind, reply.error)
+    if is_cut_off(reply):
+        raise NoAnswer("truncated", CUT_OFF)
+    return before_stop(after_reasoning(reply.output) or "", request.stop).rstrip()
+
+
+def parse_object(text: str, keys: Sequence[str] = ()) -> dict[str, Any] | None:
+    """The first JSON object in the text, else its `key: value` lines, else None.
+
+    With `keys`, an object that has one of them is preferred, and only lines that name one count.
+    """
+    first = None
+    for found in _objects(text):
+        if not keys or any(key in found for key in keys):
+            return found
+        first = found if first is None else first
+    return _labelled_lines(text, keys) or first
+
+
+def _objects(text: str) -> Iterator[dict[str, Any]]:
+    start = text.find("{")
+    for _ in range(_MOST_CANDIDATES):
+        if start < 0:
+            return
+        candidate = _braced(text, start)
+        found = _parsed(candidate)
+        if found is not None:
+            yield found
+        start = text.find("{", start + 1)
+
+
+def _braced(text: str, start: int) -> str:
+    depth = 0
+    for part in _STRING_OR_BRACE.finditer(text, start):
+        depth += {"{": 1, "}": -1}.get(part[0], 0)
+        if depth == 0:
+            return text[start : part.end()]
+    return ""
+
+
+def _parsed(candidate: str) -> dict[str, Any] | None:
+    """Strict first, so that a repair never touches what was right."""
+    without_last_commas = _STRING_OR_LAST_COMMA.sub(r"\1", candidate)
+    for attempt in (candidate, without_last_commas, without_last_commas.replace("'", '"')):
+        try:
+            found: dict[str, Any] = _storable(json.loads(attempt, strict=False, parse_constant=str))
+        except (ValueError, RecursionError):
+            continue
+        return found
+    return None
+
+
+def _storable(value: Any, depth: int = 0) -> Any:
+    """JSON escapes can spell half an emoji or an infinity, which no record can hold."""
+    if depth > _DEEPEST:
+        raise ValueError("nested too deeply")
+    if isinstance(value, dict):
+        return {well_formed(key): _storable(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_storable(item, depth + 1) for item in value]
+    if isinstance(value, float) and abs(value) == float("inf"):
+        return str(value)
+    return well_formed(value) if isinstance(value, str) else value
+
+
+def _labelled_lines(text: str, keys: Sequence[str]) -> dict[str, Any]:
+    wanted = {key.lower(): key for key in keys}
+    found: dict[str, Any] = {}
+    for line in text.split("\n"):
+        for part in re.split(r"[,;](?=[^,;:=]{1,40}[:=])", line):
+            if not (pair := _KEY_AND_VALUE.match(part)):
+                continue
+            label, value = pair[1].strip(_DECORATION + "-"), pair[2].strip(_DECORATION)
+            key = wanted.get(label.lower()) if keys else label if label.isidentifier() else None
+            if key and value:
+                found.setdefault(key, value)
+    return found

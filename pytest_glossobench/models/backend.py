@@ -1,0 +1,120 @@
+"""What a back end is, and what the pool lends it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pytest_glossobench.errors import GlossobenchError, Problem
+from pytest_glossobench.models.devices import Share
+from pytest_glossobench.models.request import Message, Reply, Request
+from pytest_glossobench.models.settings import ModelSettings
+
+T = TypeVar("T")
+
+
+class Unavailable(GlossobenchError):
+    """The model can answer nothing more in this run, so a smaller batch would not help."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """Where a model was named, and what it may use."""
+
+    cache_dir: Path | None = None
+    base: Path = field(default_factory=Path.cwd)
+    """Relative paths start here."""
+    trusted: bool = True
+    """False if a config that the user has not vouched for named the model."""
+    share: Share = (0, 1)
+    progress: Callable[[str], None] = lambda status: None
+    loaded: dict[Hashable, Any] = field(default_factory=dict)
+
+    def load_once(self, key: Hashable, name: str, load: Callable[[], T]) -> T:
+        """Load weights, or fail to, once for all the models of a pool."""
+        if key not in self.loaded:
+            self.progress(f"loading {name}")
+            try:
+                self.loaded[key] = load()
+            except Exception as error:
+                self.loaded[key] = f"could not load {name}: {explain(error)}"
+        if isinstance(self.loaded[key], str):
+            raise Unavailable(self.loaded[key])
+        weights: T = self.loaded[key]
+        return weights
+
+
+class Backend(ABC):
+    """Turns requests into replies. Its constructor is cheap, and raises `InputError`."""
+
+    batches = True
+    """Whether several requests at once are faster than one at a time."""
+    cacheable = True
+    output_settings: tuple[str, ...] = ("temperature",)
+    """The settings beside `thinking` that can change a reply."""
+
+    def __init__(self, settings: ModelSettings, context: Context) -> None:
+        self.settings = settings
+        self.context = context
+        self.name = settings.name
+        self.origin: Hashable = None
+        """What the spec resolved to, if the same settings can mean different models."""
+
+    @property
+    @abstractmethod
+    def revision(self) -> str | None:
+        """The weights' public identity, found without loading them."""
+
+    @property
+    def identity(self) -> object:
+        """What the cache knows the weights by. It is only ever stored hashed."""
+        return self.name, self.revision
+
+    @abstractmethod
+    def generate(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        """Yield each request's index and reply, in any order, as soon as it is finished."""
+
+    def surprisal(self, text: str, start_token: bool) -> float | None:
+        raise Unavailable(f"{self.name} cannot score text: that needs a transformers model")
+
+    def missing_extra(self) -> Problem | None:
+        return None
+
+    def redact(self, error: str) -> str:
+        """An error without the hosts, keys and paths that a stored run must not hold."""
+        return error
+
+    def close(self) -> None:  # noqa: B027
+        """Free what the back end holds."""
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, GlossobenchError):
+        return str(error)
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def flatten(messages: Sequence[Message]) -> str:
+    """A chat as one text: each answer under its question, and the last message last."""
+    return "".join(
+        [("\n" if turn.role == "assistant" else "\n\n") + turn.content for turn in messages]
+    ).lstrip("\n")
+
+
+def estimate_prompt_tokens(request: Request) -> int:
+    """About 3.5 bytes a token in ASCII, 2 in other text, and a few tokens around each message."""
+    return sum(
+        4 + int(len(text) / 3.5 + (len(text.encode(errors="replace")) - len(text)) / 1.6)
+        for text in (message.content for message in request.messages)
+    )
+
+
+def context_error(prompt_tokens: int, new_tokens: int, context_size: int) -> Reply | None:
+    if prompt_tokens + new_tokens <= context_size:
+        return None
+    return Reply(
+        error_kind="context",
+        error=f"a prompt of {prompt_tokens} tokens and up to {new_tokens} new ones"
+        f" do not fit the context of {context_size}",
+    )
