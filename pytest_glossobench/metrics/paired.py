@@ -1,0 +1,147 @@
+"""Paired tests: could the differences between two runs' scores on the same cases be chance?"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pytest_glossobench.metrics.intervals import (
+    Scores,
+    group_by_cluster,
+    joint_interval,
+    mean,
+    mean_interval,
+    standard_error,
+)
+
+DIGITS = 12
+"""Scores that agree to this many decimals are equal."""
+_DIFFERENCE = (-1.0, 1.0)
+_MDE_FACTOR = 2.80
+_MOST_OUTCOMES = 2**18
+_DRAWS = 19_999
+_CELLS_AT_ONCE = 2**21
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    n: int
+    diff: float
+    ci: tuple[float, float] | None
+    p: float
+    """Two-sided."""
+    effect_size: float | None
+    """The mean difference in standard deviations of the differences (Cohen's d_z)."""
+    mde: float | None
+    """The true difference that would be found 80% of the time at a two-sided 5%."""
+
+
+def mean_difference(differences: Scores, clusters: Mapping[str, str] | None = None) -> Difference:
+    groups = list(group_by_cluster(differences, clusters or {}).values())
+    diff = mean(differences.values())
+    return Difference(
+        n=len(differences),
+        diff=diff,
+        ci=mean_interval(differences, clusters, bounds=_DIFFERENCE).ci,
+        p=_two_sided(map(math.fsum, groups)),
+        effect_size=_effect_size(diff, differences.values()),
+        mde=_MDE_FACTOR * standard_error(groups) if len(groups) > 1 else None,
+    )
+
+
+def joint_difference(differences: Mapping[str, Scores], weights: Mapping[str, float]) -> Difference:
+    """Of the weighted mean over axes. A case's differences on all axes change sign together."""
+    total = math.fsum(weights.values())
+    shares: dict[str, float] = defaultdict(float)
+    residuals: dict[str, float] = defaultdict(float)
+    for axis in sorted(weights):
+        centre = mean(differences[axis].values())
+        weight = weights[axis] / total / len(differences[axis])
+        for case, difference in differences[axis].items():
+            shares[case] += weight * difference
+            residuals[case] += weight * (difference - centre)
+    n, diff = len(shares), math.fsum(shares.values())
+    scaled = [n * residual for residual in residuals.values()]
+    return Difference(
+        n=n,
+        diff=diff,
+        ci=joint_interval(differences, weights, bounds=_DIFFERENCE).ci,
+        p=_two_sided(n * share for share in shares.values()),
+        effect_size=_effect_size(diff, scaled),
+        mde=_MDE_FACTOR * standard_error([[value] for value in scaled]) if n > 1 else None,
+    )
+
+
+def sign_flip_p(differences: Iterable[float]) -> float:
+    """The chance of a sum at least this high, were each difference's sign a coin toss.
+
+    Exact where the sums can be listed, as for passes and failures; else from seeded draws.
+    """
+    changes = [change for value in differences if (change := round(value, DIGITS))]
+    sizes = sorted(map(abs, changes))
+    # A sum that ties with the observed one must count, whatever its rounding.
+    observed = math.fsum(changes) - len(changes) * 10.0 ** (1 - DIGITS)
+    counts = Counter(sizes)
+    if sum(math.log(count + 1) for count in counts.values()) <= math.log(_MOST_OUTCOMES):
+        return _exact_tail(counts, observed)
+    return _sampled_tail(sizes, observed)
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    """Adjusted so that the chance of any false discovery is held."""
+    adjusted, highest = [0.0] * len(ps), 0.0
+    for rank, index in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
+        adjusted[index] = highest = min(1.0, max(highest, (len(ps) - rank) * ps[index]))
+    return adjusted
+
+
+def benjamini_hochberg(ps: Sequence[float]) -> list[float]:
+    """Adjusted so that the expected share of false discoveries is held."""
+    adjusted, lowest = [0.0] * len(ps), 1.0
+    for rank, index in enumerate(sorted(range(len(ps)), key=ps.__getitem__, reverse=True)):
+        adjusted[index] = lowest = min(lowest, ps[index] * len(ps) / (len(ps) - rank))
+    return adjusted
+
+
+def _two_sided(differences: Iterable[float]) -> float:
+    values = list(differences)
+    sign = math.copysign(1.0, math.fsum(values))
+    return min(1.0, 2 * sign_flip_p(sign * value for value in values))
+
+
+def _effect_size(diff: float, differences: Iterable[float]) -> float | None:
+    values = sorted(differences)
+    spread = float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
+    return diff / spread if round(spread, DIGITS) else None
+
+
+def _exact_tail(counts: Mapping[float, int], observed: float) -> float:
+    sums, chances = np.zeros(1), np.ones(1)
+    for size, count in counts.items():
+        sums = np.add.outer(sums, size * np.arange(-count, count + 1, 2)).ravel()
+        chances = np.multiply.outer(chances, _coin_tosses(count)).ravel()
+    return min(1.0, float(chances[sums >= observed].sum()))
+
+
+def _coin_tosses(count: int) -> list[float]:
+    """The chance of each number of heads."""
+    chances, ways, total = [], 1, 2**count
+    for heads in range(count + 1):
+        chances.append(ways / total)
+        ways = ways * (count - heads) // (heads + 1)
+    return chances
+
+
+def _sampled_tail(sizes: Sequence[float], observed: float) -> float:
+    # RandomState's stream is frozen, so a p stays the same under every version of NumPy.
+    generator = np.random.RandomState(0)
+    values, step = np.array(sizes), max(1, _CELLS_AT_ONCE // len(sizes))
+    reached = 0
+    for start in range(0, _DRAWS, step):
+        rows = min(step, _DRAWS - start)
+        octets = generator.randint(256, size=(rows, -(-len(sizes) // 8)), dtype=np.uint8)
+        heads = np.unpackbits(octets, axis=1, count=len(sizes))
+        reached += int((2 * np.einsum("ij,j", heads, values) - values.sum() >= observed).sum())
+    return (reached + 1) / (_DRAWS + 1)
