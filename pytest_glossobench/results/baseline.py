@@ -1,0 +1,65 @@
+"""What the regression gate remembers of an earlier run."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from pytest_glossobench.files.text import refusal
+from pytest_glossobench.results.parity import Conditions
+from pytest_glossobench.results.scorecard import Run
+from pytest_glossobench.results.store import load_run
+from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
+
+_REMEDY = "Name an earlier run's folder, or a file written by --glossobench-save-baseline"
+
+
+class Baseline(Versioned):
+    format: str = "glossobench baseline"
+    schema_version: int = 1
+    language: str
+    model_id: str
+    conditions: Conditions
+    scores: dict[str, dict[str, Annotated[float, Field(ge=0, le=1)]]]
+    """By mode, then by case."""
+    passed: dict[str, tuple[str, ...]]
+
+    @classmethod
+    def of(cls, run: Run) -> "Baseline":
+        scores: dict[str, dict[str, float]] = defaultdict(dict)
+        passed: dict[str, list[str]] = defaultdict(list)
+        for record in sorted(run.records, key=lambda record: (record.mode, record.id)):
+            scores[record.mode][record.id] = record.score
+            if record.verdict == "pass":
+                passed[record.mode].append(record.id)
+        return cls(
+            language=run.scorecard.language,
+            model_id=run.scorecard.model_id,
+            conditions=Conditions.of(run.scorecard),
+            scores=scores,
+            passed={mode: tuple(cases) for mode, cases in passed.items()},
+        )
+
+
+def load_baseline(path: Path) -> Baseline:
+    """From a run's folder or a saved file."""
+    if not path.exists():
+        raise refusal(path, None, "the baseline does not exist", _REMEDY)
+    if path.is_dir():
+        return _of_complete(load_run(path), path)
+    baseline = read_versioned(Baseline, path, _REMEDY)
+    if not any(baseline.scores.values()):
+        raise refusal(path, None, "the baseline holds no cases", _REMEDY)
+    return baseline
+
+
+def save_baseline(run: Run, path: Path) -> None:
+    write_versioned(_of_complete(run, path), path)
+
+
+def _of_complete(run: Run, path: Path) -> Baseline:
+    if not run.scorecard.complete or not run.records:
+        cause = "an incomplete or empty run cannot be a baseline"
+        raise refusal(path, None, cause, "Let a run finish, and use that")
+    return Baseline.of(run)

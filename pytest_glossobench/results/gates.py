@@ -1,0 +1,169 @@
+"""Floors, and regression against a baseline."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from pytest_glossobench.language.config import Gates
+from pytest_glossobench.metrics.intervals import mean
+from pytest_glossobench.metrics.paired import DIGITS, holm
+from pytest_glossobench.metrics.regression import Drop, fewest_to_fail
+from pytest_glossobench.modes.outcome import Record
+from pytest_glossobench.results.baseline import Baseline
+from pytest_glossobench.results.parity import Conditions
+from pytest_glossobench.results.scorecard import GateResult, Run, Scorecard
+
+_MOST_NAMED = 50
+_INCOMPLETE = {"cut": "the wall-clock budget cut it short", "interrupted": "it was interrupted"}
+
+
+def check_gates(run: Run, gates: Gates, baseline: Baseline | None) -> tuple[GateResult, ...]:
+    scorecard = run.scorecard
+    results = [_floor(scorecard, mode, floor) for mode, floor in gates.min.items()]
+    if baseline:
+        results += _regressions(run, gates, baseline)
+    elif gates.baseline:
+        results.append(_result("regression", False, "The baseline is missing."))
+    if gates.max_flips is not None:
+        results.append(_flips(run, gates.max_flips, baseline))
+    if scorecard.complete:
+        return tuple(results)
+    why = _INCOMPLETE.get(scorecard.extent, "a required axis was skipped")
+    reason = f"An incomplete run passes no gate, and {why}."
+    return tuple(_result(result.name, False, reason) for result in results)
+
+
+def _result(name: str, passed: bool, reason: str, worse: Sequence[str] = ()) -> GateResult:
+    status = "passed" if passed else "failed"
+    return GateResult(name=name, status=status, reason=reason, worse=tuple(worse))
+
+
+def _unchecked(name: str, scorecard: Scorecard, why: str) -> GateResult:
+    """Only a run that its user narrowed may leave a gate out."""
+    if scorecard.extent == "filtered":
+        return GateResult(name=name, status="not_applied", reason=f"In this filtered run {why}.")
+    return _result(name, False, f"This gate cannot be checked: {why}.")
+
+
+def _why_absent(scorecard: Scorecard, mode: str) -> str:
+    reason = scorecard.skipped.get(mode)
+    return f"{mode} was skipped ({reason})" if reason else f"{mode} did not run"
+
+
+def _floor(scorecard: Scorecard, mode: str, floor: float) -> GateResult:
+    name = f"min:{mode}"
+    if mode in scorecard.axes:
+        score, over = scorecard.axes[mode].score, f"{scorecard.axes[mode].n} cases"
+    elif mode == "ms" and scorecard.ms is not None:
+        score, over = scorecard.ms, ", ".join(scorecard.weights)
+    else:
+        return _unchecked(name, scorecard, _why_absent(scorecard, mode))
+    met = round(score - floor, DIGITS) >= 0
+    shown = f"{score:.4f}" if met or round(score, 4) < floor else str(score)
+    relation = "meets" if met else "is below"
+    return _result(name, met, f"{mode} {shown} (over {over}) {relation} the floor of {floor:g}.")
+
+
+def _regressions(run: Run, gates: Gates, baseline: Baseline) -> Iterator[GateResult]:
+    scorecard = run.scorecard
+    shared: dict[str, list[Record]] = {}
+    for record in run.records:
+        if record.id in baseline.scores.get(record.mode, {}):
+            shared.setdefault(record.mode, []).append(record)
+    drops = {
+        mode: Drop.between(
+            baseline.scores[mode],
+            {record.id: record.score for record in records},
+            {record.id: record.cluster for record in records if record.cluster},
+            gates.tolerance,
+        )
+        for mode, records in shared.items()
+    }
+    adjusted = dict(zip(drops, holm([drop.p() for drop in drops.values()]), strict=True))
+    for mode in dict.fromkeys([*scorecard.axes, *baseline.scores]):
+        name = f"regression:{mode}"
+        if mode in shared:
+            before, p = baseline.scores[mode], adjusted[mode]
+            worse = _worse(before, shared[mode])
+            sentences = [
+                _movement(mode, before, shared[mode], p, gates),
+                f"Worse: {_named(worse)}." if worse else "",
+                _sensitivity(drops[mode], gates.alpha / len(drops), len(shared[mode])),
+                _unshared(scorecard, mode, len(before), len(shared[mode])),
+                _also_changed(scorecard, baseline),
+            ]
+            yield _result(name, p > gates.alpha, "\n".join(filter(None, sentences)), worse)
+        elif mode not in baseline.scores:
+            yield GateResult(name=name, status="not_applied", reason=f"The baseline lacks {mode}.")
+        elif mode in scorecard.axes:
+            yield _unchecked(name, scorecard, f"{mode} shares no case with the baseline")
+        else:
+            yield _unchecked(name, scorecard, _why_absent(scorecard, mode))
+
+
+def _worse(before: Mapping[str, float], records: Sequence[Record]) -> list[str]:
+    changes = [(round(record.score - before[record.id], DIGITS), record.id) for record in records]
+    return [case for change, case in sorted(changes) if change < 0]
+
+
+def _movement(
+    mode: str, before: Mapping[str, float], records: Sequence[Record], p: float, gates: Gates
+) -> str:
+    changes = [round(record.score - before[record.id], DIGITS) for record in records]
+    old, new = mean(before[record.id] for record in records), mean(r.score for r in records)
+    verdict = "a significant drop" if p <= gates.alpha else "no significant drop"
+    beyond = f" beyond the tolerance of {gates.tolerance:g}" if gates.tolerance else ""
+    return (
+        f"{mode} went from {old:.3f} to {new:.3f} on {len(records)} shared cases "
+        f"({sum(c < 0 for c in changes)} worse, {sum(c > 0 for c in changes)} better): "
+        f"{verdict}{beyond} (Holm-corrected p = {p:.2g}, alpha {gates.alpha:g})."
+    )
+
+
+def _sensitivity(drop: Drop, level: float, cases: int) -> str:
+    smallest, units = drop.catchable(level), len(drop.losses)
+    kind = "cases" if units == cases else "clusters"
+    least = f"at least {fewest_to_fail(level)} {kind} must get worse"
+    if smallest is None:
+        return (
+            f"There is no drop that it could be relied on to catch: {least}, of {units}. "
+            f"Add {kind}, or set a floor or max_flips."
+        )
+    return (
+        f"The smallest drop it would catch 80% of the time is {smallest:.3f}, "
+        f"or {smallest * cases:.1f} cases; {least}."
+    )
+
+
+def _unshared(scorecard: Scorecard, mode: str, earlier: int, shared: int) -> str:
+    absent, new = earlier - shared, scorecard.axes[mode].n - shared
+    if not absent and not new:
+        return ""
+    return f"Not compared: {absent} cases only in the baseline, {new} only in this run."
+
+
+def _also_changed(scorecard: Scorecard, baseline: Baseline) -> str:
+    changes = list(baseline.conditions.changes(Conditions.of(scorecard)).values())
+    if baseline.language != scorecard.language:
+        changes.insert(0, f"language ({baseline.language} vs {scorecard.language})")
+    return f"Changed since the baseline: {', '.join(changes)}." if changes else ""
+
+
+def _flips(run: Run, allowed: int, baseline: Baseline | None) -> GateResult:
+    name = "max_flips"
+    if baseline is None:
+        return _result(name, False, "max_flips needs a baseline: set --glossobench-baseline.")
+    passed = {(mode, case) for mode, cases in baseline.passed.items() for case in cases}
+    shared = [r for r in run.records if r.id in baseline.scores.get(r.mode, {})]
+    if not shared:
+        return _unchecked(name, run.scorecard, "no case is shared with the baseline")
+    flips = [
+        f"{r.mode}[{r.id}]" for r in shared if (r.mode, r.id) in passed and r.verdict != "pass"
+    ]
+    reason = f"Cases that passed and no longer do: {len(flips)}, with {allowed} allowed."
+    named = f"\nWorse: {_named(flips)}." if flips else ""
+    return _result(name, len(flips) <= allowed, reason + named, flips)
+
+
+def _named(cases: Sequence[str]) -> str:
+    rest = len(cases) - _MOST_NAMED
+    more = f" and {rest} more, listed in scorecard.json" if rest > 0 else ""
+    return ", ".join(cases[:_MOST_NAMED]) + more
