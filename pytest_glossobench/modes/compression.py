@@ -1,0 +1,86 @@
+"""Compression: how much shorter the message is than the English."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+from pydantic import JsonValue
+
+from pytest_glossobench.language.cases import Row
+from pytest_glossobench.metrics.length import UNITS, measure
+from pytest_glossobench.modes.axis import MessageAxis
+from pytest_glossobench.modes.outcome import Outcome, Record, Summary
+
+
+class Compression(MessageAxis):
+    name = "compression"
+    description = "the message is shorter than the English"
+
+    @property
+    def unit(self) -> str:
+        return self.language.config.length_unit
+
+    def lacks(self) -> None:
+        measure(self.unit)  # A tokenizer that cannot load is reported before any case runs.
+
+    def describe(self, case: Row) -> tuple[str, str]:
+        return super().describe(case)[0], f"shorter than: {case.ref_nl}"
+
+    def score(self, case: Row, answer: str) -> Outcome:
+        length = measure(self.unit)
+        ours, english = length(answer), length(case.ref_nl)
+        if not answer.strip():
+            reason = "the message is blank"
+        else:
+            reason = f"{ours} {self.unit} against {english} in English" if ours >= english else ""
+        return Outcome(
+            verdict="review" if reason else "pass",
+            score=0.0 if reason else 1 - ours / english,
+            reason=reason,
+            message=answer,
+            details={"length": ours, "english_length": english},
+        )
+
+    def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
+        english = {row.id: row.ref_nl for row in self.language.rows}
+        pairs = [(r.message, english[r.id]) for r in records if r.verdict != "error"]
+        if not pairs:
+            return summary
+        ratios = {unit: _mean_ratio(pairs, unit) for unit in dict.fromkeys([*UNITS, self.unit])}
+        payback = self._payback(pairs)
+        details: dict[str, JsonValue] = {"ratio": {**ratios}, "primer_payback_messages": payback}
+        notes = ["message / English: " + ", ".join(f"{r:.2f} in {u}" for u, r in ratios.items())]
+        if self.language.primer:
+            when = f"after {payback} messages" if payback else "never"
+            notes.append(f"the primer pays for itself {when}")
+        if self.written and self.corpus_messages:
+            own = fmean(self.score(row, message).score for row, message in self.corpus_messages)
+            details["corpus_score"] = own
+            notes.append(f"the corpus's own messages score {own:.3f}")
+        if self.written and (unknown := self._unknown_share([m for m, _ in pairs])) is not None:
+            details["out_of_vocabulary"] = unknown
+            notes.append(f"{unknown:.0%} of what the writer wrote is out of vocabulary")
+        return summary.replace(details=details, notes=tuple(notes))
+
+    def _payback(self, pairs: Sequence[tuple[str, str]]) -> int | None:
+        length = measure(self.unit)
+        saving = fmean(length(english) - length(message) for message, english in pairs)
+        return math.ceil(length(self.language.primer) / saving) if saving > 0 else None
+
+    def _unknown_share(self, messages: Sequence[str]) -> float | None:
+        """Against the vocabulary's roots or, with none, against the corpus's words."""
+        if self.language.vocabulary.roots:
+            tokens = (token for message in messages for token in self.language.tokens(message))
+            unknown = [token.kind == "unknown" for token in tokens if token.kind != "punctuation"]
+        else:
+            known = {word for _, message in self.corpus_messages for word in message.split()}
+            unknown = [word not in known for m in messages for word in m.split() if known]
+        return fmean(unknown) if unknown else None
+
+
+def _mean_ratio(pairs: Sequence[tuple[str, str]], unit: str) -> float:
+    length = measure(unit)
+    return fmean(length(message) / max(1, length(english)) for message, english in pairs)
+
+
+MODES = [Compression]

@@ -1,0 +1,140 @@
+"""Learnability: how soon a model picks the language up from examples alone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from statistics import fmean
+from typing import cast
+
+from pydantic import JsonValue
+
+from pytest_glossobench.language.cases import Row
+from pytest_glossobench.metrics.similarity import edit_similarity
+from pytest_glossobench.models.dialogue import Ask, Dialogue
+from pytest_glossobench.models.request import Message, Request
+from pytest_glossobench.modes import fewshot
+from pytest_glossobench.modes.axis import Axis
+from pytest_glossobench.modes.base import NO_MODEL
+from pytest_glossobench.modes.outcome import Outcome, Record, Summary
+from pytest_glossobench.templating import render_prompt
+
+
+def mean_height(shots: Sequence[int], heights: Sequence[float]) -> float:
+    """The area under a curve, divided by its width."""
+    if len(shots) == 1:
+        return heights[0]
+    points = pairwise(zip(shots, heights, strict=True))
+    return sum((k1 - k0) * (h0 + h1) / 2 for (k0, h0), (k1, h1) in points) / (shots[-1] - shots[0])
+
+
+class Learnability(Axis[list[str]]):
+    """A case's answer is the model's attempt after each number of examples."""
+
+    name = "learnability"
+    description = "with no primer, a model learns the language from k examples"
+
+    @property
+    def learner(self) -> str | None:
+        return self.seat(self.setup.reader_else_writer)
+
+    @property
+    def writes(self) -> bool:
+        return self.settings.direction == "write"
+
+    @cached_property
+    def shots(self) -> list[int]:
+        return sorted({min(k, len(self.pool)) for k in self.settings.shot_schedule})
+
+    def candidates(self) -> Sequence[Row]:
+        return [row for row in self.split.tested if row.ailang is not None]
+
+    def lacks(self) -> str | None:
+        if not self.learner:
+            return NO_MODEL
+        if not self.pool:
+            return "no examples to learn from: add rows with an `ailang` and other meanings"
+        return None
+
+    def describe(self, case: Row) -> tuple[str, str]:
+        return self.corpus_message(case), self._target(case)
+
+    def converse(self, case: Row) -> Dialogue[list[str]]:
+        assert self.learner
+        turn = Message("user", self._question(case))
+        asks = [
+            Ask(self.learner, f"k={k}", replace(opening, messages=(*opening.messages, turn)))
+            for k, opening in zip(self.shots, self._openings, strict=True)
+        ]
+        replies = yield asks
+        texts = map(fewshot.plain_answer, replies, (ask.request for ask in asks))
+        return [self.language.normalize(text) if self.writes else text for text in texts]
+
+    def score(self, case: Row, answer: list[str]) -> Outcome:
+        hits = self._hits(answer, case)
+        target = self._target(case)
+        return Outcome(
+            verdict="pass" if hits[-1] else "review",
+            score=self._worth(hits, case),
+            reason="" if hits[-1] else f"not produced after {self.shots[-1]} examples",
+            answer=answer[-1],
+            details={
+                "attempts": [*answer],
+                "hits": [*hits],
+                "edit_similarity": [edit_similarity(attempt, target) for attempt in answer],
+            },
+        )
+
+    def score_against(self, outcome: Outcome, other: Row) -> float:
+        return self._worth(self._hits(cast(list[str], outcome.details["attempts"]), other), other)
+
+    def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
+        accuracy = self._curve(records, "hits")
+        details: dict[str, JsonValue] = {
+            "shots": [*self.shots],
+            "accuracy": [*accuracy],
+            "edit_similarity": [*self._curve(records, "edit_similarity")],
+        }
+        steps = (f"{value:.2f} at k={k}" for k, value in zip(self.shots, accuracy, strict=True))
+        notes = [f"accuracy {', '.join(steps)}"]
+        if (asked := max(self.settings.shot_schedule)) > len(self.pool):
+            notes.append(f"k={asked} is cut to the {len(self.pool)} examples that there are")
+        return summary.replace(details=details, notes=tuple(notes))
+
+    def _curve(self, records: Sequence[Record], key: str) -> list[float]:
+        missed = [0.0] * len(self.shots)
+        curves = [cast(list[float], record.details.get(key, missed)) for record in records]
+        return [fmean(column) for column in zip(*curves, strict=True)]
+
+    def _question(self, row: Row) -> str:
+        if self.writes:
+            return fewshot.meaning_turn(row.meaning)
+        return fewshot.message_turn(self.corpus_message(row))
+
+    def _target(self, row: Row) -> str:
+        return (self.corpus_message(row) if self.writes else row.meaning).strip()
+
+    def _hits(self, attempts: Sequence[str], row: Row) -> list[bool]:
+        # Case and punctuation are part of a message, but not of an English meaning.
+        form = str if self.writes else lambda text: text.lower().rstrip(".!")
+        target = form(self._target(row))
+        return [form(attempt) == target for attempt in attempts]
+
+    def _worth(self, hits: Sequence[bool], row: Row) -> float:
+        return mean_height(self.shots, hits) * self.corpus_expressivity[self.corpus_message(row)]
+
+    @cached_property
+    def _openings(self) -> list[Request]:
+        english = self.setup.control == "english"
+        system = render_prompt("axis_learn", writes=self.writes, english=english)
+        examples = [(self._question(r), self._target(r)) for r in self.pool[: self.shots[-1]]]
+        targets = [self._target(row) for row, _ in self.corpus_messages]
+        limit = self.settings.max_new_tokens or fewshot.token_limit(targets)
+        stop = fewshot.stops(targets)
+        return [
+            Request(fewshot.lesson(system, examples[:k]), limit, stop, seed=self.setup.seed)
+            for k in self.shots
+        ]
+
+
+MODES = [Learnability]

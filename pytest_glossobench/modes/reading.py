@@ -1,0 +1,114 @@
+"""The axes in which a reader, who never sees the English, says what a message holds."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from pydantic import JsonValue
+
+from pytest_glossobench.language.cases import Row
+from pytest_glossobench.language.config import Control
+from pytest_glossobench.metrics.slots import Slots, canonical_slots
+from pytest_glossobench.models.answer import answer_text, parse_object
+from pytest_glossobench.models.dialogue import Ask, Dialogue
+from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
+from pytest_glossobench.modes import fewshot
+from pytest_glossobench.modes.axis import Axis
+from pytest_glossobench.modes.outcome import Outcome
+from pytest_glossobench.templating import render_prompt
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    message: str
+    text: str
+    fields: dict[str, JsonValue] | None
+    """The reader's JSON, where the row asks for that rather than for English."""
+
+
+def as_json(fields: Mapping[str, JsonValue]) -> str:
+    return json.dumps(fields, ensure_ascii=False)
+
+
+class ReadingAxis(Axis[Reading]):
+    controls: ClassVar[tuple[Control, ...]] = ("english", "no_primer")
+    reads = True
+    template: ClassVar[str]
+
+    @abstractmethod
+    def gold(self, row: Row) -> Mapping[str, JsonValue]:
+        """The fields that the reader must fill. With none, it is asked for the English."""
+
+    @property
+    @abstractmethod
+    def reader(self) -> str | None: ...
+
+    def expected(self, row: Row) -> str:
+        return as_json(self.gold(row)) if self.gold(row) else row.meaning
+
+    def describe(self, case: Row) -> tuple[str, str]:
+        return super().describe(case)[0], self.expected(case)
+
+    def converse(self, case: Row) -> Dialogue[Reading]:
+        assert self.reader
+        message = yield from self.message(case)
+        keys = tuple(self.gold(case))
+        opening = self._openings[bool(keys)]
+        request = Request(
+            (*opening.messages, Message("user", fewshot.message_turn(message, keys))),
+            opening.max_new_tokens,
+            opening.stop,
+            json_keys=keys,
+            seed=self.setup.seed,
+        )
+        (reply,) = yield [Ask(self.reader, "read", request)]
+        if not keys:
+            return Reading(message, fewshot.plain_answer(reply, request), None)
+        fields = _fields(reply, request)
+        return Reading(message, as_json(fields), fields)
+
+    def slots(self, outcome: Outcome, row: Row) -> tuple[Slots, Slots]:
+        """What an outcome's reader gave, and what a row holds."""
+        parsed = outcome.details.get("parsed")
+        given = canonical_slots(parsed if isinstance(parsed, dict) else {})
+        return given, canonical_slots(self.gold(row))
+
+    @cached_property
+    def _openings(self) -> dict[bool, Request]:
+        """By whether the answer is JSON."""
+        return {fielded: self._opening(fielded) for fielded in (True, False)}
+
+    def _opening(self, fielded: bool) -> Request:
+        control = self.setup.control
+        shown = 0 if control == "no_primer" else self.language.config.examples
+        examples = [
+            (fewshot.message_turn(self.corpus_message(row), self.gold(row)), self.expected(row))
+            for row in [row for row in self.pool if bool(self.gold(row)) == fielded][:shown]
+        ]
+        answers = [self.expected(r) for r in self.language.rows if bool(self.gold(r)) == fielded]
+        system = render_prompt(
+            self.template,
+            primer="" if control else self.language.primer,
+            english=control == "english",
+            fielded=fielded,
+        )
+        return Request(
+            fewshot.lesson(system, examples),
+            self.settings.max_new_tokens or fewshot.token_limit(answers),
+            () if fielded else fewshot.stops(answers),
+        )
+
+
+def _fields(reply: Reply, request: Request) -> dict[str, JsonValue]:
+    fields = parse_object(answer_text(reply, request), request.json_keys)
+    if fields is not None:
+        return fields
+    if reply.finish == "length":
+        raise NoAnswer(
+            "truncated",
+            f"the reply reached max_new_tokens ({request.max_new_tokens}) with no whole JSON object",
+        )
+    raise NoAnswer("parse", "the reply holds no JSON object and no `key: value` lines")

@@ -1,0 +1,65 @@
+"""Recoverability: how much of the meaning a reader gets back from the message."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from pydantic import JsonValue
+
+from pytest_glossobench.language.cases import Row
+from pytest_glossobench.metrics.similarity import chrf
+from pytest_glossobench.metrics.slots import canonical_slots, slot_differences, slot_f1
+from pytest_glossobench.models.dialogue import READER
+from pytest_glossobench.modes.outcome import Outcome, Record, Summary
+from pytest_glossobench.modes.reading import Reading, ReadingAxis
+
+PASSING_CHRF = 0.6
+
+
+class Recoverability(ReadingAxis):
+    name = "recoverability"
+    description = "a reader gets the meaning back from the message"
+    template = "axis_recover"
+
+    def gold(self, row: Row) -> Mapping[str, JsonValue]:
+        return row.meaning_slots
+
+    @property
+    def reader(self) -> str | None:
+        return self.seat(READER if self.setup.has_reader else None)
+
+    def lacks(self) -> str | None:
+        return None if self.reader else "needs a reader: set decoder_model or --glossobench-decoder"
+
+    def score(self, case: Row, answer: Reading) -> Outcome:
+        details: dict[str, JsonValue]
+        if answer.fields is None:
+            score = chrf(answer.text, case.meaning)
+            reason = "" if score >= PASSING_CHRF else f"chrF {score:.2f} is under {PASSING_CHRF}"
+            details = {"exact": answer.text == case.meaning.strip()}
+        else:
+            given, gold = canonical_slots(answer.fields), canonical_slots(case.meaning_slots)
+            score, reason = slot_f1(given, gold), "; ".join(slot_differences(given, gold))
+            details = {"exact": given == gold, "parsed": answer.fields}
+        return Outcome(
+            verdict="review" if reason else "pass",
+            score=score,
+            reason=reason,
+            message=answer.message,
+            answer=answer.text,
+            details=details,
+        )
+
+    def score_against(self, outcome: Outcome, other: Row) -> float:
+        if other.meaning_slots:
+            return slot_f1(*self.slots(outcome, other))
+        return chrf(outcome.answer, other.meaning)
+
+    def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
+        exact = fmean(record.details.get("exact") is True for record in records)
+        notes = [f"exact match {exact:.3f}"]
+        if self.split.withheld:
+            notes.append(f"{self.split.withheld} examples left out: each has a tested meaning")
+        return summary.replace(details={"exact_match": exact}, notes=tuple(notes))
+
+
+MODES = [Recoverability]

@@ -1,0 +1,55 @@
+"""Task effectiveness: whether the message alone gets the right thing done."""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic import JsonValue
+
+from pytest_glossobench.language.cases import Row
+from pytest_glossobench.metrics.slots import canonical_slots, slot_differences
+from pytest_glossobench.modes.base import NO_MODEL
+from pytest_glossobench.modes.outcome import Outcome
+from pytest_glossobench.modes.reading import Reading, ReadingAxis
+
+
+class TaskEffectiveness(ReadingAxis):
+    name = "task_effectiveness"
+    description = "from the message alone, a reader's action meets every success key"
+    template = "axis_act"
+    pass_fail = True
+
+    def gold(self, row: Row) -> Mapping[str, JsonValue]:
+        return row.success_keys
+
+    @property
+    def reader(self) -> str | None:
+        return self.seat(self.setup.reader_else_writer)
+
+    def candidates(self) -> Sequence[Row]:
+        return [row for row in super().candidates() if row.success_keys]
+
+    def lacks(self) -> str | None:
+        needs = [] if self.reader else [NO_MODEL]
+        if not self.candidates():
+            needs.append("no tested row has `success_keys`")
+        return "; ".join(needs) or None
+
+    def score(self, case: Row, answer: Reading) -> Outcome:
+        gold = canonical_slots(case.success_keys)
+        wanted = {name for name, _ in gold}
+        given = frozenset(p for p in canonical_slots(answer.fields or {}) if p[0] in wanted)
+        done = gold <= given
+        return Outcome(
+            verdict="pass" if done else "review",
+            score=float(done),
+            reason="; ".join(slot_differences(given, gold)),
+            message=answer.message,
+            answer=answer.text,
+            details={"parsed": answer.fields},
+        )
+
+    def score_against(self, outcome: Outcome, other: Row) -> float:
+        given, gold = self.slots(outcome, other)
+        return float(gold <= given)
+
+
+MODES = [TaskEffectiveness]

@@ -1,0 +1,112 @@
+"""A run's folder. It is read exactly as written, with none of the repairs that users' files get."""
+
+import json
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from pytest_glossobench.files.atomic import replace_folder
+from pytest_glossobench.files.escape import path_part
+from pytest_glossobench.files.text import decode_file, refusal
+from pytest_glossobench.language.language import Language
+from pytest_glossobench.modes.outcome import Record
+from pytest_glossobench.results.scorecard import SCHEMA_VERSION, Run, Scorecard
+
+SCORECARD = "scorecard.json"
+RESULTS = "results.jsonl"
+LANGUAGE = "language.json"
+
+_REWRITTEN = (SCORECARD, RESULTS, LANGUAGE, "report.md", "report.html")
+_LEADING = ("mode", "id", "verdict", "error_kind", "score", "reason")
+_RESTORE = "Restore the file, or run the benchmark again"
+
+T = TypeVar("T")
+
+
+def run_folder(out: Path, language: str, bench_version: str, model_id: str) -> Path:
+    major = bench_version.removeprefix("v").split(".")[0]
+    return out / path_part(language) / path_part(f"v{major}") / path_part(model_id)
+
+
+def write_run(run: Run, folder: Path, reports: Mapping[str, str] | None = None) -> None:
+    """Replace the folder in one step. Whatever else it held, such as review grades, is kept."""
+    texts = {
+        SCORECARD: _json(run.scorecard.model_dump(mode="json"), indent=2),
+        LANGUAGE: _json(run.language.snapshot()),
+        **(reports or {}),
+    }
+    with replace_folder(folder) as staging:
+        if folder.is_dir():
+            shutil.copytree(
+                folder,
+                staging,
+                symlinks=True,
+                dirs_exist_ok=True,
+                ignore=lambda parent, _: _REWRITTEN if Path(parent) == folder else (),
+            )
+        for name, text in texts.items():
+            (staging / name).write_bytes(text.encode())
+        with (staging / RESULTS).open("wb") as results:
+            for record in run.records:
+                fields = dict.fromkeys(_LEADING) | record.model_dump(mode="json")
+                results.write(_json(fields).encode())
+
+
+def load_run(path: Path) -> Run:
+    """From a run's folder, or a file in it."""
+    folder = path.parent if path.name in _REWRITTEN and path.is_file() else path
+    if not (folder / SCORECARD).is_file():
+        found = sorted(folder.glob(f"*/{SCORECARD}")) or sorted(folder.glob(f"*/*/{SCORECARD}"))
+        example = found[0].parent if found else "reports/<language>/v1/<id>"
+        raise refusal(path, None, f"there is no {SCORECARD} here", f"Name a run, like {example}")
+    scorecard = _parse(decode_file(folder / SCORECARD), _scorecard, folder / SCORECARD)
+    language = _parse(decode_file(folder / LANGUAGE), Language.from_snapshot, folder / LANGUAGE)
+    return Run(scorecard, _records(folder / RESULTS), language)
+
+
+def _json(value: object, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent)
+    # Some readers of JSON Lines take these for line ends.
+    for separator in "\x85\u2028\u2029":
+        text = text.replace(separator, f"\\u{ord(separator):04x}")
+    return text + "\n"
+
+
+def _scorecard(fields: Any) -> Scorecard:
+    version = fields.get("schema_version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > SCHEMA_VERSION:
+        raise _TooNew(version)
+    return Scorecard.model_validate(fields)
+
+
+class _TooNew(Exception):
+    pass
+
+
+def _records(path: Path) -> tuple[Record, ...]:
+    try:
+        with path.open("rb") as lines:
+            return tuple(
+                _parse(line, Record.model_validate, path, number)
+                for number, line in enumerate(lines, 1)
+                if line.strip()
+            )
+    except OSError as error:
+        raise refusal(path, None, f"it cannot be read ({error.strerror})", _RESTORE) from None
+
+
+def _parse(text: str | bytes, build: Callable[[Any], T], path: Path, line: int | None = None) -> T:
+    try:
+        return build(json.loads(text))
+    except _TooNew as version:
+        cause = f"this run has format {version}, and this release reads up to {SCHEMA_VERSION}"
+        raise refusal(path, line, cause, "Upgrade pytest-glossobench") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "the record"
+        raise refusal(path, line, f"{place} is damaged ({first['msg']})", _RESTORE) from None
+    except (ValueError, RecursionError) as error:
+        raise refusal(path, line, f"this is not valid JSON ({error})", _RESTORE) from None
