@@ -1,4 +1,4 @@
-"""The back ends, one file each. Other packages add theirs as `glossobench.backends` entry points."""
+"""The back ends, one file each. Packages add theirs as `glossobench.backends` entry points."""
 
 import pkgutil
 from importlib import metadata

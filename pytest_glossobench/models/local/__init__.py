@@ -1,0 +1,1 @@
+"""What runs a model inside this process: prompts, decoding, and the engines."""

@@ -1,0 +1,100 @@
+"""Loads a transformers model, and picks the fastest engine that is right for it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+
+from pytest_glossobench.models.local.chat import Codec
+from pytest_glossobench.models.local.torch_packed import PackedEngine, may_pack
+from pytest_glossobench.models.local.torch_plain import PlainEngine
+from pytest_glossobench.models.local.weights import OnDisk, OnHub
+from pytest_glossobench.models.settings import ModelSettings
+
+_NO_LIMIT = 10**9
+
+
+def load_engine(
+    weights: OnDisk | OnHub, settings: ModelSettings, threads: int | None
+) -> PlainEngine:
+    if threads:
+        torch.set_num_threads(threads)
+    with _no_progress_bars():
+        tokenizer = _pretrained(transformers.AutoTokenizer, weights)
+        model = _model(weights, settings)
+        codec, size = _codec(tokenizer, model), _context_size(tokenizer, model.config)
+        start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+        if may_pack(model.config):
+            if packed := PackedEngine.verified(model, codec, size, start):
+                return packed
+            del model  # the trial changed it
+            model = _model(weights, settings)
+    return PlainEngine(model, codec, size, start)
+
+
+@contextmanager
+def _no_progress_bars() -> Iterator[None]:
+    bars: Any = transformers.logging
+    shown = bars.is_progress_bar_enabled()
+    bars.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if shown:
+            bars.enable_progress_bar()
+
+
+def _pretrained(loader: Any, weights: OnDisk | OnHub, **options: Any) -> Any:
+    options["trust_remote_code"] = False
+    if isinstance(weights, OnDisk):
+        return loader.from_pretrained(weights.path, **options)
+    return loader.from_pretrained(weights.repo, revision=weights.revision, **options)
+
+
+def _model(weights: OnDisk | OnHub, settings: ModelSettings) -> Any:
+    config = _pretrained(transformers.AutoConfig, weights)
+    loader = (
+        transformers.AutoModelForSeq2SeqLM
+        if config.is_encoder_decoder
+        else transformers.AutoModelForCausalLM
+    )
+    device = settings.device
+    if device == "auto":
+        accelerator = torch.accelerator.current_accelerator()
+        device = str(accelerator) if torch.accelerator.is_available() else "cpu"
+    # A checkpoint's own type is usually bfloat16, which most CPUs run slowly.
+    dtype = "float32" if (settings.dtype, device) == ("auto", "cpu") else settings.dtype
+    options = {"dtype": dtype, "use_safetensors": True, "output_loading_info": True}
+    # Attention is named, because a config may otherwise name a kernel to download and run.
+    try:
+        model, report = _pretrained(loader, weights, attn_implementation="sdpa", **options)
+    except ValueError:
+        model, report = _pretrained(loader, weights, attn_implementation="eager", **options)
+    if missing := report["missing_keys"]:
+        raise ValueError(f"its files lack {min(missing)}, which would be filled in at random")
+    return model.to(device).eval().requires_grad_(False)
+
+
+def _codec(tokenizer: Any, model: Any) -> Codec:
+    ends = model.generation_config.eos_token_id
+    controls = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
+    return Codec(
+        tokenize=lambda text, special: tokenizer.encode(
+            text, add_special_tokens=special, verbose=False
+        ),
+        detokenize=lambda tokens: tokenizer.decode(tokens, clean_up_tokenization_spaces=False),
+        end_tokens={tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None},
+        control_texts={*controls, *tokenizer.all_special_tokens},
+        template=json.dumps(tokenizer.chat_template) if tokenizer.chat_template else "",
+        render=lambda chat, values: tokenizer.apply_chat_template(
+            chat, tokenize=False, add_generation_prompt=True, **values
+        ),
+    )
+
+
+def _context_size(tokenizer: Any, config: Any) -> int:
+    positions = getattr(config.get_text_config(), "max_position_embeddings", None)
+    return int(positions or min(tokenizer.model_max_length, _NO_LIMIT))

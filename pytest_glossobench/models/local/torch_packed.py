@@ -1,0 +1,181 @@
+"""The fast engine, for decoders with full attention: each prefix is computed and held once."""
+
+import platform
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import Any, Self
+
+import torch
+import transformers
+
+from pytest_glossobench.models.local.chat import Codec
+from pytest_glossobench.models.local.completion import Completion
+from pytest_glossobench.models.local.prefixes import Group, PrefixStore, group_by_prefix
+from pytest_glossobench.models.local.torch_attention import (
+    NAME,
+    Prefix,
+    Rows,
+    Step,
+    packed_attention,
+)
+from pytest_glossobench.models.local.torch_plain import PlainEngine
+
+_TOKENS_A_PASS = 384
+_MOST_ROWS = 64
+
+transformers.AttentionInterface.register(NAME, packed_attention)
+
+
+def may_pack(config: Any) -> bool:
+    """Rules out what a short trial would not show, such as a window or a rescaled long context."""
+    text = config.get_text_config()
+    rope = (getattr(text, "rope_parameters", None) or {}).get("rope_type")
+    layers = set(getattr(text, "layer_types", None) or ())
+    narrow = ("sliding_window", "attention_chunk_size", "window_size", "index_topk")
+    full = layers == {"full_attention"} if layers else not any(getattr(text, n, 0) for n in narrow)
+    return full and not config.is_encoder_decoder and rope not in ("dynamic", "longrope")
+
+
+class PackedEngine(PlainEngine):
+    def __init__(self, model: Any, codec: Codec, context_size: int, start_token: int | None):
+        super().__init__(model, codec, context_size, start_token)
+        self.rows = _MOST_ROWS
+        self._store: PrefixStore[Prefix] = PrefixStore()
+        self._like = torch.empty(0, dtype=model.dtype, device=model.device)
+        self._prefix_budget = sum(weight.nbytes for weight in model.parameters()) // 2
+        """Bytes of prefixes to keep between calls, and to use in one wave."""
+        self._bytes_a_token = 1
+
+    @classmethod
+    def verified(
+        cls, model: Any, codec: Codec, context_size: int, start_token: int | None
+    ) -> Self | None:
+        """The engine, if on a trial it gives the scores that the model gave before packing."""
+        engine = cls(model, codec, context_size, start_token)
+        tokens = list(range(10, 22))
+        expected = PlainEngine._logits(engine, tokens)[-1].float()
+        try:
+            model.set_attn_implementation(NAME)
+            _repack_linear_layers(model)
+            rows = Rows([engine._prefix(tokens[:7])] * 2, capacity=2)
+            engine._forward(rows, {0: tokens[:3], 1: tokens[7:9]})
+            found = engine._forward(rows, {0: tokens[:1], 1: tokens[9:]})[1].float()
+        except Exception:  # any failure means the same: this architecture cannot be packed
+            return None
+        tolerance = 1e-3 if model.dtype == torch.float32 else 5e-2
+        return engine if (found - expected).norm() <= tolerance * expected.norm() else None
+
+    def _use_less_memory(self, failed_rows: int) -> None:
+        super()._use_less_memory(failed_rows)
+        self._prefix_budget //= 2
+        self._store.held.clear()
+
+    def _run(self, completions: Sequence[Completion]) -> Iterator[int]:
+        prompts = [completion.prompt + completion.opening for completion in completions]
+        for wave in self._waves(group_by_prefix(prompts)):
+            members = [index for group in wave for index in group.members]
+            prefixes = [
+                prefix
+                for group in wave
+                for prefix in [self._prefix(group.prefix)] * len(group.members)
+            ]
+            feed = {row: prompts[n][prefixes[row].length :] for row, n in enumerate(members)}
+            rows = Rows(prefixes, capacity=max(map(len, feed.values())))
+            while feed:
+                feed = self._advance(rows, feed, [completions[index] for index in members])
+                yield from (members[row] for row, tokens in feed.items() if not tokens)
+                feed = {row: tokens for row, tokens in feed.items() if tokens}
+
+    def _waves(self, groups: list[Group]) -> Iterator[list[Group]]:
+        """Groups that are decoded together, since a pass costs little more for many rows."""
+        wave: list[Group] = []
+        for whole in groups:
+            for first in range(0, len(whole.members), self.rows):
+                group = Group(whole.prefix, whole.members[first : first + self.rows])
+                rows = sum(len(it.members) for it in (*wave, group))
+                size = sum(len(it.prefix) for it in (*wave, group)) * self._bytes_a_token
+                if wave and (rows > self.rows or size > self._prefix_budget):
+                    yield wave
+                    wave = []
+                wave.append(group)
+        if wave:
+            yield wave
+
+    def _advance(
+        self, rows: Rows, feed: dict[int, list[int]], completions: list[Completion]
+    ) -> dict[int, list[int]]:
+        passes: dict[int, dict[int, list[int]]] = {}
+        for row, total in zip(feed, accumulate(map(len, feed.values())), strict=True):
+            passes.setdefault(total // _TOKENS_A_PASS, {})[row] = feed[row]
+        return {
+            row: completions[row].advance(logits)
+            for part in passes.values()
+            for row, logits in zip(
+                part, self._forward(rows, part).float().cpu().numpy(), strict=True
+            )
+        }
+
+    @torch.inference_mode()
+    def _prefix(self, tokens: list[int]) -> Prefix:
+        nearest, known = self._store.nearest(tokens)
+        prefix = nearest.state.cut(known) if nearest else Prefix()
+        if known == len(tokens):
+            return prefix
+        rows = Rows([prefix], capacity=len(tokens) - known)
+        for first in range(known, len(tokens), _TOKENS_A_PASS):
+            feed = {0: tokens[first : first + _TOKENS_A_PASS]}
+            self.model.base_model(**self._inputs(rows, feed))
+        prefix = rows.into_prefix()
+        self._bytes_a_token = sum(k.nbytes + v.nbytes for k, v in prefix.layers.values()) // len(
+            tokens
+        )
+        self._store.add(tokens, prefix)
+        while (
+            self._store.held[1:] and self._store.tokens * self._bytes_a_token > self._prefix_budget
+        ):
+            del self._store.held[0]
+        return prefix
+
+    @torch.inference_mode()
+    def _forward(self, rows: Rows, feed: Mapping[int, list[int]]) -> torch.Tensor:
+        """The scores of the token after each row's last."""
+        lasts = self._tensor([*accumulate(map(len, feed.values()))]) - 1
+        logits: torch.Tensor = self.model(**self._inputs(rows, feed), logits_to_keep=lasts).logits
+        return logits[0]
+
+    @torch.inference_mode()
+    def _logits(self, tokens: list[int]) -> torch.Tensor:
+        inputs = self._inputs(Rows([Prefix()], capacity=len(tokens)), {0: tokens})
+        logits: torch.Tensor = self.model(**inputs).logits
+        return logits[0]
+
+    def _inputs(self, rows: Rows, feed: Mapping[int, list[int]]) -> dict[str, Any]:
+        step = Step(rows, feed, self._like)
+        return {
+            "input_ids": self._tensor([[token for tokens in feed.values() for token in tokens]]),
+            "position_ids": step.positions[None],
+            "use_cache": False,
+            "packed_step": step,
+        }
+
+
+class _RepackedLinear(torch.nn.Module):
+    """A linear layer with its weights laid out once for oneDNN, not again at every call."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.data, _MOST_ROWS)
+        self._bias = linear.bias
+
+    def forward(self, inputs: torch.Tensor) -> Any:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self._bias, "none", [], "")
+
+
+def _repack_linear_layers(model: Any) -> None:
+    suits = (model.device.type, model.dtype) == ("cpu", torch.float32)
+    if not suits or platform.machine().lower() not in ("x86_64", "amd64"):
+        return
+    if not hasattr(torch.ops.mkldnn, "_reorder_linear_weight"):
+        return
+    for name in [name for name, it in model.named_modules() if type(it) is torch.nn.Linear]:
+        model.set_submodule(name, _RepackedLinear(model.get_submodule(name)))
