@@ -31,7 +31,8 @@ def is_cut_off(reply: Reply) -> bool:
     answer = after_reasoning(reply.output)
     if answer is None:
         return True
-    reasoned = bool(reply.reasoning) or answer != reply.output
+    # Some servers hide the reasoning, and return nothing at all.
+    reasoned = bool(reply.reasoning) or not reply.output or answer != reply.output
     return reasoned and reply.finish == "length" and not answer.strip()
 
 

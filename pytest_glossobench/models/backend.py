@@ -13,6 +13,8 @@ from pytest_glossobench.models.settings import ModelSettings
 
 T = TypeVar("T")
 
+TRUST = "If you trust its folder, pass --glossobench-trust (--trust to a glossobench command)"
+
 
 class Unavailable(GlossobenchError):
     """The model can answer nothing more in this run, so a smaller batch would not help."""
@@ -78,6 +80,10 @@ class Backend(ABC):
     def surprisal(self, text: str, start_token: bool) -> float | None:
         raise Unavailable(f"{self.name} cannot score text: that needs a transformers model")
 
+    def details(self) -> dict[str, Any]:
+        """What else to record about the model."""
+        return {}
+
     def missing_extra(self) -> Problem | None:
         return None
 
@@ -108,6 +114,10 @@ def estimate_prompt_tokens(request: Request) -> int:
         4 + int(len(text) / 3.5 + (len(text.encode(errors="replace")) - len(text)) / 1.6)
         for text in (message.content for message in request.messages)
     )
+
+
+def output_limit(request: Request, settings: ModelSettings) -> int:
+    return request.max_new_tokens + (settings.thinking_tokens if settings.thinking == "on" else 0)
 
 
 def context_error(prompt_tokens: int, new_tokens: int, context_size: int) -> Reply | None:

@@ -8,7 +8,13 @@ from typing import Any
 
 from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.models.answer import CUT_OFF, answer_text, is_cut_off
-from pytest_glossobench.models.backend import Backend, Unavailable, estimate_prompt_tokens, explain
+from pytest_glossobench.models.backend import (
+    Backend,
+    Unavailable,
+    estimate_prompt_tokens,
+    explain,
+    output_limit,
+)
 from pytest_glossobench.models.cache import ReplyCache, digest, request_key
 from pytest_glossobench.models.caps import Caps
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
@@ -29,7 +35,8 @@ class Model:
 
     def describe(self) -> dict[str, Any]:
         """The model and the settings that affect its output, fit to publish."""
-        return {"name": self.name, "revision": self._backend.revision, **self._output_settings}
+        identity = {"name": self.name, "revision": self._backend.revision}
+        return identity | self._output_settings | self._backend.details()
 
     @property
     def has_cached_replies(self) -> bool:
@@ -54,8 +61,7 @@ class Model:
 
     def estimate_tokens(self, request: Request) -> int:
         """Roughly the most that a request can cost, prompt and output together."""
-        reasoning = self.settings.thinking_tokens if self.settings.thinking == "on" else 0
-        return estimate_prompt_tokens(request) + request.max_new_tokens + reasoning
+        return estimate_prompt_tokens(request) + output_limit(request, self.settings)
 
     def surprisal(self, texts: Sequence[str], start_token: bool = True) -> list[float | None]:
         """Each text's mean nats a token; None if no token is scored. Raises `NoAnswer`.

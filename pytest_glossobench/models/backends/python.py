@@ -12,12 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from pytest_glossobench.errors import InputError, Problem
-from pytest_glossobench.models.backend import Backend, Context, explain, flatten
+from pytest_glossobench.models.backend import TRUST, Backend, Context, explain, flatten
 from pytest_glossobench.models.cache import digest
 from pytest_glossobench.models.request import Reply, Request
 from pytest_glossobench.models.settings import ModelSettings
-
-TRUST = "If you trust its folder, pass --glossobench-trust (--trust to a glossobench command)"
 
 
 class ObjectBackend(Backend):

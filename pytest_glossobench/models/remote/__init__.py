@@ -1,0 +1,1 @@
+"""What talks to a server: its address and key, the protocol, and retries."""
