@@ -142,18 +142,19 @@ def _bootstrap(
 
 
 def _ends(means: Sequence[float], bounds: Bounds | None) -> tuple[float, float]:
-    """Where the added half cases lie: beyond the extremes, and nearer the bounds as scores tie.
+    """Where the added half cases lie: twice as far apart as the extremes, where there is room.
 
-    A sample tends to miss a long tail, and a heap of equal scores says little of how far the rare
-    other ones reach.
+    A sample tends to miss a long tail. The more its scores tie, the less it says of how far the
+    rare other ones reach, and the nearer the ends go to the bounds.
     """
-    reach = (max(means) - min(means)) / 2
-    low, high = min(means) - reach, max(means) + reach
+    low, high = min(means), max(means)
+    seen = high - low
     if bounds is None:
-        return low, high
-    low, high = max(low, bounds[0]), min(high, bounds[1])
+        return low - seen / 2, high + seen / 2
+    room = bounds[1] - bounds[0] - seen
     tied = (max(Counter(round(value, 12) for value in means).values()) - 1) / (len(means) - 1)
-    return low + tied * (bounds[0] - low), high + tied * (bounds[1] - high)
+    reach = max(tied, seen / room) if seen < room else 1.0
+    return low + reach * (bounds[0] - low), high + reach * (bounds[1] - high)
 
 
 def _skewed(quantile: float, skew: float) -> float:

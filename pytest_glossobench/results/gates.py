@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_glossobench.language.config import Gates
+from pytest_glossobench.language.config import AXES, Gates
 from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.paired import DIGITS, holm
 from pytest_glossobench.metrics.regression import Drop, fewest_to_fail
@@ -50,6 +50,9 @@ def _why_absent(scorecard: Scorecard, mode: str) -> str:
 
 def _floor(scorecard: Scorecard, mode: str, floor: float) -> GateResult:
     name = f"min:{mode}"
+    left_out = [axis for axis in AXES if scorecard.skipped.get(axis) == "not selected"]
+    if mode == "ms" and left_out:
+        return _unchecked(name, scorecard, f"ms lacks {', '.join(left_out)}")
     if mode in scorecard.axes:
         score, over = scorecard.axes[mode].score, f"{scorecard.axes[mode].n} cases"
     elif mode == "ms" and scorecard.ms is not None:

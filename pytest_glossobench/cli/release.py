@@ -1,0 +1,45 @@
+"""`glossobench release`: package a run for publication."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from pytest_glossobench.cli.comparing import add_store_options, print_lines
+from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.files.escape import printable
+from pytest_glossobench.results.lookup import find_folder
+from pytest_glossobench.results.release import write_release
+from pytest_glossobench.results.store import load_run, run_folder
+from pytest_glossobench.results.verification import verify_release
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", nargs="?", type=Path, metavar="RUN", help="the run's folder")
+    parser.add_argument("--model", metavar="ID", help="the run by its id, in place of a folder")
+    add_store_options(parser)
+    parser.add_argument(
+        "--to", type=Path, metavar="DIR", help="default: releases/<language>/v<major>/<id>"
+    )
+    parser.add_argument(
+        "--format", choices=("jsonl", "csv"), default="jsonl", help="csv adds results.csv"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if (arguments.run is None) == (arguments.model is None):
+        raise InputError(Problem("release packages one run", "Give its folder, or --model"))
+    source = arguments.run or find_folder(
+        arguments.out, arguments.lang, arguments.bench_version, arguments.model
+    )
+    stored = load_run(source)
+    card = stored.scorecard
+    target = arguments.to or run_folder(
+        Path("releases"), card.language, card.bench_version, card.model_id
+    )
+    manifest = write_release(stored, source, target, with_csv=arguments.format == "csv")
+    print_lines([f"Released {manifest.records} records to {target}"])
+    for warning in manifest.warnings:
+        print(printable(f"Warning: {warning}"), file=sys.stderr)
+    if mismatches := verify_release(target):
+        print(printable(f"This release does not verify: {mismatches[0]}"), file=sys.stderr)
+    return int(bool(mismatches))

@@ -1,0 +1,142 @@
+"""Two runs, compared case by case."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict
+
+from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.metrics.intervals import mean
+from pytest_glossobench.metrics.paired import (
+    Difference,
+    benjamini_hochberg,
+    holm,
+    joint_difference,
+    mean_difference,
+)
+from pytest_glossobench.modes.outcome import Record
+from pytest_glossobench.results.pairing import paired_records
+from pytest_glossobench.results.parity import parity_breaches
+from pytest_glossobench.results.scorecard import Run
+
+ALPHA = 0.05
+
+Pairs = list[tuple[Record, Record]]
+
+
+class Contrast(Frozen):
+    """`a` and `b` are the scores on the paired cases, and `diff` is `a` minus `b`."""
+
+    a: float
+    b: float
+    n: int
+    diff: float
+    ci: tuple[float, float] | None
+    p: float
+    p_holm: float
+    p_bh: float
+    effect_size: float | None
+    mde: float | None
+
+    @property
+    def below_mde(self) -> bool:
+        return self.mde is None or abs(self.diff) < self.mde
+
+
+class Comparison(Frozen):
+    a: str
+    b: str
+    axes: dict[str, Contrast]
+    ms: Contrast | None
+    """One planned test, outside the correction across modes."""
+    parity: tuple[str, ...]
+    """The conditions that differ."""
+    notes: tuple[str, ...]
+
+
+def compare_runs(a: Run, b: Run, modes: Collection[str] = ()) -> Comparison:
+    """On the named modes, else on all that both ran and on `ms`."""
+    wanted = dict.fromkeys(modes or [*a.scorecard.axes, *b.scorecard.axes])
+    pairs = {mode: found for mode in wanted if (found := paired_records(a, b, mode))}
+    if modes and (missing := [mode for mode in wanted if mode not in pairs]):
+        shared = [mode for mode in a.scorecard.axes if paired_records(a, b, mode)]
+        cause = f"The runs share no case of {', '.join(missing)}"
+        raise InputError(Problem(cause, f"They share: {', '.join(shared) or 'nothing'}"))
+    tests = [mean_difference(_differences(found), _clusters(found)) for found in pairs.values()]
+    ps = [test.p for test in tests]
+    axes = {
+        mode: _contrast(test, {mode: 1.0}, pairs, p_holm, p_bh)
+        for mode, test, p_holm, p_bh in zip(
+            pairs, tests, holm(ps), benjamini_hochberg(ps), strict=True
+        )
+    }
+    notes = [_unpaired(a, b, mode, len(pairs.get(mode, ()))) for mode in wanted]
+    notes += [_caveat(side, run) for side, run in (("A", a), ("B", b))]
+    ms = None if modes else ms_contrast(a, b)
+    if ms is None and not modes and (a.scorecard.weights or b.scorecard.weights):
+        notes.append("ms is not tested: it needs the same axes and weights, and shared cases.")
+    return Comparison(
+        a=label(a),
+        b=label(b),
+        axes=axes,
+        ms=ms,
+        parity=tuple(parity_breaches(a.scorecard, b.scorecard)),
+        notes=tuple(filter(None, notes)),
+    )
+
+
+def ms_contrast(a: Run, b: Run) -> Contrast | None:
+    """None unless `ms` is the same sum in both runs."""
+    weights = _shares(a)
+    pairs = {axis: paired_records(a, b, axis) for axis in weights}
+    if not weights or weights != _shares(b) or not all(pairs.values()):
+        return None
+    test = joint_difference({axis: _differences(found) for axis, found in pairs.items()}, weights)
+    return _contrast(test, weights, pairs, test.p, test.p)
+
+
+def label(run: Run) -> str:
+    scorecard = run.scorecard
+    return f"{scorecard.model_id} on {scorecard.language} {scorecard.bench_version}"
+
+
+def _shares(run: Run) -> dict[str, float]:
+    weights = {axis: weight for axis, weight in run.scorecard.weights.items() if weight}
+    return {axis: round(weight / sum(weights.values()), 15) for axis, weight in weights.items()}
+
+
+def _differences(pairs: Pairs) -> dict[str, float]:
+    return {ours.id: ours.score - theirs.score for ours, theirs in pairs}
+
+
+def _clusters(pairs: Pairs) -> dict[str, str]:
+    return {ours.id: name for ours, theirs in pairs if (name := ours.cluster or theirs.cluster)}
+
+
+def _contrast(
+    test: Difference,
+    shares: Mapping[str, float],
+    pairs: Mapping[str, Pairs],
+    p_holm: float,
+    p_bh: float,
+) -> Contrast:
+    a, b = (
+        sum(
+            share * mean(pair[side].score for pair in pairs[mode]) for mode, share in shares.items()
+        )
+        for side in (0, 1)
+    )
+    return Contrast(a=a, b=b, p_holm=p_holm, p_bh=p_bh, **asdict(test))
+
+
+def _unpaired(a: Run, b: Run, mode: str, paired: int) -> str:
+    left = [sum(record.mode == mode for record in run.records) - paired for run in (a, b)]
+    if not any(left):
+        return ""
+    return f"{mode}: {left[0]} cases of A and {left[1]} of B have no partner, and are left out."
+
+
+def _caveat(side: str, run: Run) -> str:
+    outages = sum(record.error_kind == "backend" for record in run.records)
+    if outages:
+        return f"{side} has {outages} back-end errors, which score 0."
+    return "" if run.scorecard.complete else f"{side} is an incomplete run."

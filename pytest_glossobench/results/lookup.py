@@ -1,0 +1,81 @@
+"""Finds stored runs by language, bench version and id."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from pytest_glossobench.files.escape import path_part
+from pytest_glossobench.files.text import refusal
+from pytest_glossobench.results.scorecard import Run
+from pytest_glossobench.results.store import SCORECARD, load_run
+
+_VERSION_FOLDER = re.compile(r"v(\d+)")
+
+
+def find_folder(out: Path, language: str | None, version: str | None, model_id: str) -> Path:
+    folder = _version_folder(out, language, version)
+    path = folder / path_part(model_id)
+    if not path.is_dir():
+        remedy = f"Ids are exact; there are: {_names(_runs_in(folder))}"
+        raise refusal(folder, None, f"no run has the id {model_id!r}", remedy)
+    return _of_version([path], version, folder)[0]
+
+
+def find_runs(out: Path, language: str | None, version: str | None) -> list[Run]:
+    """Of the given version, else of the highest major version."""
+    folder = _version_folder(out, language, version)
+    return [load_run(path) for path in _of_version(_runs_in(folder), version, folder)]
+
+
+def _version_folder(out: Path, language: str | None, version: str | None) -> Path:
+    languages = [path for path in _folders(out) if _versions_in(path)]
+    chosen = [path for path in languages if language is None or path.name == path_part(language)]
+    if not languages:
+        raise refusal(out, None, "no runs are stored here", "Name their folder with --out")
+    if len(chosen) != 1:
+        cause = f"there are no runs of {language!r}" if language else "there are several languages"
+        raise refusal(out, None, cause, f"Choose one with --lang: {_names(languages)}")
+    versions = _versions_in(chosen[0])
+    if version is None:
+        return versions[-1]
+    folder = chosen[0] / f"v{_parts(version)[0]}"
+    if folder not in versions:
+        cause = f"there are no runs of bench version {version}"
+        raise refusal(chosen[0], None, cause, f"There are: {_names(versions)}")
+    return folder
+
+
+def _of_version(runs: list[Path], version: str | None, folder: Path) -> list[Path]:
+    """`1` takes any 1.x, and `1.2` any 1.2.x."""
+    wanted = _parts(version or "")
+    if len(wanted) == 1:
+        return runs
+    versions = {path: load_run(path).scorecard.bench_version for path in runs}
+    found = [path for path in runs if [*_parts(versions[path]), "0", "0"][: len(wanted)] == wanted]
+    if not found:
+        stored = ", ".join(sorted(set(versions.values())))
+        remedy = f"The folder holds one run for each id, here of: {stored}"
+        raise refusal(folder, None, f"no run is of bench version {version}", remedy)
+    return found
+
+
+def _parts(version: str) -> list[str]:
+    return version.removeprefix("v").split(".")
+
+
+def _folders(folder: Path) -> list[Path]:
+    """Hidden ones are runs that are still being written."""
+    return sorted(path for path in folder.glob("[!.]*") if path.is_dir())
+
+
+def _runs_in(folder: Path) -> list[Path]:
+    return [path for path in _folders(folder) if (path / SCORECARD).exists()]
+
+
+def _versions_in(folder: Path) -> list[Path]:
+    found = [p for p in _folders(folder) if _VERSION_FOLDER.fullmatch(p.name) and _runs_in(p)]
+    return sorted(found, key=lambda path: int(path.name[1:]))
+
+
+def _names(folders: Iterable[Path]) -> str:
+    return ", ".join(folder.name for folder in folders)
