@@ -5,7 +5,6 @@ notation is read directly. The tests hold the two to the same triples.
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pytest_glossobench.errors import GlossobenchError
@@ -74,19 +73,6 @@ def first_graph(text: str) -> str:
         if depth == 0:
             return rest if _CONTINUATION.match(rest, found.end()) else rest[: found.end()]
     return rest
-
-
-def split_graphs(text: str) -> Iterator[tuple[int, str]]:
-    """Each graph of an AMR file, with its comments and the line that they start on.
-
-    A blank line ends a graph, so that one missing bracket cannot swallow the rest of the file.
-    """
-    line = 1
-    for block in re.split(r"(?<=\n)(?=[^\S\n]*\n)", text):
-        body = block.lstrip()
-        if re.search(r"^[^\S\n]*+[^#\s]", body, re.MULTILINE):
-            yield line + block.count("\n") - body.count("\n"), body
-        line += block.count("\n")
 
 
 class _Parser:

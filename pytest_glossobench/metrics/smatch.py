@@ -55,13 +55,15 @@ def total(matches: Iterable[Match]) -> Match:
 
 def smatch(a: Graph, b: Graph, top: Top = "concept") -> Match:
     """Aligned roots match as the top triple if they share a concept, or with "any" regardless."""
+    if a == b:
+        return Match(a.triples, a.triples, a.triples, a.triples)
     holders = defaultdict(list)
     for variable, label in _labels(b, top):
         holders[label].append(variable)
     width = len(b.concepts)
     gains = [i * width + j for i, label in _labels(a, top) for j in holders.get(label, ())]
     matched, bound = best_alignment((len(a.concepts), width), gains, _links(a), _links(b))
-    return Match(matched, a.triples, b.triples, bound)
+    return Match(matched, a.triples, b.triples, min(bound, a.triples, b.triples))
 
 
 def _labels(graph: Graph, top: Top) -> list[tuple[int, tuple[str, str]]]:
