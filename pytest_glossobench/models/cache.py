@@ -131,6 +131,9 @@ class ReplyCache(Shelf):
         if self._folder and not reply.error_kind:
             self.write(key, json.dumps({name: getattr(reply, name) for name in _FIELDS}))
 
+    def forget(self) -> None:
+        self._memory.clear()
+
     def claim(self, key: str) -> bool:
         """False if another process is asking for this key now."""
         return self._lock(key, "try")

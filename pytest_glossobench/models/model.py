@@ -70,6 +70,10 @@ class Model:
         """
         return [self._surprisal(text, start_token) for text in texts]
 
+    def forget(self) -> None:
+        """Drop the replies held in memory, errors among them, as a long-lived process must."""
+        self._cache.forget()
+
     def close(self) -> None:
         self._backend.close()
         if "_cache" in self.__dict__:
