@@ -56,7 +56,7 @@ class Text:
 
     def spans(self, concept: Sequence[str]) -> Iterator[tuple[int, int]]:
         """The start and end, in words, of each mention."""
-        for phrase in map(_words, concept):
+        for phrase in map(_phrase, concept):
             if not phrase or self._forms.isdisjoint(phrase[0]):
                 continue
             for start in range(len(self._words) - len(phrase) + 1):
@@ -77,13 +77,15 @@ class Text:
         return True
 
 
-@lru_cache(maxsize=4096)
 def _words(text: str) -> tuple[Word, ...]:
     text = unicodedata.normalize("NFC", text).lower()
     text = regex.sub("[‘’ʼ]", "'", text).replace("\ufe0f", "")
     for pattern, words in _CONTRACTIONS:
         text = pattern.sub(words, text)
     return tuple(map(_word, _TOKEN.findall(text)))
+
+
+_phrase = lru_cache(maxsize=65536)(_words)
 
 
 @lru_cache(maxsize=65536)

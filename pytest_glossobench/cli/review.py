@@ -1,0 +1,52 @@
+"""`glossobench review`: grade a run's readings in a spreadsheet."""
+
+import argparse
+import json
+from pathlib import Path
+
+from pytest_glossobench.files.escape import printable
+from pytest_glossobench.results import review
+from pytest_glossobench.results.store import load_run
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", type=Path, metavar="RUN", help="a run's folder")
+    step = parser.add_mutually_exclusive_group()
+    step.add_argument("--export", type=Path, metavar="CSV", help="write a worksheet to fill in")
+    step.add_argument(
+        "--import",
+        dest="filled",
+        type=Path,
+        metavar="CSV",
+        help=f"store a worksheet's grades ({', '.join(review.LEVELS)})",
+    )
+    parser.add_argument("--json", action="store_true", help="print the counts as JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    stored = load_run(arguments.run)
+    folder = arguments.run if arguments.run.is_dir() else arguments.run.parent
+    done = []
+    if arguments.export:
+        rows = review.export_worksheet(folder, stored, arguments.export)
+        done.append(f"Wrote {rows} rows to {arguments.export}. Fill in `grade`, then --import it.")
+    if arguments.filled:
+        grades = review.import_worksheet(folder, stored, arguments.filled)
+        done.append(f"Stored {grades} grades in {folder / review.REVIEWS}.")
+    counts, stale = review.tally(folder, stored), review.count_stale(folder, stored)
+    if arguments.json:
+        print(json.dumps({"modes": counts, "stale": stale}, indent=2))
+        return 0
+    print(_line("mode", "verdict", *review.LEVELS, "ungraded"))
+    for mode, by_verdict in counts.items():
+        for verdict, by_grade in by_verdict.items():
+            print(_line(mode, verdict, *by_grade.values()))
+    if stale:
+        print(f"{stale} grades are for answers that have since changed, and are not counted.")
+    for line in done:
+        print(printable(line))
+    return 0
+
+
+def _line(mode: str, verdict: str, *cells: object) -> str:
+    return f"{mode:<19}{verdict:<7}" + "".join(f"{cell:>10}" for cell in cells)

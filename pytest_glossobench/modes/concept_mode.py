@@ -1,0 +1,156 @@
+"""What decode and round trip share: a reading passes by the concepts that it names."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+import regex
+
+from pytest_glossobench.language.cases import Concept, ConceptCase
+from pytest_glossobench.language.lexicon import Lexicon
+from pytest_glossobench.metrics.concepts import Text
+from pytest_glossobench.models.dialogue import Ask, Dialogue
+from pytest_glossobench.models.request import NoAnswer
+from pytest_glossobench.modes import breakdown, fewshot
+from pytest_glossobench.modes.base import AnswerT, Mode
+from pytest_glossobench.modes.interpretation import (
+    Interpretation,
+    interpretation_of,
+    reading_request,
+)
+from pytest_glossobench.modes.outcome import Outcome, Record, Summary
+
+ConceptCaseT = TypeVar("ConceptCaseT", bound=ConceptCase)
+
+Found = Interpretation | NoAnswer
+"""A failure is passed on as a value, so that its outcome keeps the message and its gloss."""
+
+SPARE_ROOTS = 5
+"""English needs words that a message lacks (`to`, `of`, `that`), and they may be glosses too."""
+
+
+class ConceptMode(Mode[ConceptCaseT, AnswerT]):
+    pass_fail = True
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.language)
+
+    def read(self, message: str, *, strict: bool) -> Dialogue[Found]:
+        assert self.setup.reader_else_writer
+        primer = "" if self.setup.control == "no_primer" else self.language.primer
+        request = reading_request(primer, message, strict=strict, seed=self.setup.seed)
+        (reply,) = yield [Ask(self.setup.reader_else_writer, "read", request)]
+        try:
+            return interpretation_of(reply, request)
+        except NoAnswer as failure:
+            return failure
+
+    def judge(
+        self, case: ConceptCase, message: str, found: Found, held: Collection[str]
+    ) -> Outcome:
+        """`held` are the roots and compounds that a right reading has cause to name."""
+        if isinstance(found, NoAnswer):
+            return self.unread(message, str(found)).replace(verdict="error", error_kind=found.kind)
+        text = self._own_words(found.reading, message)
+        recital = self._recital(text, held)
+        faults = [recital] if recital else _faults(case, text)
+        roots = list(dict.fromkeys(w.entry.form for w in self.lexicon.words(message) if w.entry))
+        details: dict[str, Any] = {
+            "parsed": found.parsed,
+            "gloss": self._gloss(message),
+            "roots": roots,
+            "lost": [] if recital else self._lost(case, text, roots),
+            "recited": bool(recital),
+        }
+        return Outcome(
+            verdict="review" if faults else "pass",
+            score=float(not faults),
+            reason="; ".join(faults),
+            message=message,
+            answer=found.reading,
+            details=details,
+        )
+
+    def unread(self, message: str, reason: str) -> Outcome:
+        details: dict[str, Any] = {"gloss": self._gloss(message)}
+        return Outcome(verdict="review", score=0.0, reason=reason, message=message, details=details)
+
+    def _gloss(self, message: str) -> list[Any]:
+        if not self.language.vocabulary.roots:
+            return []
+        return [[list(pair) for pair in line] for line in self.lexicon.interlinear(message)]
+
+    def score_against(self, outcome: Outcome, other: ConceptCaseT) -> float:
+        text = self._own_words(outcome.answer, outcome.message)
+        possible = not outcome.details.get("recited") and all(map(text.has, other.required))
+        return float(possible and not _faults(other, text))
+
+    def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
+        troubles = breakdown.troubles(records, self.lexicon.entries)
+        revise = [trouble for trouble in troubles if trouble.stands_out]
+        tables = (breakdown.category_table(records), *breakdown.trouble_tables(troubles))
+        return summary.replace(
+            details={"revise": [trouble.entry.form for trouble in revise]},
+            notes=tuple(trouble.advice for trouble in revise),
+            tables=tuple(table for table in tables if table.rows),
+        )
+
+    def _own_words(self, reading: str, message: str) -> Text:
+        """Shortcodes are turned into roots first, since they are often English."""
+        return _without_copies(self.language.normalize(reading), message, self.language.primer)
+
+    def _recital(self, text: Text, held: Collection[str]) -> str:
+        extra = self.lexicon.named_beyond(text, held)
+        others = sum(root.form not in held for root in self.language.vocabulary.roots)
+        if extra > len(held) + SPARE_ROOTS or extra > max(1, others / 2):
+            return f"the reading names {extra} words of the vocabulary that the input does not hold"
+        return ""
+
+    def _lost(self, case: ConceptCase, text: Text, roots: Sequence[str]) -> list[str]:
+        """The roots behind the missing concepts; for one that no gloss names, those left over."""
+        behind = {
+            concept: {form for form in roots if self.lexicon.stands_for(form, concept)}
+            for concept in case.required
+        }
+        left_over = set(roots).difference(*behind.values())
+        lost = [forms or left_over for concept, forms in behind.items() if not text.has(concept)]
+        return [form for form in roots if any(form in forms for forms in lost)]
+
+
+def expectation(case: ConceptCase) -> str:
+    parts = [_listed(case.required)]
+    if case.order:
+        parts.append(f"in order: {_listed(case.order, ' < ')}")
+    if case.forbidden:
+        parts.append(f"without: {_listed(case.forbidden)}")
+    return "; ".join(parts)
+
+
+def _faults(case: ConceptCase, text: Text) -> list[str]:
+    faults = []
+    if missing := [concept for concept in case.required if not text.has(concept)]:
+        faults.append(f"missing: {_listed(missing)}")
+    elif not text.has_in_order(case.order):
+        faults.append(f"not in the order {_listed(case.order, ' < ')}")
+    if named := [(word,) for concept in case.forbidden for word in concept if text.has([word])]:
+        faults.append(f"forbidden: {_listed(named)}")
+    return faults
+
+
+def _listed(concepts: Sequence[Concept], between: str = ", ") -> str:
+    """Each by its first alternative."""
+    return between.join(concept[0] for concept in concepts)
+
+
+@lru_cache(maxsize=64)
+def _without_copies(reading: str, message: str, primer: str) -> Text:
+    """A copy of the message is one whatever its spacing, case and punctuation."""
+    reading = reading.replace("\ufe0f", "")
+    if primer:
+        reading = reading.replace(primer.replace("\ufe0f", ""), " ; ")
+    for copied in (fewshot.message_turn(message), message):
+        if symbols := regex.findall(r"\w+|[^\s\p{P}]", copied.replace("\ufe0f", "")):
+            body = r"[\s\p{P}]*".join(map(regex.escape, symbols))
+            reading = regex.sub(rf"(?i)(?!\B\w){body}(?<!\w\B)", " ; ", reading)
+    return Text(reading)
