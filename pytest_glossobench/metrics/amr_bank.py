@@ -26,7 +26,7 @@ def split_bank(text: str) -> list[Entry]:
     entries = []
     for (line, lines), (_, following) in zip(blocks, [*blocks, (0, ["#"])][1:], strict=True):
         has_graph = any(row[0] != "#" for row in lines)
-        # Metadata that no graph follows is a sentence on which a parser gave up: it keeps its place.
+        # Metadata with no graph after it is a sentence that a parser gave up on.
         if has_graph or (following[0][0] == "#" and any(map(_METADATA.match, lines))):
             entries.append(Entry(line, "\n".join(lines)))
     return entries

@@ -1,0 +1,100 @@
+"""Topographic similarity: whether meanings that are close get messages that are close."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from pytest_glossobench.metrics.structure import Message, Undefined, numbered
+
+Correlation = Literal["spearman", "pearson"]
+Matrix = NDArray[np.float64]
+
+PERMUTATIONS = 999
+_DIGITS = 12
+"""Distances that differ only by floating-point error must tie when they are ranked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Distances:
+    """Between all pairs of rows, as two square matrices."""
+
+    messages: Matrix
+    meanings: Matrix
+
+    def head(self, rows: int) -> "Distances":
+        return Distances(self.messages[:rows, :rows], self.meanings[:rows, :rows])
+
+
+def message_distances(messages: Sequence[Message]) -> Matrix:
+    """Edit distance over the longer length."""
+    codes: dict[Hashable, int] = {}
+    coded = [[codes.setdefault(symbol, len(codes)) for symbol in each] for each in messages]
+    return np.asarray(cdist(coded, coded, scorer=Levenshtein.normalized_distance, dtype=np.float64))
+
+
+def categorical_distances(values: Sequence[Hashable]) -> NDArray[np.bool_]:
+    codes = numbered(values)
+    return np.asarray(codes[:, None] != codes)
+
+
+def circular_distances(values: Sequence[float | None], period: float) -> Matrix:
+    """The shorter way round, over half the period. A missing value is 1 away from any other."""
+    turns, codes = np.unique(np.array(values, float) % period / period, return_inverse=True)
+    apart = abs(turns[:, None] - turns)
+    table = np.nan_to_num(2 * np.minimum(apart, 1 - apart), nan=1)
+    np.fill_diagonal(table, 0)
+    return table[np.ix_(codes, codes)]
+
+
+def topsim(distances: Distances, correlation: Correlation) -> float:
+    messages, meanings = _standardised(distances, correlation)
+    return float((messages * meanings).sum())
+
+
+def mantel_p(distances: Distances, correlation: Correlation, seed: int) -> float:
+    """One-sided: how often messages dealt to the rows at random correlate as well as these do."""
+    size = len(distances.messages)
+    above = _above_diagonal(size)
+    messages, meanings = np.zeros((2, size, size))
+    messages[above], meanings[above] = _standardised(distances, correlation)
+    messages = messages + messages.T
+    observed = (messages * meanings).sum() - 10**-_DIGITS
+    # Unlike Generator's, RandomState's stream is the same in every version of NumPy.
+    generator = np.random.RandomState(seed % 2**32)
+    orders = (generator.permutation(size) for _ in range(PERMUTATIONS))
+    reached = sum(
+        bool(np.einsum("ij,ij", messages.take(order, 0).take(order, 1), meanings) >= observed)
+        for order in orders
+    )
+    return (reached + 1) / (PERMUTATIONS + 1)
+
+
+def _standardised(distances: Distances, correlation: Correlation) -> list[Matrix]:
+    """Each pair once, centred and scaled so that the dot product is the correlation."""
+    size = len(distances.messages)
+    if size < 3:
+        raise Undefined(f"it needs 3 rows with slots and a message, and there are {size}")
+    above, vectors = _above_diagonal(size), []
+    for name, matrix in (("messages", distances.messages), ("meanings", distances.meanings)):
+        values = matrix[above].round(_DIGITS)
+        if values.min() == values.max():
+            raise Undefined(f"every pair of {name} is the same distance apart")
+        centred = _ranks(values) if correlation == "spearman" else values
+        centred -= centred.mean()
+        vectors.append(centred / np.sqrt((centred * centred).sum()))
+    return vectors
+
+
+def _above_diagonal(size: int) -> NDArray[np.bool_]:
+    return ~np.tri(size, dtype=bool)
+
+
+def _ranks(values: Matrix) -> Matrix:
+    """Ties share their mean rank. Importing `scipy.stats` for this would double a cached run."""
+    distinct, counts = np.unique(values, return_counts=True)
+    return np.asarray(counts.cumsum() - (counts - 1) / 2)[distinct.searchsorted(values)]
