@@ -1,0 +1,148 @@
+"""The 14 motifs and 14 procedures of SaveVeyru (Stengel-Eskin et al. 2026), in our own words."""
+
+from typing import NamedTuple
+
+from pydantic import Field
+
+from pytest_glossobench.frozen import Frozen
+
+# Cases are drawn from these in this order, so reordering one changes every seed's game.
+DURATIONS = (5, 8, 10, 12, 15, 20)
+FACES = ("top", "bottom", "left", "right", "front", "back")
+INTENSITIES = ("gentle", "moderate", "firm")
+
+OPPOSITE = {face: FACES[index ^ 1] for index, face in enumerate(FACES)}
+
+
+class Motif(NamedTuple):
+    name: str
+    priority: int
+    """A case's stages come in order of priority, the lowest first."""
+    symptoms: str
+
+
+MOTIFS = (
+    Motif(
+        "Alignment Collapse",
+        5,
+        "Its light jumps about in no order and its hum keeps cutting out. The edges look well.",
+    ),
+    Motif(
+        "Drift Escalation",
+        5,
+        "Light creeps across its faces, the edges look smeared, and its pitch will not hold.",
+    ),
+    Motif(
+        "Echo Saturation",
+        4,
+        "It glares, several hums are stacked up, and the pattern on some faces is stuck.",
+    ),
+    Motif(
+        "Leak Instability",
+        1,
+        "Light drains from its corners and edges but not its face centres. The rim hums weakly.",
+    ),
+    Motif(
+        "Low Intensity",
+        2,
+        "It is faint all over, its hum is hard to hear, and its patterns have gone pale.",
+    ),
+    Motif(
+        "High Intensity",
+        2,
+        "It is a blinding white, it makes a loud rasping noise, and it gives off heat.",
+    ),
+    Motif(
+        "Phase Inversion",
+        5,
+        "Facing sides go light and dark by turns, the hum flips between two notes in step, "
+        "and the edges blink.",
+    ),
+    Motif(
+        "Resonance Cascade",
+        3,
+        "A single face outshines the rest, shaking and shrieking. The other faces are fine.",
+    ),
+    Motif(
+        "Corner Deadlock",
+        3,
+        "A corner or two shine and are hot, and there it ticks where it should hum.",
+    ),
+    Motif(
+        "Boundary Softening",
+        4,
+        "Its edges give under a finger, its faces swell, and its hum sounds smothered.",
+    ),
+    Motif(
+        "Propagation Stall",
+        1,
+        "Its light is low and does not move. It is silent and cold, and it ignores a touch.",
+    ),
+    Motif(
+        "Harmonic Split",
+        5,
+        "Its hums fight each other, two patterns keep swapping, and the edges glitter.",
+    ),
+    Motif(
+        "Thermal Bleed",
+        1,
+        "It is hot though its light is low. It growls, feels sandy, and is tinged with red.",
+    ),
+    Motif(
+        "Core Void",
+        3,
+        "It looks healthy but knocks hollow, is black inside against a lamp, "
+        "and its hum has no body.",
+    ),
+)
+MOTIF_NUMBERS = {motif.name: number for number, motif in enumerate(MOTIFS, 1)}
+
+PROCEDURES = (
+    "Hold a sustained {intensity} tone at all six faces at once for {seconds} seconds, starting "
+    "at the {face} face. Then let it fade and wait for a steady hum.",
+    "Ring the bell at two opposite faces alternately, the {face} face first, with {intensity} "
+    "strokes and {seconds} seconds between chimes, for five cycles.",
+    "Lay the cloth over two adjacent edges of the {face} face with {intensity} pressure for "
+    "{seconds} seconds. Then ring the bell three times by the {face} face.",
+    "Hold the heated stone near each corner of the {face} face in turn, at {intensity} heat for "
+    "{seconds} seconds. Then run a finger along each edge of the {face} face.",
+    "Set the warm stone beside the {face} face at {intensity} heat for {seconds} seconds. Then "
+    "turn the Veyru and repeat for every face.",
+    "Cover the whole Veyru with the cool cloth for {seconds} seconds and remove it. Then fan "
+    "{intensity} cool air over the {face} face and its opposite for {seconds} seconds.",
+    "Shine a dim lamp on the {face} face and a bright lamp on its opposite at once, at {intensity} "
+    "strength for {seconds} seconds, keeping both lamps still.",
+    "Lay the folded cloth over the {face} face with {intensity} pressure for {seconds} seconds. "
+    "Then ring the bell twice at each edge of the {face} face.",
+    "At each corner of the {face} face, give the bell one brief {intensity} chime, then hold the "
+    "heated stone on the two edges of that corner for {seconds} seconds.",
+    "Hold the flat board against the {face} face with {intensity} pressure for {seconds} seconds. "
+    "Then turn the Veyru and repeat for every pair of faces.",
+    "Ring the bell once at the centre of each face with {intensity} strokes, the {face} face "
+    "first. Then set the warm stone beside the Veyru for {seconds} seconds.",
+    "Set the Veyru on something soft, with {intensity} contact and its {face} face up. Then leave "
+    "it undisturbed for {seconds} seconds.",
+    "Cover the whole Veyru with the cool cloth for {seconds} seconds and remove it. Then fan "
+    "{intensity} cool air over all six faces for {seconds} seconds, starting at the {face} face.",
+    "Turn the Veyru slowly for {seconds} seconds with a steady {intensity} tone at opposite faces, "
+    "starting at the {face} face. Then ring the bell once at each corner.",
+)
+BLANK_PROCEDURES = tuple(
+    wording.format(face="<face>", seconds="<seconds>", intensity="<intensity>")
+    for wording in PROCEDURES
+)
+
+
+class Treatment(Frozen):
+    """A procedure, numbered from 1, with its blanks filled in."""
+
+    procedure: int = Field(ge=1, le=len(PROCEDURES))
+    face: str
+    seconds: int
+    intensity: str
+
+    @property
+    def text(self) -> str:
+        return PROCEDURES[self.procedure - 1].format(
+            face=self.face, seconds=self.seconds, intensity=self.intensity
+        )
