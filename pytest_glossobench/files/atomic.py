@@ -12,14 +12,18 @@ from pytest_glossobench.files.text import refusal
 
 
 def write_text(path: Path, text: str) -> None:
-    """Write UTF-8, making the folder if need be. A failure leaves the old file as it was."""
+    write_bytes(path, text.encode("utf-8", "backslashreplace"))
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """Makes the folder if need be. A failure leaves the old file as it was."""
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
         raise refusal(path, None, "this is not an ordinary file", "Name a file to write")
     staging = _beside(target, "new")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        staging.write_bytes(text.encode("utf-8", "backslashreplace"))
+        staging.write_bytes(content)
         staging.replace(target)
     except OSError as error:
         raise _unwritable(path, error) from error
