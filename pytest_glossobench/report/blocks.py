@@ -1,29 +1,38 @@
 """What a report is made of. Blocks hold plain text; each format does its own escaping."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Literal
 
 from pytest_glossobench.modes.outcome import Estimate
+from pytest_glossobench.report.plot import Plot
 
 Tone = Literal["good", "warn", "bad", "plain"]
 ABSENT = "–"
 
 
-@dataclass(frozen=True)
-class Figure:
-    """A number, already formatted, that lines up with others."""
+@dataclass(frozen=True, slots=True)
+class Number:
+    """One that is already formatted."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
+class Verbatim:
+    """Text in which every character counts."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Badge:
     text: str
     tone: Tone
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Term:
     """A name, with an explanation that only the web page has room for."""
 
@@ -31,41 +40,71 @@ class Term:
     hint: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Strip:
-    """A score drawn on a line from 0 to 1, between its controls. Only the web page shows it."""
+    """A score on a line from 0 to 1, between its controls. Only the web page draws it."""
 
     score: float
     ci: tuple[float, float] | None = None
-    controls: dict[str, float] = field(default_factory=dict)
+    controls: Mapping[str, float] = field(default_factory=dict)
 
 
-Cell = str | int | float | Figure | Badge | Term | Strip | None
+Cell = str | int | float | Number | Verbatim | Badge | Term | Strip | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Grid:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     title: str = ""
+    total: bool = False
+    """The last row sums up the others."""
 
     def holds(self, *kinds: type) -> list[bool]:
         """For each column, whether it has cells and all are of these kinds."""
-        cells = [[c for row in self.rows for c in row[i : i + 1]] for i in range(len(self.columns))]
-        found = [[isinstance(c, kinds) for c in column if c is not None] for column in cells]
-        return [bool(each) and all(each) for each in found]
+        return [
+            any(True for _ in self._cells(place))
+            and all(isinstance(cell, kinds) for cell in self._cells(place))
+            for place in range(len(self.columns))
+        ]
 
     @property
     def numeric(self) -> list[bool]:
-        return self.holds(int, float, Figure)
+        return self.holds(int, float, Number)
+
+    @property
+    def drawn(self) -> list[bool]:
+        return self.holds(Strip)
+
+    @property
+    def drawn_controls(self) -> list[str]:
+        strips = (cell for row in self.rows for cell in row if isinstance(cell, Strip))
+        return list(dict.fromkeys(name for strip in strips for name in strip.controls))
+
+    def without_strips(self) -> "Grid":
+        return self._keeping([not drawn for drawn in self.drawn])
+
+    def without_blanks(self) -> "Grid":
+        """Less the columns that have nothing in them."""
+        places = range(len(self.columns))
+        return self._keeping([any(cell != "" for cell in self._cells(i)) for i in places])
+
+    def _cells(self, place: int) -> Iterator[Cell]:
+        return (row[place] for row in self.rows if row[place] is not None)
+
+    def _keeping(self, wanted: Sequence[bool]) -> "Grid":
+        if all(wanted):
+            return self
+        rows = [list(compress(row, wanted)) for row in self.rows]
+        return replace(self, columns=list(compress(self.columns, wanted)), rows=rows)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Text:
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Notice:
     """What a reader must know before trusting the numbers."""
 
@@ -74,39 +113,59 @@ class Notice:
     tone: Tone = "warn"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Facts:
     """Names, and what there is to say of each."""
 
     pairs: Sequence[tuple[str, str]]
 
 
-Block = Grid | Text | Notice | Facts
+@dataclass(frozen=True, slots=True)
+class Plots:
+    """Only the web page draws them."""
+
+    plots: Sequence[Plot]
 
 
-@dataclass(frozen=True)
-class Section:
+@dataclass(frozen=True, slots=True)
+class Fold:
+    """Detail that the web page shows on request, and that Markdown leaves out."""
+
     title: str
-    blocks: Sequence[Block]
+    blocks: "Sequence[Block]"
+    badge: Badge | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """One with no blocks is left out."""
+
+    title: str
+    blocks: "Sequence[Block]"
+
+
+Block = Grid | Text | Notice | Facts | Plots | Fold | Section
 
 
 def text_of(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell
     if cell is None or isinstance(cell, Strip):
         return ABSENT
     if isinstance(cell, float):
         return f"{cell:.3f}"
-    return str(cell) if isinstance(cell, str | int) else cell.text
+    return str(cell) if isinstance(cell, int) else cell.text
 
 
-def interval(ci: tuple[float, float] | None) -> Figure | None:
-    return Figure(f"[{ci[0]:.3f}, {ci[1]:.3f}]") if ci else None
+def interval(ci: tuple[float, float] | None, form: str = ".3f") -> Number | None:
+    return Number(f"[{ci[0]:{form}}, {ci[1]:{form}}]") if ci else None
 
 
-def with_interval(estimate: Estimate | None) -> Figure | None:
+def with_interval(estimate: Estimate | None) -> Number | None:
     if estimate is None:
         return None
     bounds = interval(estimate.ci)
-    return Figure(f"{estimate.score:.3f} {bounds.text}" if bounds else f"{estimate.score:.3f}")
+    return Number(f"{estimate.score:.3f} {bounds.text}" if bounds else f"{estimate.score:.3f}")
 
 
 def counted(count: int, noun: str) -> str:

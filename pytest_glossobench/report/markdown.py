@@ -1,60 +1,71 @@
 """Blocks as GitHub-flavoured Markdown, in which users' and models' text stays text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.report.blocks import Block, Facts, Grid, Notice, Section, Strip, text_of
+from pytest_glossobench.report.blocks import Block, Facts, Grid, Notice, Section, Text, text_of
 
-# An underscore inside a word is no emphasis, and a bracket before a digit and a point opens an
-# interval: both stay, to keep the file readable as it is. A link needs `](`, `][` or `]:`.
+# An underscore inside a word is no emphasis, and an interval is no link: both stay as they are,
+# which keeps the file readable unrendered.
 _MARKUP = re.compile(
-    r"[\\`*<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|\[(?!-?\d+\.\d+, -?\d+\.\d+\](?![(\[:]))"
+    r"[\\`*<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|#$|\[(?![-+\d.]+, [-+\d.]+\](?![(\[:]))"
 )
-# GitHub makes links, mentions and pictures of these after it has read the escapes.
-_LIVE = re.compile(r"(?:[a-zA-Z]{3,6}://|www\.|@\w|(?<!\w)#\d|:[a-z_+-][\w+-]*:)[^\s`|]*")
+# GitHub makes links, mentions and emoji of these even when they are escaped, but not in code.
+_LIVE = re.compile(r"((?:(?:https?|ftp)://|www\.|@\w|#\d|:[\w+-]*[a-z][\w+-]*:)[^\s`|\\]*)", re.I)
+_PLAIN = re.compile(r"[a-zA-Z0-9 ,;'\"(){}=%/?!+-]*")
 _BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>+=-]))")
 
 
+def markdown(section: Section, level: int = 1) -> str:
+    return "\n\n".join(_parts(section, level)) + "\n"
+
+
+@lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     """One line of inline text."""
-    line = printable(text).replace("\n", " ↵ ").strip()
-    parts, end = [], 0
-    for live in _LIVE.finditer(line):
-        parts += [_MARKUP.sub(r"\\\g<0>", line[end : live.start()]), f"`{live[0]}`"]
-        end = live.end()
-    return "".join(parts) + _MARKUP.sub(r"\\\g<0>", line[end:])
+    if _PLAIN.fullmatch(text):
+        return text.strip()
+    pieces = _LIVE.split(printable(text).replace("\n", " ↵ ").strip())
+    return "".join(
+        f"`{piece}`" if place % 2 else _MARKUP.sub(_escaped, piece)
+        for place, piece in enumerate(pieces)
+    )
 
 
-def document(title: str, sections: Iterable[Section], level: int = 1) -> str:
-    parts = [f"{'#' * level} {escape(title)}"]
-    for section in sections:
-        if section.blocks and section.title:
-            parts.append(f"{'#' * (level + 1)} {escape(section.title)}")
-        parts += map(_block, section.blocks)
-    return "\n\n".join(parts) + "\n"
+def _escaped(found: re.Match[str]) -> str:
+    # Even an escaped backtick would join the ones that open or close a code span beside it.
+    return "&#96;" if found[0] == "`" else f"\\{found[0]}"
 
 
-def _block(block: Block) -> str:
-    if isinstance(block, Grid):
-        return _table(block)
-    if isinstance(block, Notice):
-        return f"> **{escape(block.lead)}** {escape(block.text)}"
-    if isinstance(block, Facts):
-        return "\n".join(f"- **{escape(name)}**: {escape(text)}" for name, text in block.pairs)
-    return _BLOCK_START.sub(r"\1\\", escape(block.text))
+def _parts(block: Block, level: int) -> Iterator[str]:
+    match block:
+        case Section(title, blocks):
+            if inner := [part for each in blocks for part in _parts(each, level + 1)]:
+                yield f"{'#' * level} {escape(title)}"
+                yield from inner
+        case Grid():
+            yield from _table(block.without_strips())
+        case Notice(lead, text):
+            yield f"> **{escape(lead)}** {escape(text)}"
+        case Facts(pairs) if pairs:
+            yield "\n".join(f"- {_opening(name)}: {escape(text)}" for name, text in pairs)
+        case Text(text):
+            yield _opening(text)
 
 
-def _table(grid: Grid) -> str:
-    kept = [place for place, drawn in enumerate(grid.holds(Strip)) if not drawn]
-    numeric = grid.numeric
-    lines = [
-        _row([escape(grid.columns[place]) for place in kept]),
-        _row(["--:" if numeric[place] else "---" for place in kept]),
-        *(_row([escape(text_of(row[i])) for i in kept if i < len(row)]) for row in grid.rows),
-    ]
-    return "\n".join([f"**{escape(grid.title)}**", "", *lines] if grid.title else lines)
+def _opening(text: str) -> str:
+    return _BLOCK_START.sub(r"\1\\", escape(text))
 
 
-def _row(cells: Sequence[str]) -> str:
+def _table(grid: Grid) -> Iterator[str]:
+    if grid.title:
+        yield f"**{escape(grid.title)}**"
+    head = [map(escape, grid.columns), ("--:" if right else "---" for right in grid.numeric)]
+    body = ([escape(text_of(cell)) for cell in row] for row in grid.rows)
+    yield "\n".join(map(_row, (*head, *body)))
+
+
+def _row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"

@@ -1,23 +1,33 @@
-"""The reports that every run's folder holds."""
+"""The reports of a run, or of several side by side."""
 
-import html
+from collections.abc import Sequence
 from pathlib import Path
 
-from pytest_glossobench.report import markdown
-from pytest_glossobench.report.blocks import Facts, Grid, Section, interval
+from pytest_glossobench.report import contents
+from pytest_glossobench.report.blocks import Section
+from pytest_glossobench.report.cases import case_sections
+from pytest_glossobench.report.markdown import markdown
+from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.web import web_page
 from pytest_glossobench.results.scorecard import Run
 
 
 def run_pages(run: Run, folder: Path) -> dict[str, str]:
-    """By file name. `folder` is where the run is or will be stored."""
-    card = run.scorecard
-    scores = [(name, s.score, interval(s.ci), s.n, s.errors) for name, s in card.axes.items()]
-    cases = [(r.mode, r.id, r.verdict, r.score, r.reason) for r in run.records]
-    sections = [
-        Section("Scorecard", [Grid(("Mode", "Score", "95% interval", "n", "Errors"), scores)]),
-        Section("Skipped", [Facts(list(card.skipped.items()))]),
-        Section("Cases", [Grid(("Mode", "Case", "Verdict", "Score", "Reason"), cases)]),
-    ]
-    text = markdown.document(f"{run.language.name}: {card.model_id}", sections)
-    page = f'<!doctype html><meta charset="utf-8"><pre>{html.escape(text)}</pre>\n'
-    return {"report.md": text, "report.html": page}
+    """By file name. `folder` is where the run is stored, or is about to be."""
+    return pages([Subject.of(run, folder)])
+
+
+def pages(subjects: Sequence[Subject]) -> dict[str, str]:
+    blocks = [contents.counts(subjects), *contents.notices(subjects), *contents.sections(subjects)]
+    blocks += [] if subjects[1:] else case_sections(subjects[0])
+    text = markdown(Section(_heading(subjects), blocks))
+    return {"report.md": text, "report.html": web_page(subjects)}
+
+
+def summary(subjects: Sequence[Subject]) -> str:
+    """A short Markdown summary for a pull request."""
+    return markdown(Section(_heading(subjects), contents.brief(subjects)), level=3)
+
+
+def _heading(subjects: Sequence[Subject]) -> str:
+    return f"{contents.title_of(subjects)}: {contents.subtitle_of(subjects)}"

@@ -1,0 +1,49 @@
+"""A picture of a run's report, for the README: `python -m benchmarks.screenshot RUN OUT.png`.
+
+It needs Playwright, and Chromium on PATH.
+"""
+
+import argparse
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+
+from pytest_glossobench.report.pages import run_pages
+from pytest_glossobench.results.store import load_run
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """Headless, and unable to look up any host."""
+    flags = ["--host-resolver-rules=MAP * ~NOTFOUND", "--disable-gpu", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path)
+    parser.add_argument("out", type=Path)
+    arguments = parser.parse_args()
+    if not CHROMIUM:
+        sys.exit("There is no chromium on PATH.")
+    with chromium() as browser:
+        page = browser.new_page(
+            viewport={"width": 1120, "height": 800}, device_scale_factor=1.5, offline=True
+        )
+        page.set_content(run_pages(load_run(arguments.run), arguments.run)["report.html"])
+        bottom = page.locator("#scorecard, #plots").last.evaluate(
+            "section => section.getBoundingClientRect().bottom"
+        )
+        clip = {"x": 0, "y": 0, "width": 1120, "height": bottom + 24}
+        page.screenshot(path=arguments.out, full_page=True, clip=clip)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""What stands behind a run's scores: its language's structure, people's grades, its provenance."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from pydantic import JsonValue
+
+from pytest_glossobench.report.blocks import (
+    Block,
+    Cell,
+    Facts,
+    Fold,
+    Grid,
+    Term,
+    Text,
+    Verbatim,
+    counted,
+)
+from pytest_glossobench.report.cases import clipped
+from pytest_glossobench.report.scores import spelled
+from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.results.review import LEVELS
+from pytest_glossobench.results.scorecard import Scorecard
+
+_MEASURES = {
+    "topsim": "topographic similarity: do like meanings get like messages? From -1 to 1",
+    "topsim_p": "how often shuffled messages would do as well (Mantel test)",
+    "posdis": "does each position in a message stand for one slot? From 0 to 1",
+    "bosdis": "does each symbol stand for one slot, wherever it is? From 0 to 1",
+    "entropy": "of the whole messages, in bits",
+}
+_COLLISIONS = (
+    ("ambiguous", "Ambiguous messages", "message", "meanings"),
+    ("synonyms", "Synonyms", "meaning", "messages"),
+)
+_MOST_LISTED = 100
+
+
+def structure_blocks(card: Scorecard) -> list[Block]:
+    found = card.structure
+    if all(found.get(name) is None for name in _MEASURES):
+        return []
+    reasons = _mapping(found.get("reasons"))
+    rows: list[Sequence[Cell]] = [
+        (Term(name, hint), _number(found.get(name)), str(reasons.get(name, "")))
+        for name, hint in _MEASURES.items()
+    ]
+    method = (
+        f"Measured with no model on the {found.get('source')}'s messages, {found.get('n')} of them "
+        f"with slots. Symbols: {found.get('symbols')}. Correlation: {found.get('correlation')}."
+    )
+    if sampling := found.get("sampling"):
+        method += f" Sampled: {_listed(_mapping(sampling))}."
+    grid = Grid(("Measure", "Value", "Undefined because"), rows).without_blanks()
+    return [Text(method), grid, *_collisions(found)]
+
+
+def grade_blocks(subject: Subject) -> list[Block]:
+    counts: dict[tuple[str, str], Counter[str]] = {}
+    for record in subject.run.records:
+        if grade := subject.grades.get((record.mode, record.id)):
+            counts.setdefault((record.mode, record.verdict), Counter())[grade.grade] += 1
+    rows = [(*key, *(each[level] for level in LEVELS)) for key, each in counts.items()]
+    about = "Grades imported with glossobench review, by automatic verdict. They change no score."
+    return [Text(about), Grid(("Mode", "Verdict", *LEVELS), rows)] if rows else []
+
+
+def provenance_blocks(card: Scorecard) -> list[Block]:
+    origin, usage = card.provenance, card.usage
+    spent = counted(usage.requests, "distinct request")
+    if usage.prompt_tokens or usage.completion_tokens:
+        spent += f", {usage.prompt_tokens:,} tokens in and {usage.completion_tokens:,} out"
+    hashes = {name: digest[:12] for name, digest in origin.hashes}
+    facts = [
+        ("language", f"{card.language}, bench version {card.bench_version}"),
+        ("licence", origin.license or "none stated"),
+        *((seat, _listed(model)) for seat, model in origin.models.items()),
+        ("usage", spent),
+        ("hashes", _listed(hashes)),
+        ("versions", _listed(origin.versions)),
+    ]
+    settings = [(name, spelled(value)) for name, value in origin.settings.items()]
+    return [Facts(facts), Fold("Settings", [Facts(settings)])]
+
+
+def _collisions(structure: Mapping[str, JsonValue]) -> Iterator[Grid]:
+    for key, title, one, many in _COLLISIONS:
+        entries = [_mapping(entry) for entry in _items(structure.get(key))]
+        rows = [
+            (Verbatim(clipped(str(it.get(one)))), clipped(_joined(it.get(many)), 500))
+            for it in entries[:_MOST_LISTED]
+        ]
+        if len(entries) > len(rows):
+            title += f": the first {len(rows)} of the {len(entries):,} in scorecard.json"
+        if rows:
+            yield Grid((one, many), rows, title)
+
+
+def _listed(values: Mapping[str, JsonValue]) -> str:
+    return ", ".join(f"{name} {spelled(it)}" for name, it in values.items() if it is not None)
+
+
+def _joined(value: JsonValue) -> str:
+    return " / ".join(map(spelled, _items(value)))
+
+
+def _mapping(value: JsonValue) -> Mapping[str, JsonValue]:
+    return value if isinstance(value, dict) else {}
+
+
+def _items(value: JsonValue) -> Sequence[JsonValue]:
+    return value if isinstance(value, list) else ()
+
+
+def _number(value: JsonValue) -> float | None:
+    return float(value) if isinstance(value, int | float) else None

@@ -1,0 +1,137 @@
+"""What a report says, and in what order, whatever its format."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pytest_glossobench.report import background, scores
+from pytest_glossobench.report.blocks import (
+    Badge,
+    Block,
+    Facts,
+    Fold,
+    Grid,
+    Notice,
+    Plots,
+    Section,
+    Text,
+)
+from pytest_glossobench.report.cases import clipped, verdict_of
+from pytest_glossobench.report.charts import axis_plots, register_plots, score_plots
+from pytest_glossobench.report.checklist import checklist
+from pytest_glossobench.report.games import baseline_notices, game_blocks
+from pytest_glossobench.report.side_by_side import difference_blocks, wide_grid
+from pytest_glossobench.report.subject import Subject
+
+_WORST = 10
+
+
+def title_of(subjects: Sequence[Subject]) -> str:
+    return ", ".join(dict.fromkeys(subject.run.language.name for subject in subjects))
+
+
+def subtitle_of(subjects: Sequence[Subject]) -> str:
+    return f"{len(subjects)} runs side by side" if subjects[1:] else subjects[0].label
+
+
+def counts(subjects: Sequence[Subject]) -> Block:
+    if subjects[1:]:
+        return Facts([(subject.label, scores.verdict_line(subject.run)) for subject in subjects])
+    return Text(scores.verdict_line(subjects[0].run))
+
+
+def notices(subjects: Sequence[Subject]) -> list[Notice]:
+    """One that several runs share is given once."""
+    whose: dict[Notice, list[str]] = {}
+    for subject in subjects:
+        for notice in (
+            *scores.notices(subject.run.scorecard),
+            *baseline_notices(subject),
+            *(Notice("Left out:", reason) for reason in subject.unreadable),
+        ):
+            whose.setdefault(notice, []).append(subject.label)
+    return [
+        replace(notice, text=f"{notice.text} ({', '.join(labels)})") if subjects[1:] else notice
+        for notice, labels in whose.items()
+    ]
+
+
+def sections(subjects: Sequence[Subject]) -> list[Section]:
+    """All but the cases, which each format lists in its own way."""
+    found = _of_several(subjects) if subjects[1:] else _of_one(subjects[0])
+    return [section for section in found if section.blocks]
+
+
+def brief(subjects: Sequence[Subject]) -> list[Block]:
+    """For a pull request."""
+    blocks = [counts(subjects), *notices(subjects)]
+    if not subjects[1:]:
+        return [*blocks, scores.score_grid(subjects[0].run.scorecard), *_gates(subjects[0])]
+    return [*blocks, wide_grid(subjects), *(Section(it.label, _gates(it)) for it in subjects)]
+
+
+def _of_one(subject: Subject) -> list[Section]:
+    card = subject.run.scorecard
+    plots = axis_plots([subject])
+    return [
+        Section("Scorecard", scores.scorecard_blocks(card)),
+        Section("Gates", scores.gate_blocks(card)),
+        Section("Plots", [Plots(plots)] if plots else []),
+        Section("Registers", scores.register_blocks(card)),
+        Section("Veyru", game_blocks([subject])),
+        Section("Modes", scores.mode_blocks(card)),
+        Section("Structure", background.structure_blocks(card)),
+        Section("Grades", background.grade_blocks(subject)),
+        _credibility([subject]),
+        Section("Provenance", background.provenance_blocks(card)),
+    ]
+
+
+def _of_several(subjects: Sequence[Subject]) -> list[Section]:
+    plots = [*score_plots(subjects), *register_plots(subjects), *axis_plots(subjects)]
+    return [
+        Section("Scores", [Text("With 95% intervals."), wide_grid(subjects)]),
+        Section("Plots", [Plots(plots)] if plots else []),
+        Section("Differences", difference_blocks(subjects)),
+        Section("Veyru", game_blocks(subjects)),
+        _credibility(subjects),
+        Section("Runs", [Section(subject.label, _one_of_several(subject)) for subject in subjects]),
+    ]
+
+
+def _one_of_several(subject: Subject) -> list[Block]:
+    card = subject.run.scorecard
+    detail = {
+        "Modes": scores.mode_blocks(card),
+        "Structure": background.structure_blocks(card),
+        "Grades": background.grade_blocks(subject),
+        "Provenance": background.provenance_blocks(card),
+    }
+    folds = [Fold(title, blocks) for title, blocks in detail.items() if blocks]
+    return [*scores.gate_blocks(card), *scores.scorecard_blocks(card), *folds]
+
+
+def _credibility(subjects: Sequence[Subject]) -> Section:
+    rows = [
+        (check.name, Badge("met", "good") if check.met else Badge("not met", "warn"), check.reason)
+        for check in checklist([subject.run for subject in subjects])
+    ]
+    return Section("Credibility", [Grid(("Check", "Status", "Why"), rows)])
+
+
+def _gates(subject: Subject) -> list[Block]:
+    card = subject.run.scorecard
+    records = {f"{record.mode}[{record.id}]": record for record in subject.run.records}
+    # A regression gate is one mode's, and names its cases by id alone.
+    worse = dict.fromkeys(
+        f"{gate.name.removeprefix('regression:')}[{case}]" if ":" in gate.name else case
+        for gate in card.gates
+        for case in gate.worse
+    )
+    rows = [
+        (it.mode, it.id, verdict_of(it), it.score, clipped(it.message), clipped(it.reason))
+        for it in (records[name] for name in worse if name in records)
+    ]
+    title = "Worse than in the baseline"
+    title += f": {_WORST} of {len(rows):,} cases" if len(rows) > _WORST else ""
+    grid = Grid(("Mode", "Case", "Verdict", "Score", "Message", "Why"), rows[:_WORST], title)
+    return [*scores.gate_blocks(card, brief=True), *([grid] if rows else [])]

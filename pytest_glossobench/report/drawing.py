@@ -1,0 +1,187 @@
+"""Draws plots with matplotlib, for the web page and as files. Slow to import."""
+
+import io
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+from xml.etree import ElementTree
+
+import matplotlib
+from matplotlib import font_manager, ticker
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from pytest_glossobench.files.escape import printable
+from pytest_glossobench.report.plot import Plot, Scale, Series
+
+Format = Literal["svg", "pdf", "png"]
+
+_SERIES = ("#1f63a8", "#c2570c", "#12806a", "#a23f97", "#8a6d00", "#4a9cc9", "#c23b52", "#5b52c7")
+_INK, _MUTED, _RULE, _PAPER = "#1d2530", "#5b6673", "#e1e4e8", "#ffffff"
+_ON_THE_PAGE = {
+    **{colour: f"var(--series-{place})" for place, colour in enumerate(_SERIES)},
+    **{_INK: "var(--ink)", _MUTED: "var(--muted)", _RULE: "var(--rule)", _PAPER: "var(--paper)"},
+}
+# Seven shapes against eight colours, so that series differ in print and beyond the palette.
+_MARKERS = "os^Dv<>"
+_LOOKS: dict[str, dict[str, Any]] = {
+    "line": {"markersize": 4},
+    "dashed": {"markersize": 4, "linestyle": (0, (4, 2)), "markerfacecolor": _PAPER},
+    "dotted": {"markersize": 3, "linestyle": (0, (1, 2)), "linewidth": 1.2},
+    "dot": {"markersize": 7, "linestyle": "", "markeredgecolor": _PAPER, "zorder": 4},
+    "chance": {"markersize": 6, "linestyle": "", "marker": "x"},
+    "english": {"markersize": 5.5, "linestyle": "", "marker": "D", "markerfacecolor": _PAPER},
+    "no_primer": {"markersize": 5.5, "linestyle": "", "marker": "s", "markerfacecolor": _PAPER},
+}
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 9,
+    "text.color": _INK,
+    "text.parse_math": False,
+    "axes.edgecolor": _MUTED,
+    "axes.labelcolor": _INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "grid.color": _RULE,
+    "grid.linewidth": 0.6,
+    "xtick.color": _MUTED,
+    "ytick.color": _MUTED,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+}
+_UNDATED: dict[str, dict[str, None]] = {
+    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+    "pdf": {"CreationDate": None},
+    "png": {},
+}
+# In inches.
+_WIDTH, _HEIGHT, _ROW, _LINE, _GUTTER, _LETTER = 4.6, 2.4, 0.34, 0.185, 0.62, 0.075
+_LEGEND_LETTERS = 52
+
+
+def as_file(plot: Plot, form: Format) -> bytes:
+    buffer = io.BytesIO()
+    with _settings(plot):
+        figure = _figure(plot, own_font=form != "svg")
+        figure.savefig(buffer, format=form, dpi=200, metadata=_UNDATED[form])
+    return buffer.getvalue()
+
+
+def as_element(plot: Plot) -> str:
+    """An `<svg>` for the page, with the page's colours and font, and ids that no other has."""
+    root = ElementTree.fromstring(as_file(plot, "svg"))
+    for element in list(root.iter()):
+        element.tag = element.tag.rpartition("}")[2]
+        element.attrib = {name.rpartition("}")[2]: value for name, value in element.items()}
+        if element.tag == "g":
+            element.attrib.pop("id", None)
+        elif element.tag == "style":
+            element.clear()
+        if style := element.get("style"):
+            themed = re.sub("#[0-9a-f]{6}", lambda hex: _ON_THE_PAGE.get(hex[0], hex[0]), style)
+            element.set("style", re.sub("font-family:[^;]*;?", "", themed))
+    root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img", "aria-label": plot.title}
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+@contextmanager
+def _settings(plot: Plot) -> Iterator[None]:
+    """The same picture whatever the user's own matplotlib settings, which are left as they were."""
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update({**_SETTINGS, "svg.hashsalt": plot.name})
+        # An SVG keeps its text as text, so the viewer's fonts supply what ours lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def _figure(plot: Plot, *, own_font: bool) -> Figure:
+    names = [textwrap.shorten(_legible(name, own_font), 40) for name in plot.y.names]
+    labels = [
+        textwrap.fill(_legible(series.label, own_font), _LEGEND_LETTERS, max_lines=4)
+        for series in plot.series
+    ]
+    left = max([_GUTTER, *(0.2 + _LETTER * len(name) for name in names)])
+    tall = _ROW * len(names) * (1 + len(plot.series) // 6) if names else _HEIGHT
+    legend = sum(label.count("\n") + 1 for label in labels) * _LINE + 0.1
+    width, height = _WIDTH + left - _GUTTER, tall + legend + 0.6
+    figure = Figure(figsize=(width, height))
+    box = (left / width, (legend + 0.5) / height, (width - left - 0.15) / width, tall / height)
+    axes = figure.add_axes(box)
+    handles = [_draw(axes, series) for series in plot.series]
+    _scale(axes.xaxis, plot.x, [point.x for each in plot.series for point in each.points])
+    if names:
+        axes.set_yticks(range(len(names)), names, color=_INK)
+        axes.set_ylim(len(names) - 0.5, -0.5)
+    else:
+        _scale(axes.yaxis, plot.y, [point.y for each in plot.series for point in each.points])
+    corner = ((_GUTTER - 0.15) / width, legend / height)
+    key = figure.legend(
+        handles, ["-"] * len(labels), loc="upper left", bbox_to_anchor=corner, borderaxespad=0
+    )
+    # Set afterwards, since matplotlib hides a label that starts with an underscore.
+    for text, label in zip(key.get_texts(), labels, strict=True):
+        text.set_text(label)
+    return figure
+
+
+def _draw(axes: Axes, series: Series) -> Artist:
+    colour = _MUTED if series.colour is None else _SERIES[series.colour % len(_SERIES)]
+    xs, ys = [point.x for point in series.points], [point.y for point in series.points]
+    if series.style == "cloud":
+        most = max(point.count for point in series.points)
+        areas = [max(6, min(22, 300 / most) * point.count) for point in series.points]
+        axes.scatter(xs, ys, areas, colour, alpha=0.25, linewidths=0, clip_on=False)
+        return axes.plot([], [], "o", color=colour, alpha=0.25, markeredgewidth=0)[0]
+    for point in series.points:
+        if point.x_ci:
+            axes.plot(point.x_ci, [point.y] * 2, color=colour, linewidth=1.3)
+        if point.y_ci:
+            axes.plot([point.x] * 2, point.y_ci, color=colour, linewidth=1.3)
+    look = {"marker": _MARKERS[(series.colour or 0) % len(_MARKERS)], **_LOOKS[series.style]}
+    return axes.plot(xs, ys, color=colour, clip_on=False, **look)[0]
+
+
+def _scale(axis: Axis, scale: Scale, values: list[float]) -> None:
+    axes = axis.axes
+    axis.set_label_text(scale.label)
+    low, high = min(values), max(values)
+    if scale.kind == "log":
+        axes.set_yscale("log")
+        decades = high / low > 300
+        axis.set_major_locator(ticker.LogLocator(subs=(1,) if decades else (1, 2, 5)))
+        axis.set_major_formatter(ticker.FuncFormatter(_short))
+        axis.set_minor_locator(ticker.NullLocator())
+    elif scale.kind == "count":
+        axis.set_major_locator(ticker.MaxNLocator(8, integer=True, steps=[1, 2, 4, 5, 10]))
+    limits = {
+        "share": (-0.04, 1.04),
+        "count": (low - 0.5, high + 0.5),
+        "amount": (0, max(high, 1) * 1.08),
+        "log": (low / 1.6, high * 1.6),
+    }[scale.kind]
+    (axes.set_xlim if axis is axes.xaxis else axes.set_ylim)(limits)
+
+
+def _short(value: float, _place: int) -> str:
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if value >= size:
+            return f"{value / size:g}{suffix}"
+    return f"{value:g}"
+
+
+def _legible(text: str, own_font: bool) -> str:
+    """Spell out what the file cannot show, which is better than an empty box."""
+    line = re.sub("[\ufffe\uffff]", "\ufffd", " ".join(printable(text).split()))
+    if line.isascii() or not own_font:
+        return line
+    font = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
+    return "".join(c if font.get_char_index(ord(c)) else f"<U+{ord(c):04X}>" for c in line)

@@ -1,0 +1,125 @@
+"""A report's figures as files for a paper: CSV, a LaTeX table, and the plots."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from pytest_glossobench.files.escape import printable
+from pytest_glossobench.files.tables import csv_text
+from pytest_glossobench.report.blocks import ABSENT, Cell, Grid, Number, text_of
+from pytest_glossobench.report.charts import axis_plots, register_plots, score_plots
+from pytest_glossobench.report.games import game_plots
+from pytest_glossobench.report.plot import Plot
+from pytest_glossobench.report.scores import estimates, score_grid
+from pytest_glossobench.report.side_by_side import wide_grid
+from pytest_glossobench.report.subject import Subject
+
+_CASE_FIELDS = (
+    *("mode", "id", "category", "verdict", "error_kind", "score"),
+    *("reason", "message", "expected", "answer"),
+)
+# Brackets and stars are braced because `\\` and the rules would take them as their own options.
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+    ABSENT: "--",
+}
+_BEYOND_PDFLATEX = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿ]")
+
+
+def exported_files(subjects: Sequence[Subject]) -> dict[str, str | bytes]:
+    files: dict[str, str | bytes] = {
+        "scores.csv": _scores_csv(subjects),
+        "cases.csv": _cases_csv(subjects),
+        "scores.tex": _scores_tex(subjects),
+    }
+    curves = [*axis_plots(subjects), *game_plots(subjects)]
+    for plot in (*score_plots(subjects), *register_plots(subjects), *curves):
+        from pytest_glossobench.report.drawing import as_file
+
+        files |= {f"{plot.name}.{form}": as_file(plot, form) for form in ("svg", "pdf", "png")}
+    return files | {f"{plot.name}.csv": _plot_csv(plot) for plot in curves}
+
+
+def latex(text: str) -> str:
+    """Text that any TeX engine sets as it stands; what pdfLaTeX has no glyph for is spelled out."""
+    line = " ".join(printable(text).split())
+    # TeX would join repeated hyphens and quotes into one sign.
+    unjoined = re.split("(?<=-)(?=-)|(?<=')(?=')", line)
+    return "{}".join("".join(map(_latex_character, part)) for part in unjoined)
+
+
+def _latex_character(character: str) -> str:
+    beyond = character not in _LATEX and _BEYOND_PDFLATEX.match(character)
+    return f"{{[}}U+{ord(character):04X}{{]}}" if beyond else _LATEX.get(character, character)
+
+
+def _scores_csv(subjects: Sequence[Subject]) -> str:
+    columns = ("run", "language", "model_id", "bench_version", "extent", "rankable")
+    figures = ("mode", "condition", "score", "ci_low", "ci_high", "n", "errors")
+    return csv_text((*columns, *figures), (row for it in subjects for row in _score_rows(it)))
+
+
+def _score_rows(subject: Subject) -> Iterator[Sequence[object]]:
+    card = subject.run.scorecard
+    run = (subject.label, card.language, card.model_id, card.bench_version)
+    for mode, summary in estimates(card).items():
+        for name, it in {"language": summary, **summary.controls}.items():
+            counts = (None, None) if mode == "ms" else (it.n, it.errors)
+            figures = (it.score, *(it.ci or (None, None)), *counts)
+            yield *run, card.extent, card.rankable, mode, name, *figures
+
+
+def _cases_csv(subjects: Sequence[Subject]) -> str:
+    rows = (
+        (
+            subject.label,
+            *(getattr(record, name) for name in _CASE_FIELDS),
+            grade.grade if (grade := subject.grades.get((record.mode, record.id))) else None,
+        )
+        for subject in subjects
+        for record in subject.run.records
+    )
+    return csv_text(("run", *_CASE_FIELDS, "grade"), rows)
+
+
+def _plot_csv(plot: Plot) -> str:
+    rows = (
+        (series.label, point.x, point.y)
+        for series in plot.series
+        if series.style != "cloud"
+        for point in series.points
+    )
+    return csv_text(("series", plot.x.label, plot.y.label), rows)
+
+
+def _scores_tex(subjects: Sequence[Subject]) -> str:
+    grid = wide_grid(subjects) if subjects[1:] else score_grid(subjects[0].run.scorecard)
+    caveats = [
+        f"% {latex(subject.label)} is not rankable: {latex('; '.join(reasons))}."
+        for subject in subjects
+        if (reasons := subject.run.scorecard.unrankable_because)
+    ]
+    lines = [r"% Needs \usepackage{booktabs}.", *caveats, *_tabular(grid.without_strips())]
+    return "\n".join(lines) + "\n"
+
+
+def _tabular(grid: Grid) -> list[str]:
+    rows = [_tex_row(row) for row in grid.rows]
+    if grid.total:
+        rows.insert(-1, r"\midrule")
+    alignment = "".join("r" if right else "l" for right in grid.numeric)
+    head = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", _tex_row(grid.columns), r"\midrule"]
+    return [*head, *rows, r"\bottomrule", r"\end{tabular}"]
+
+
+def _tex_row(cells: Sequence[Cell]) -> str:
+    texts = (cell.text if isinstance(cell, Number) else latex(text_of(cell)) for cell in cells)
+    return " & ".join(texts) + r" \\"

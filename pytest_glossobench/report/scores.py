@@ -1,0 +1,190 @@
+"""The scorecard and what qualifies it: notices, gates, registers, and the modes' own figures."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from pydantic import JsonValue
+
+from pytest_glossobench.modes.outcome import Estimate, Summary, Table
+from pytest_glossobench.report.blocks import (
+    Badge,
+    Block,
+    Cell,
+    Facts,
+    Grid,
+    Notice,
+    Number,
+    Section,
+    Strip,
+    Term,
+    Text,
+    Tone,
+    counted,
+    interval,
+)
+from pytest_glossobench.report.wording import meaning_of
+from pytest_glossobench.results.scorecard import Run, Scorecard
+
+VERDICTS = ("pass", "review", "error")
+
+_GATE_TONES: dict[str, Tone] = {"passed": "good", "failed": "bad", "not_applied": "plain"}
+_PARTIAL = {
+    "filtered": "Only the selected cases ran, so the scores are not the whole benchmark's.",
+    "cut": "It was cut short, so the scores cover only the cases that finished.",
+    "interrupted": "It was interrupted, so the scores cover only the cases that finished.",
+}
+
+
+def verdict_counts(run: Run) -> dict[str, int]:
+    counts = Counter[str](record.verdict for record in run.records)
+    return {verdict: counts[verdict] for verdict in VERDICTS}
+
+
+def verdict_line(run: Run) -> str:
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdict_counts(run).items())
+    return f"{counts}, of {counted(len(run.records), 'case')}."
+
+
+def estimates(card: Scorecard) -> dict[str, Summary]:
+    """Each mode that ran, then `ms`, whose `n` means nothing."""
+    if card.ms is None:
+        return dict(card.axes)
+    return card.axes | {"ms": Summary(score=card.ms, ci=card.ms_ci, n=0, controls=card.control_ms)}
+
+
+def modes_of(figures: Sequence[Mapping[str, Summary]]) -> list[str]:
+    """Those of any of the runs, with `ms` last."""
+    return sorted(dict.fromkeys(mode for each in figures for mode in each), key="ms".__eq__)
+
+
+def notices(card: Scorecard) -> Iterator[Notice]:
+    if failed := [gate.name for gate in card.gates if gate.status == "failed"]:
+        yield Notice(f"{counted(len(failed), 'gate')} failed:", f"{', '.join(failed)}.", "bad")
+    if card.extent != "whole" or not card.complete:
+        yield Notice("Partial run.", _PARTIAL.get(card.extent, "A required axis was skipped."))
+    if not card.rankable:
+        tone: Tone = "plain" if card.ms is None else "warn"
+        yield Notice("Not rankable:", f"{'; '.join(card.unrankable_because)}.", tone)
+    models = card.provenance.models
+    if seats := [seat for seat, model in models.items() if model.get("kind") == "python"]:
+        yield Notice(
+            "Answered by Python code.",
+            f"The {' and the '.join(seats)} came from the user's own code. Unless that calls a "
+            "language model, this is a scripted baseline, which says nothing about any model.",
+        )
+
+
+def score_grid(card: Scorecard) -> Grid:
+    figures = estimates(card)
+    controls = list(dict.fromkeys(name for each in figures.values() for name in each.controls))
+    rows: list[list[Cell]] = [
+        [
+            Term(mode, meaning_of(mode)),
+            strip(summary, summary.controls),
+            summary.score,
+            interval(summary.ci),
+            *((None, None) if mode == "ms" else (summary.n, summary.errors)),
+            *(each.score if (each := summary.controls.get(name)) else None for name in controls),
+        ]
+        for mode, summary in figures.items()
+    ]
+    columns = ("Mode", "", "Score", "95% interval", "n", "Errors", *controls)
+    return Grid(columns, rows, total="ms" in figures)
+
+
+def strip(estimate: Estimate, controls: Mapping[str, Estimate]) -> Strip:
+    return Strip(estimate.score, estimate.ci, {name: it.score for name, it in controls.items()})
+
+
+def scorecard_blocks(card: Scorecard) -> list[Block]:
+    blocks: list[Block] = [score_grid(card) if card.axes else Text("No case ran.")]
+    blocks += [Text(f"{note[:1].upper()}{note[1:].rstrip('.')}.") for note in card.notes]
+    by_reason = defaultdict(list)
+    for mode, reason in card.skipped.items():
+        by_reason[reason].append(mode)
+    if skipped := [(", ".join(modes), reason) for reason, modes in by_reason.items()]:
+        blocks.append(Section("Skipped", [Facts(skipped)]))
+    return blocks
+
+
+def gate_blocks(card: Scorecard, *, brief: bool = False) -> list[Block]:
+    rows = [
+        (
+            Term(gate.name),
+            Badge(gate.status.replace("_", " "), _GATE_TONES[gate.status]),
+            " ".join(gate.reason.split("\n")[: 1 if brief and gate.status != "failed" else None]),
+        )
+        for gate in card.gates
+    ]
+    return [Grid(("Gate", "Status", "Why"), rows)] if rows else []
+
+
+def registers(card: Scorecard) -> dict[str, float]:
+    return {name: score for name, score in card.register_ms.items() if score is not None}
+
+
+def register_blocks(card: Scorecard) -> list[Block]:
+    scores = registers(card)
+    weights = card.provenance.settings.get("register_weights")
+    rows: list[Sequence[Cell]] = [
+        (name, Strip(score), score, _weight(weights, name)) for name, score in scores.items()
+    ]
+    about = "The mean score (ms) on the rows of each register, and their weighted composite."
+    grid = Grid(("Register", "", "ms", "Weight"), rows, total="composite" in scores)
+    return [Text(about), grid] if rows else []
+
+
+def mode_blocks(card: Scorecard) -> list[Block]:
+    """Nothing here knows any one mode, so another package's is drawn like ours."""
+    return [
+        Section(
+            mode,
+            [
+                Facts(list(_mode_facts(summary, card.weights.get(mode)))),
+                *(_grid(table) for table in summary.tables if table.rows),
+            ],
+        )
+        for mode, summary in card.axes.items()
+    ]
+
+
+def spelled(value: JsonValue) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _mode_facts(summary: Summary, weight: float | None) -> Iterator[tuple[str, str]]:
+    kinds = ", ".join(f"{count} {kind}" for kind, count in summary.error_kinds.items())
+    verdicts = f"{summary.passes:,} pass, {summary.reviews:,} review, {summary.errors:,} error"
+    yield "verdicts", f"{verdicts} ({kinds})" if kinds else verdicts
+    method = f" ({summary.ci_method})" if summary.ci and summary.ci_method else ""
+    weighed = "" if weight in (None, 1) else f", with weight {weight:g} in ms"
+    yield "score", _stated(summary) + method + weighed
+    for name, control in summary.controls.items():
+        errors = f", with {counted(control.errors, 'error')}" if control.errors else ""
+        yield name, f"{_stated(control)} on {counted(control.n, 'case')}{errors}"
+    if summary.truncation_rate:
+        yield "cut short", f"{summary.truncation_rate:.1%} of replies reached the token limit"
+    if seeds := summary.seeds:
+        each = ", ".join(f"{score:.3f}" for score in seeds.scores)
+        yield "seeds", f"{each}: mean {seeds.mean:.3f}, SD {seeds.sd:.3f}"
+    if clusters := summary.cluster_scores:
+        yield "clusters", "; ".join(f"{name} {score:.3f}" for name, score in clusters.items())
+    for note in summary.notes:
+        yield "note", note
+
+
+def _stated(estimate: Estimate) -> str:
+    bounds = interval(estimate.ci)
+    return f"{estimate.score:.3f}" + (f" {bounds.text}" if bounds else ", with no interval")
+
+
+def _grid(table: Table) -> Grid:
+    width = max(map(len, (table.columns, *table.rows)))
+    rows = [(*row, *[None] * (width - len(row))) for row in table.rows]
+    return Grid((*table.columns, *[""] * (width - len(table.columns))), rows, table.title)
+
+
+def _weight(weights: JsonValue, name: str) -> Number | None:
+    weight = weights.get(name) if isinstance(weights, dict) else None
+    return Number(f"{weight:.2f}") if isinstance(weight, int | float) else None
