@@ -124,15 +124,15 @@ def _movement(
 def _sensitivity(drop: Drop, level: float, cases: int) -> str:
     smallest, units = drop.catchable(level), len(drop.losses)
     kind = "cases" if units == cases else "clusters"
-    least = f"at least {fewest_to_fail(level)} {kind} must get worse"
+    least = f"On its own it fails only if at least {fewest_to_fail(level)} {kind} get worse"
     if smallest is None:
         return (
-            f"There is no drop that it could be relied on to catch: {least}, of {units}. "
-            f"Add {kind}, or set a floor or max_flips."
+            f"No drop from this baseline would be caught 80% of the time. {least}, of {units}: "
+            f"add {kind}, or set a floor or max_flips."
         )
     return (
         f"The smallest drop it would catch 80% of the time is {smallest:.3f}, "
-        f"or {smallest * cases:.1f} cases; {least}."
+        f"as much as {smallest * cases:.1f} cases falling from 1 to 0. {least}."
     )
 
 

@@ -41,7 +41,7 @@ def test_an_unchanged_run_passes_and_says_what_it_could_have_caught(toy_run):
     gates = gates_of(toy_run, toy_run, max_flips=0)
     assert set(statuses(gates).values()) == {"passed"}
     reason = gates["regression:strict_decode"].reason
-    assert re.search(r"80% of the time is 0\.\d+, or \d+\.\d cases", reason)
+    assert re.search(r"80% of the time is 0\.\d+, as much as \d+\.\d cases", reason)
     assert "Changed" not in reason
 
 
@@ -78,7 +78,7 @@ def test_three_clusters_are_too_few_and_the_gate_says_so(toy_run):
     run = losing(toy_run, 36, cluster=lambda index: f"game {index % 3}")
     gate = gates_of(run, toy_run)["regression:strict_decode"]
     assert gate.status == "passed"
-    assert "clusters must get worse, of 3" in gate.reason
+    assert "clusters get worse, of 3" in gate.reason
 
 
 @pytest.mark.parametrize(("allowed", "status"), [(1, "failed"), (2, "passed")])
