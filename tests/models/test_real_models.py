@@ -1,0 +1,124 @@
+import json
+import shutil
+import socket
+import subprocess
+import time
+
+import httpx
+import pytest
+from support.models import SMALL, request
+
+from benchmarks.make_gguf import GGUF
+from pytest_glossobench.models.pool import ModelPool
+from pytest_glossobench.models.settings import ModelSettings
+
+pytestmark = pytest.mark.real_model
+
+PRIMER = "Answer in one short sentence. " + " ".join(f"zu{n} means {n * 7}." for n in range(12))
+CAPITALS = {"France": "Paris", "Italy": "Rome", "Japan": "Tokyo"}
+QUESTIONS = [request(f"What is the capital of {it}?", 10, PRIMER) for it in CAPITALS]
+
+
+@pytest.fixture(scope="module")
+def gguf():
+    if not GGUF.is_file():
+        pytest.skip("there is no GGUF file: run `python -m benchmarks.make_gguf`")
+    return str(GGUF)
+
+
+@pytest.fixture(scope="module")
+def llama_server(gguf):
+    if not shutil.which("llama-server"):
+        pytest.skip("llama-server is not on PATH")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = ["llama-server", "-m", gguf, *f"--host 127.0.0.1 --port {port} -c 1024 -t 1".split()]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            wait_until_healthy(process, f"http://127.0.0.1:{port}/health")
+            yield f"small@http://127.0.0.1:{port}/v1"
+        finally:
+            process.kill()
+
+
+def wait_until_healthy(process, url):
+    for _ in range(600):
+        assert process.poll() is None, "llama-server stopped"
+        try:
+            return httpx.get(url, trust_env=False).raise_for_status()
+        except httpx.HTTPError:
+            time.sleep(0.1)
+    pytest.fail("llama-server did not start")
+
+
+@pytest.fixture(params=["transformers", "llama_cpp", "llama-server"])
+def spec(request):
+    if request.param == "llama-server":
+        return request.getfixturevalue("llama_server")
+    pytest.importorskip(request.param)
+    return SMALL if request.param == "transformers" else request.getfixturevalue("gguf")
+
+
+def test_each_back_end_answers_in_text_and_in_form_and_refuses_an_overflow(pool, spec):
+    form = request("Describe a cat in JSON.", 60, json_keys=("name", "age"))
+    *answers, filled, over = pool.open(spec).ask([*QUESTIONS, form, request("word " * 9000)])
+    for reply, capital in zip(answers, CAPITALS.values(), strict=True):
+        assert capital in reply.output
+        assert 0 < reply.completion_tokens <= 10 < reply.prompt_tokens
+    assert list(json.loads(filled.output)) == ["name", "age"]
+    assert over.error_kind == "context"
+
+
+def test_gguf_prefix_reuse_and_batching_give_the_text_of_a_cold_run(pool, gguf):
+    llama_cpp = pytest.importorskip("llama_cpp")
+    cold = llama_cpp.Llama(gguf, verbose=False, n_threads=1, n_threads_batch=1)
+
+    def reference(asked):
+        cold.reset()
+        chat = [{"role": it.role, "content": it.content} for it in asked.messages]
+        done = cold.create_chat_completion(chat, max_tokens=10, temperature=0)
+        return done["choices"][0]["message"]["content"], done["usage"]["prompt_tokens"]
+
+    model = pool.open(gguf)
+    longer = request("What is the capital of Spain?", 10, PRIMER + " Be exact.")
+    for asked in (QUESTIONS[:2], [longer], QUESTIONS[2:]):
+        found = [(reply.output, reply.prompt_tokens) for reply in model.ask(asked)]
+        assert found == [reference(it) for it in asked]
+
+
+def test_gguf_evicts_prefixes_and_splits_waves_in_a_small_context(pool, gguf):
+    pytest.importorskip("llama_cpp")
+    model = pool.open(ModelSettings(spec=gguf, context_size=256))
+    for number in range(18):
+        assert not model.ask([request("Hi", 1, f"{number} is your name.")])[0].error
+    roomy = [request(f"What is the capital of France? ({n})", 200, stop=("is",)) for n in range(12)]
+    assert [reply.error for reply in model.ask(roomy)] == [""] * 12
+    assert "Paris" in model.ask(QUESTIONS[:1])[0].output
+
+
+def test_a_damaged_gguf_file_is_an_error_with_its_reason(pool, tmp_path):
+    pytest.importorskip("llama_cpp")
+    (tmp_path / "bad.gguf").write_text("this is not a model")
+    (reply,) = pool.open(str(tmp_path / "bad.gguf")).ask(QUESTIONS[:1])
+    assert reply.error_kind == "backend"
+    assert "magic" in reply.error
+
+
+def test_an_encoder_decoder_model_answers(pool):
+    pytest.importorskip("transformers")
+    assert (
+        pool.open("google/flan-t5-small").generate("Translate to German: Thank you.", 8)
+        == "Vielen Dank."
+    )
+
+
+def test_surprisal_matches_the_published_values(reference_data, tmp_path):
+    pytest.importorskip("transformers")
+    log = (reference_data / "veyru/glossogen-run.jsonl").read_text().splitlines()
+    sent = [it["message"] for it in map(json.loads, log) if it["event_type"] == "message_sent"]
+    texts = [message["text"] for message in sent if message["channel_id"] == "link"]
+    expected = json.loads((reference_data / "veyru/gpt2-surprisal.json").read_text())
+    model = ModelPool(tmp_path).open("openai-community/gpt2")
+    assert model.surprisal(texts, start_token=False) == pytest.approx(expected, abs=1e-3)
+    assert model.surprisal(["ok"])[0] > 0
+    assert model.surprisal(["ok"], start_token=False) == model.surprisal([""]) == [None]

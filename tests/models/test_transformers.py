@@ -1,0 +1,187 @@
+"""Tiny random models of several architectures, against transformers' own `generate`."""
+
+import json
+
+import pytest
+from support.models import request
+
+from pytest_glossobench.models.pool import ModelPool
+from pytest_glossobench.models.settings import ModelSettings
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+tokenizers = pytest.importorskip("tokenizers")
+
+from pytest_glossobench.models.local import torch_attention  # noqa: E402
+from pytest_glossobench.models.local.torch_packed import PackedEngine  # noqa: E402
+from pytest_glossobench.models.local.torch_plain import PlainEngine  # noqa: E402
+
+TEMPLATE = (
+    "<s>{% for m in messages %}{{ m.content }}</s>{% endfor %}{{ '>' * add_generation_prompt }}"
+)
+SIZES = {
+    "vocab_size": 258,
+    "hidden_size": 32,
+    "intermediate_size": 48,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "max_position_embeddings": 700,
+    "initializer_range": 0.3,
+    "bos_token_id": 0,
+    "eos_token_id": 1,
+}
+ARCHITECTURES = {
+    "llama": (PackedEngine, {}),
+    "qwen3": (PackedEngine, {"head_dim": 16}),
+    "gpt2": (PackedEngine, {}),
+    "mistral": (PlainEngine, {"sliding_window": 32}),
+    "lfm2": (PlainEngine, {"layer_types": ["conv", "full_attention"]}),
+    "bloom": (PlainEngine, {}),
+}
+PRIMER = "".join(f"zu{number} means {number * 7}. " for number in range(28))
+MIXED = [
+    request(text, limit, primer)
+    for primer in (PRIMER, PRIMER + "more examples " * 8, None)
+    for text, limit in (("one", 6), ("a longer case", 3), ("two", 40))
+]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _one_thread():
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+def make(folder, architecture="llama"):
+    alphabet = ["<s>", "</s>", *sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())]
+    core = tokenizers.Tokenizer(tokenizers.models.BPE({c: n for n, c in enumerate(alphabet)}, []))
+    core.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    core.decoder = tokenizers.decoders.ByteLevel()
+    core.post_processor = tokenizers.processors.TemplateProcessing("<s> $A", None, [("<s>", 0)])
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=core, bos_token="<s>", eos_token="</s>", chat_template=TEMPLATE
+    )
+    config = transformers.AutoConfig.for_model(
+        architecture, **SIZES, **ARCHITECTURES[architecture][1]
+    )
+    torch.manual_seed(0)
+    model = transformers.AutoModelForCausalLM.from_config(config).eval()
+    model.generation_config.update(do_sample=True, repetition_penalty=5.0)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+    def reference(asked):
+        chat = [{"role": it.role, "content": it.content} for it in asked.messages]
+        prompt = tokenizer.apply_chat_template(
+            chat, add_generation_prompt=True, return_tensors="pt"
+        )
+        limit, start = asked.max_new_tokens, prompt["input_ids"].shape[1]
+        done = model.generate(
+            **prompt, max_new_tokens=limit, do_sample=False, repetition_penalty=1.0
+        )
+        return tokenizer.decode(done[0, start:]).removesuffix("</s>")
+
+    return reference
+
+
+def load(folder, **settings):
+    pool = ModelPool(None)
+    model = pool.open(ModelSettings(spec=str(folder), device="cpu", **settings))
+    assert not model.ask([request("load")])[0].error
+    (engine,) = pool._context.loaded.values()
+    return model, engine
+
+
+def outputs(model, requests):
+    return [reply.error or reply.output for reply in model.ask(requests)]
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_each_architecture_gives_the_text_of_greedy_generate(tmp_path, architecture):
+    reference = make(tmp_path, architecture)
+    model, engine = load(tmp_path)
+    assert type(engine) is ARCHITECTURES[architecture][0]
+    assert outputs(model, MIXED) == [reference(asked) for asked in MIXED]
+
+
+@pytest.mark.parametrize("architecture", ["llama", "mistral"])
+def test_the_code_that_a_gpu_runs_gives_the_same_text(tmp_path, monkeypatch, architecture):
+    monkeypatch.setattr(torch_attention, "_FUSED", None)
+    reference = make(tmp_path, architecture)
+    model, engine = load(tmp_path)
+    engine.rows, engine._prefix_budget = 16, 10**9
+    assert outputs(model, MIXED) == [reference(asked) for asked in MIXED]
+
+
+def test_both_engines_fill_in_an_object_alike(tmp_path, monkeypatch):
+    make(tmp_path)
+    asked = [request(text, 20, PRIMER, json_keys=("who", "what")) for text in "abcd"]
+    packed = outputs(load(tmp_path)[0], asked)
+    monkeypatch.setattr(PackedEngine, "verified", lambda *_: None)
+    assert packed == outputs(load(tmp_path)[0], asked)
+    assert all(list(json.loads(text)) == ["who", "what"] for text in packed)
+
+
+def test_a_prefix_is_computed_once_across_calls_and_as_it_grows(tmp_path):
+    reference = make(tmp_path)
+    model, engine = load(tmp_path)
+    engine._prefix_budget, computed = 10**9, []
+    embedding = engine.model.get_input_embeddings()
+    embedding.register_forward_pre_hook(lambda _, inputs: computed.append(inputs[0].numel()))
+    for primer in (PRIMER, "another", PRIMER + " and a turn", PRIMER):
+        asked = [request(f"{letter}{len(computed)}", 2, primer) for letter in "abc"]
+        assert outputs(model, asked) == [reference(it) for it in asked]
+    assert len(PRIMER) < sum(computed) < len(PRIMER) + 120
+
+
+def test_batches_shrink_when_memory_runs_out(tmp_path, monkeypatch):
+    reference = make(tmp_path)
+    model, engine = load(tmp_path)
+    forward = engine._forward
+
+    def cramped(rows, feed):
+        if len(feed) > 2:
+            raise torch.OutOfMemoryError("out of memory")
+        return forward(rows, feed)
+
+    monkeypatch.setattr(engine, "_forward", cramped)
+    assert outputs(model, MIXED) == [reference(asked) for asked in MIXED]
+    assert engine.rows <= 2
+
+
+def test_an_overflow_names_the_three_sizes_and_spares_its_batch(tmp_path):
+    make(tmp_path)
+    over, fits = load(tmp_path)[0].ask([request("x" * 690, 8), request("x" * 689, 8)])
+    assert (over.error_kind, fits.error_kind) == ("context", None)
+    assert over.error == "a prompt of 693 tokens and up to 8 new ones do not fit the context of 700"
+
+
+def test_settings_that_name_one_model_share_its_weights(tmp_path):
+    make(tmp_path)
+    statuses = []
+    pool = ModelPool(None, progress=statuses.append)
+    for temperature in (0, 1):
+        pool.open(ModelSettings(spec=str(tmp_path), temperature=temperature)).generate("a", 2)
+    assert statuses == [f"loading {tmp_path.name}"]
+
+
+def test_a_sampled_reply_depends_on_its_seed_and_not_on_its_batch(tmp_path):
+    make(tmp_path)
+    asked = [request("a", 12, seed=seed) for seed in range(3)]
+    together = outputs(load(tmp_path, temperature=1)[0], asked)
+    assert len(set(together)) == 3
+    assert outputs(load(tmp_path, temperature=1)[0], asked[2:]) == together[2:]
+
+
+def test_a_folder_s_own_code_is_never_run(tmp_path):
+    make(tmp_path)
+    config = {"model_type": "mine", "auto_map": {"AutoConfig": "mine.Config"}}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    (tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (reply,) = ModelPool(None).open(str(tmp_path)).ask([request("a")])
+    assert reply.error.startswith(f"could not load {tmp_path.name}")
+    assert str(tmp_path) not in reply.error
+    assert not (tmp_path / "ran").exists()
