@@ -59,6 +59,7 @@ def parse_graph(text: str) -> Graph:
 
 def first_graph(text: str) -> str:
     """Cut a graph out of a reply. A malformed one stays malformed, for `parse_graph` to explain."""
+    text = next(filter(_OPENING.search, text.split("```")[1::2]), text)  # a fence outranks prose
     starts = [found.start() for found in _OPENING.finditer(text)]
     if not starts:
         return text.strip()

@@ -48,7 +48,7 @@ def circular_distances(values: Sequence[float | None], period: float) -> Matrix:
     apart = abs(turns[:, None] - turns)
     table = np.nan_to_num(2 * np.minimum(apart, 1 - apart), nan=1)
     np.fill_diagonal(table, 0)
-    return table[np.ix_(codes, codes)]
+    return np.asarray(table[np.ix_(codes, codes)])
 
 
 def topsim(distances: Distances, correlation: Correlation) -> float:

@@ -1,0 +1,90 @@
+"""Time and memory of the structure measures, beside topsim over all pairs with plain SciPy.
+
+Run as `python -m benchmarks.structure`. Each figure comes from a fresh process, and peak memory is
+the whole process's. It exits 1 if ours passes 1 GB or strays from the exact topsim.
+"""
+
+import random
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from pytest_glossobench.language.cases import Row
+from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.language import Language
+from pytest_glossobench.results.structure import measure_structure
+
+SLOTS, VALUES, NOISE = 4, 10, 0.2
+MOST_MEGABYTES, MOST_ERROR = 1000, 0.02
+# Rows, characters a message, and whether to run the peer, whose memory is quadratic in the rows.
+SIZES = [(60, 12, True), (5000, 12, True), (10_000, 12, False), (10_000, 2000, False)]
+
+
+def corpus(count, length):
+    """Each slot value has a word, and a word is sometimes swapped for a wrong one."""
+    generator = random.Random(0)
+    words = [
+        ["".join(generator.choices("ptkmnslaeiou", k=length // SLOTS)) for _ in range(VALUES)]
+        for _ in range(SLOTS)
+    ]
+    for index in range(count):
+        values = generator.choices(range(VALUES), k=SLOTS)
+        said = [generator.randrange(VALUES) if generator.random() < NOISE else v for v in values]
+        yield Row(
+            id=str(index),
+            meaning=str(values),
+            ref_nl=str(values),
+            ailang="".join(words[slot][value] for slot, value in enumerate(said)),
+            meaning_slots={f"slot{slot}": value for slot, value in enumerate(values)},
+        )
+
+
+def ours(language):
+    return measure_structure(language)["topsim"]
+
+
+def scipy_peer(language):
+    from scipy.spatial.distance import pdist, squareform
+    from scipy.stats import spearmanr
+
+    texts = [row.ailang for row in language.rows]
+    edits = cdist(texts, texts, scorer=Levenshtein.normalized_distance)
+    meanings = np.array([list(row.meaning_slots.values()) for row in language.rows])
+    return spearmanr(squareform(edits), pdist(meanings, "hamming")).statistic
+
+
+def measured(function, count, length):
+    language = Language(config=Config(language="xx"), rows=tuple(corpus(count, length)))
+    start = time.perf_counter()
+    value = function(language)
+    seconds = time.perf_counter() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return value, seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def report(function, count, length):
+    with ProcessPoolExecutor(1) as pool:
+        value, seconds, megabytes = pool.submit(measured, function, count, length).result()
+    name = function.__name__
+    print(f"{count:6} {length:7} {name:>11} {value:8.4f} {seconds:8.3f} {megabytes:6.0f}")
+    return value, megabytes
+
+
+def main():
+    print("ours: every measure, with the Mantel test. scipy_peer: topsim alone, with its import.")
+    print("  rows  length         who   topsim  seconds     MB")
+    missed = False
+    for count, length, with_peer in SIZES:
+        value, megabytes = report(ours, count, length)
+        exact = report(scipy_peer, count, length)[0] if with_peer else value
+        missed |= megabytes > MOST_MEGABYTES or abs(value - exact) > MOST_ERROR
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
