@@ -1,3 +1,32 @@
-"""Benchmarks for invented languages, run as pytest tests."""
+"""Benchmarks for invented languages, run as pytest tests.
+
+The names in `__all__` are the public API. They load on first use, because every pytest run
+imports this package.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pytest_glossobench.errors import GlossobenchError
+    from pytest_glossobench.language.language import Language
+    from pytest_glossobench.language.load import load_language
+    from pytest_glossobench.results.store import load_run
+    from pytest_glossobench.veyru.world import Veyru
 
 __version__ = "0.1.0"
+__all__ = ["GlossobenchError", "Language", "Veyru", "load_language", "load_run"]
+
+_HOMES = {
+    "GlossobenchError": "errors",
+    "Language": "language.language",
+    "Veyru": "veyru.world",
+    "load_language": "language.load",
+    "load_run": "results.store",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -4,9 +4,11 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 
 from pytest_glossobench import __version__
 from pytest_glossobench.errors import GlossobenchError
+from pytest_glossobench.files.escape import printable
 
 BAD_INPUT = 4
 
@@ -42,10 +44,25 @@ def main(argv: Sequence[str] | None = None) -> int:
         if words[:1] == [name]:
             command = import_module(f"{__package__}.{name.replace('-', '_')}")
             command.add_arguments(subparser)
-    arguments = parser.parse_args(words)
+    arguments, rest = parser.parse_known_args(words)
+    if rest and not getattr(command, "PASSES_ON", False):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    arguments.rest = [word for word in rest if word != "--"]
+    _mention_namesake()
     try:
         status: int = command.run(arguments)
     except GlossobenchError as error:
-        print(error, file=sys.stderr)
+        print(printable(str(error)), file=sys.stderr)
         return BAD_INPUT
     return status
+
+
+def _mention_namesake() -> None:
+    """Our `glossobench` is one module; the other distribution's is a package, and hides it."""
+    found = find_spec("glossobench")
+    if found and found.origin and found.submodule_search_locations:
+        print(
+            "The `glossobench` package is installed too, and claims the same command. "
+            "`python -m pytest_glossobench` always runs this one.",
+            file=sys.stderr,
+        )

@@ -30,6 +30,8 @@ class Context:
     trusted: bool = True
     """False if a config that the user has not vouched for named the model."""
     share: Share = (0, 1)
+    on_machine: Share | None = None
+    """The share among this machine's workers, where a run spans several machines."""
     progress: Callable[[str], None] = lambda status: None
     loaded: dict[Hashable, Any] = field(default_factory=dict)
 

@@ -24,9 +24,15 @@ class ModelPool:
         trusted: bool = False,
         progress: Callable[[str], None] | None = None,
         share: Share = (0, 1),
+        on_machine: Share | None = None,
     ) -> None:
         self._trusted = trusted
-        self._context = Context(cache_dir, share=share, progress=progress or (lambda status: None))
+        self._context = Context(
+            cache_dir,
+            share=share,
+            on_machine=on_machine,
+            progress=progress or (lambda status: None),
+        )
         self._opened: dict[tuple[ModelSettings, Path | None], Model] = {}
         self._distinct: dict[object, Model] = {}
         self._adopted: dict[int, Model] = {}
@@ -34,7 +40,7 @@ class ModelPool:
     def open(self, settings: ModelSettings | str, from_config: Path | None = None) -> Model:
         """`from_config` is the config file, or language folder, that named the model."""
         if isinstance(settings, str):
-            settings = _parse(settings)
+            settings = parse_spec(settings)
         if (settings, from_config) not in self._opened:
             try:
                 self._opened[settings, from_config] = self._open(settings, from_config)
@@ -73,7 +79,7 @@ class ModelPool:
         return self._distinct.setdefault((settings, backend.origin), model)
 
 
-def _parse(spec: str) -> ModelSettings:
+def parse_spec(spec: str) -> ModelSettings:
     try:
         return ModelSettings(spec=spec)
     except ValidationError:

@@ -31,7 +31,7 @@ def lesson(system: str, examples: Iterable[tuple[str, str]]) -> tuple[Message, .
 
 
 def token_limit(answers: Iterable[str]) -> int:
-    """Room for the longest at a token a byte. A power of two, so that small edits keep the cache."""
+    """Room for the longest at a token a byte; a power of two, so small edits keep the cache."""
     longest = max((len(answer.encode()) for answer in answers), default=0)
     return min(_MOST_TOKENS, 1 << (longest + _SPARE_TOKENS - 1).bit_length())
 

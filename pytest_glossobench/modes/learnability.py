@@ -57,7 +57,7 @@ class Learnability(Axis[list[str]]):
         return None
 
     def describe(self, case: Row) -> tuple[str, str]:
-        return self.corpus_message(case), self._target(case)
+        return case.meaning if self.writes else self.corpus_message(case), self._target(case)
 
     def converse(self, case: Row) -> Dialogue[list[str]]:
         assert self.learner

@@ -30,7 +30,7 @@ class Outcome(Frozen):
     score: float
     reason: str = ""
     message: str = ""
-    """The message under test."""
+    """What the case put to the model: as a rule, the message under test."""
     answer: str = ""
     """What was taken from the reply."""
     expected: str = ""

@@ -109,6 +109,6 @@ def _fields(reply: Reply, request: Request) -> dict[str, JsonValue]:
     if reply.finish == "length":
         raise NoAnswer(
             "truncated",
-            f"the reply reached max_new_tokens ({request.max_new_tokens}) with no whole JSON object",
+            f"max_new_tokens ({request.max_new_tokens}) cut the reply before its JSON ended",
         )
     raise NoAnswer("parse", "the reply holds no JSON object and no `key: value` lines")

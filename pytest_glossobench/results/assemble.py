@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from pytest_glossobench.language.config import AXES
-from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.modes.outcome import Estimate, Outcome, Record, Summary
 from pytest_glossobench.modes.plan import Plan
 from pytest_glossobench.modes.summary import summarize
@@ -56,10 +55,6 @@ def assemble(
         provenance=provenance,
     )
     return Run(scorecard, ordered, language)
-
-
-def seats_filled(models: Mapping[str, object]) -> dict[str, bool]:
-    return {"has_writer": WRITER in models, "has_reader": READER in models}
 
 
 def outcomes_of(record: Record) -> tuple[Outcome, ...]:

@@ -1,18 +1,20 @@
 """Derives a run's numbers again from its raw replies, with no model."""
 
 from pytest_glossobench.errors import GlossobenchError
+from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.modes.base import Setup
 from pytest_glossobench.modes.outcome import Outcome, Record
 from pytest_glossobench.modes.plan import AnyMode, Plan, part_of, plan_for
 from pytest_glossobench.modes.play import Unrecorded, lost, play, recorded
-from pytest_glossobench.results.assemble import assemble, seats_filled
+from pytest_glossobench.results.assemble import assemble
 from pytest_glossobench.results.scorecard import Run
 
 
 def rescore(run: Run) -> Run:
     """Provenance and gates are history rather than scores, and are carried over."""
     card = run.scorecard
-    plan = plan_for(Setup(run.language, **seats_filled(card.provenance.models)))
+    cast = card.provenance.models
+    plan = plan_for(Setup(run.language, WRITER in cast, READER in cast))
     records = [_replay(plan, record) for record in run.records]
     extent = card.extent
     if extent == "whole" and not plan.is_covered_by(records):

@@ -34,7 +34,7 @@ class LocalBackend(Backend):
 
     def __init__(self, settings: ModelSettings, context: Context) -> None:
         super().__init__(settings, context)
-        self.threads = cpu_threads(context.share)
+        self.threads = cpu_threads(context.on_machine or context.share)
         self.weights = self.origin = self.locate(context.base / Path(settings.spec).expanduser())
 
     @abstractmethod

@@ -1,0 +1,182 @@
+"""What the options ask for: languages, models and gates. All is checked before a model loads."""
+
+import os
+import time
+from collections import deque
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pytest
+
+from pytest_glossobench.errors import GlossobenchError, InputError, Problem
+from pytest_glossobench.files.escape import printable
+from pytest_glossobench.language.load import LanguageFolder, load_folder
+from pytest_glossobench.models.cache import cache_folder
+from pytest_glossobench.models.devices import Share, claim_devices
+from pytest_glossobench.models.model import Model
+from pytest_glossobench.models.pool import ModelPool, parse_spec
+from pytest_glossobench.models.settings import ModelSettings
+from pytest_glossobench.modes.base import Setup
+from pytest_glossobench.modes.plan import Plan, plan_for
+from pytest_glossobench.runner.gating import Gating, gating_for
+from pytest_glossobench.runner.progress import Progress
+
+_BENCH = pytest.StashKey["Bench"]()
+_PLANS_KEPT = 16
+
+
+@dataclass(frozen=True)
+class Unset:
+    """The value of a model's fixture when there is no such model."""
+
+    option: str
+
+    def __bool__(self) -> bool:
+        return False
+
+    def generate(self, *arguments: object, **keywords: object) -> NoReturn:
+        pytest.skip(f"no model: set {self.option}")
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """A language with one writer and one reader: what a scorecard is about."""
+
+    index: int
+    folder: LanguageFolder | None
+    writer: Model | Unset
+    reader: Model | Unset
+
+
+@dataclass(frozen=True)
+class Suite:
+    """One --glossobench-config."""
+
+    folder: LanguageFolder
+    nodeid: str
+    lineups: tuple[Lineup, ...]
+    gating: Gating
+
+    @property
+    def path(self) -> Path:
+        return self.folder.config_path
+
+
+class Bench:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        worker: dict[str, Any] = getattr(config, "workerinput", {})
+        placement = worker.get("glossobench", {})
+        self.started: float = time.monotonic() - placement.get("elapsed", 0.0)
+        self.workers: int = worker.get("workercount", 1)
+        on_machine: Share = placement.get("on_machine", (0, 1))
+        claim_devices(*on_machine)
+        self.progress = Progress(config)
+        self.pool = ModelPool(
+            cache_folder(self.option("cache")),
+            trusted=self.option("trust"),
+            progress=self.progress.show,
+            share=(placement.get("index", 0), self.workers),
+            on_machine=on_machine,
+        )
+        config.add_cleanup(self.pool.close)
+        if self.option("batch") < 1:
+            raise InputError(Problem("--glossobench-batch is below 1", "Give 1 or more"))
+        self._plans: deque[Plan] = deque(maxlen=_PLANS_KEPT)
+        self.lineups: list[Lineup] = []
+        self.suites: list[Suite] = []
+        for name in dict.fromkeys(self.option("config") or ()):
+            self._add_suite(name, judges=not worker)
+        if not self.suites:
+            self._add_lineups(None)
+
+    def option(self, name: str) -> Any:
+        return self.config.getoption(f"glossobench_{name}")
+
+    def path(self, given: str) -> Path:
+        """A path from the command line, even if a test has since changed directory."""
+        return self.config.invocation_params.dir / Path(given).expanduser()
+
+    def shown(self, path: Path) -> str:
+        here = self.config.invocation_params.dir
+        return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+    def plan(self, setup: Setup) -> Plan:
+        for plan in self._plans:
+            if plan.setup == setup:
+                return plan
+        self._plans.appendleft(plan_for(setup))
+        return self._plans[0]
+
+    def open(self, settings: ModelSettings, from_config: Path | None = None) -> Model:
+        chosen = {name: value for name in ("device", "thinking") if (value := self.option(name))}
+        return self.pool.open(settings.replace(**chosen), from_config)
+
+    def _add_suite(self, name: str, judges: bool) -> None:
+        folder = self._load(name)
+        language = folder.language
+        if any(suite.folder.language.id == language.id for suite in self.suites):
+            cause = f"two configs name the language {language.id!r}, and would share a run folder"
+            raise InputError(Problem(cause, "Run them apart, or change one's `language`"))
+        lineups = self._add_lineups(folder)
+        plan = self.plan(Setup(language, bool(lineups[0].writer), bool(lineups[0].reader)))
+        for trial in plan.trials.values():
+            named = {s for case in trial.cases.values() for s in trial.mode.seats(case).values()}
+            for settings in named:
+                self.open(settings, folder.config_path)
+        gating = gating_for(language.config.gates, self.option, self.path, load=judges)
+        self.suites.append(Suite(folder, self._nodeid(folder), lineups, gating))
+
+    def _load(self, name: str) -> LanguageFolder:
+        keys = ("max_rows", "seeds")
+        overrides = {key: self.option(key) for key in keys if self.option(key) is not None}
+        langpack = self.option("langpack")
+        folder = load_folder(name, overrides=overrides, langpack=langpack and self.path(langpack))
+        config = folder.language.config
+        if (seconds := self.option("max_wall_seconds")) is not None:
+            config = config.replace(budget=config.budget.replace(max_wall_seconds=seconds))
+        if self._reader_spec():
+            axes = tuple(axis.replace(decoder_model=None) for axis in config.axes)
+            config = config.replace(axes=axes)
+        return replace(folder, language=folder.language.replace(config=config))
+
+    def _reader_spec(self) -> str | None:
+        return self.option("decoder") or os.environ.get("MB_DECODER_MODEL")
+
+    def _add_lineups(self, folder: LanguageFolder | None) -> tuple[Lineup, ...]:
+        config = folder.language.config if folder else None
+        path = folder.config_path if folder else None
+
+        def seat(spec: str | None, named: list[ModelSettings], kind: str | None) -> list[Model]:
+            if spec:
+                named = [] if spec.lower() == "none" else [parse_spec(spec)]
+            chosen = (each.replace(kind=kind) if kind else each for each in named)
+            return list(dict.fromkeys(self.open(each, None if spec else path) for each in chosen))
+
+        named_writers = [config.model] if config and config.model else []
+        writers = seat(self.option("model"), named_writers, self.option("model_kind"))
+        readers = seat(self._reader_spec(), list(config.decoder_model) if config else [], None)
+        writer = writers[0] if writers else Unset("--glossobench-model")
+        first = len(self.lineups)
+        for reader in readers or [Unset("--glossobench-decoder")]:
+            self.lineups.append(Lineup(len(self.lineups), folder, writer, reader))
+        return tuple(self.lineups[first:])
+
+    def _nodeid(self, folder: LanguageFolder) -> str:
+        """The same on every machine, wherever a language outside the root directory lies."""
+        path, root = folder.config_path, self.config.rootpath
+        inside = path.is_relative_to(root) and path != root
+        nodeid = (
+            path.relative_to(root).as_posix() if inside else f"{folder.language.id}/{path.name}"
+        )
+        return printable(nodeid).encode("ascii", "backslashreplace").decode().replace("::", "_")
+
+
+def bench_of(config: pytest.Config) -> Bench:
+    if _BENCH not in config.stash:
+        try:
+            config.stash[_BENCH] = Bench(config)
+        except GlossobenchError as error:
+            raise pytest.UsageError(*printable(str(error)).splitlines()) from None
+    return config.stash[_BENCH]

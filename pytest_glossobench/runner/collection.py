@@ -1,0 +1,156 @@
+"""Turns a language's cases into test items: one parametrized function a mode."""
+
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from urllib.parse import quote
+
+import pytest
+
+from pytest_glossobench.errors import Source
+from pytest_glossobench.language.cases import Case
+from pytest_glossobench.modes.base import Setup
+from pytest_glossobench.modes.plan import Trial
+from pytest_glossobench.runner.bench import Bench, Suite
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """What an item stands for."""
+
+    suite: Suite
+    mode: str
+    case: Case
+    variant: str
+    """The item's other parameters, such as one of several readers; each has its own scorecard."""
+
+
+JOB = pytest.StashKey[Job]()
+CHECK = pytest.StashKey[Callable[[], None]]()
+"""The body of the test, which set-up leaves here."""
+
+
+def case_label(case: Case) -> str:
+    """ASCII, distinct for distinct ids, and free of the characters that node ids give a meaning."""
+    return quote(case.id, safe="+=,@/")
+
+
+class CaseModule(pytest.Module):
+    """A module that exists only in memory. Its items are ordinary parametrized tests."""
+
+    def __init__(self, *, bench: Bench, suite: Suite, **node: Any) -> None:
+        super().__init__(**node)
+        self._bench, self._suite = bench, suite
+        self._trials: dict[str, Trial] = {}
+
+    def _getobj(self) -> ModuleType:
+        module = ModuleType("glossobench_cases")
+        module.__dict__["pytest_generate_tests"] = self._parametrize
+        return module
+
+    def collect(self) -> Iterable[pytest.Item]:
+        lineup = self._suite.lineups[0]
+        setup = Setup(
+            self._suite.folder.language,
+            has_writer=bool(lineup.writer) or self._is_replaced("encoder"),
+            has_reader=bool(lineup.reader) or self._is_replaced("decoder"),
+        )
+        self._trials = self._bench.plan(setup).trials
+        items = [item for trial in self._trials.values() for item in self._items(trial)]
+        # A row's modes stay side by side, so that one worker writes its message, and only once.
+        variants: dict[str, dict[str, list[pytest.Item]]] = defaultdict(lambda: defaultdict(list))
+        for item in items:
+            variants[item.stash[JOB].variant][item.stash[JOB].case.id].append(item)
+        return [item for cases in variants.values() for same in cases.values() for item in same]
+
+    def _is_replaced(self, fixture: str) -> bool:
+        # pytest has no public way to ask this before the items exist.
+        return len(self.session._fixturemanager.getfixturedefs(fixture, self) or ()) > 1
+
+    def _parametrize(self, metafunc: pytest.Metafunc) -> None:
+        cases = list(self._trials[metafunc.definition.name].cases.values())
+        metafunc.parametrize("case", cases, ids=[case_label(case) for case in cases])
+        lineups = self._suite.lineups
+        if len(self._bench.lineups) > 1 and "_glossobench_lineup" in metafunc.fixturenames:
+            ids: Sequence[Any] = [pytest.HIDDEN_PARAM]
+            if len(lineups) > 1:
+                ids = [quote(getattr(lineup.reader, "name", "")) for lineup in lineups]
+            indices = [lineup.index for lineup in lineups]
+            metafunc.parametrize("_glossobench_lineup", indices, indirect=True, ids=ids)
+
+    def _items(self, trial: Trial) -> Iterable[pytest.Item]:
+        mode = trial.mode
+
+        def run(request: Any, case: Any, language: Any, decoder: Any, encoder: Any) -> None:
+            request.node.stash[CHECK]()
+
+        run.__name__ = mode.name
+        run.__dict__["__test__"] = True
+        for marker in ("glossobench", mode.name, *mode.markers):
+            getattr(pytest.mark, marker)(run)
+        if mode.fixtures:
+            pytest.mark.usefixtures(*mode.fixtures)(run)
+        setattr(self.obj, mode.name, run)
+        made = self.ihook.pytest_pycollect_makeitem(collector=self, name=mode.name, obj=run)
+        for item in made:
+            case = item.callspec.params["case"]
+            variant = item.callspec.id.removeprefix(case_label(case)).removeprefix("-")
+            item.stash[JOB] = Job(self._suite, mode.name, case, variant)
+            item.extra_keyword_matches.update(filter(None, (case.id, case.category)))
+            source = case.source or Source(self.path)
+            file = _from_root(source.path, self.config.rootpath)
+            item.location = (file, (source.line or 1) - 1, item.name)
+            yield item
+
+
+@lru_cache(maxsize=64)
+def _from_root(path: Path, root: Path) -> str:
+    """Relative to the root directory where it can be, as pytest's own locations are."""
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+
+
+class Collection:
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._named: list[str] = []
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> None:
+        """With no test paths only the cases run. An argument may also be a case's node id."""
+        config = session.config
+        given = config.args if config.args_source == pytest.Config.ArgsSource.ARGS else []
+        prefixes = tuple(f"{suite.nodeid}::" for suite in self._bench.suites)
+        self._named = [argument for argument in given if argument.startswith(prefixes)]
+        config.args = [argument for argument in given if argument not in self._named]
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        # Hung from the session and not from its folder, a language brings no conftest.py with it.
+        report = yield
+        if isinstance(collector, pytest.Session):
+            report.result += [
+                CaseModule.from_parent(
+                    collector,
+                    path=suite.path,
+                    name=suite.nodeid,
+                    nodeid=suite.nodeid,
+                    bench=self._bench,
+                    suite=suite,
+                )
+                for suite in self._bench.suites
+            ]
+        return report
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        if not self._named:
+            return
+        names = {item: {item.nodeid, item.nodeid.partition("[")[0]} for item in items}
+        if unknown := set(self._named).difference(*names.values()):
+            raise pytest.UsageError(*(f"not found: {name}" for name in sorted(unknown)))
+        items[:] = [i for i in items if JOB not in i.stash or names[i].intersection(self._named)]

@@ -1,0 +1,42 @@
+"""What an item tells the controller. It rides on the item's reports, as ASCII JSON."""
+
+from typing import Any, Literal
+
+import pytest
+from pydantic import JsonValue
+
+from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.modes.outcome import Record
+
+_ATTRIBUTE = "glossobench"
+
+
+class Heading(Frozen):
+    """Sent after set-up, so that the case is known even if its worker then dies."""
+
+    variant: str
+    mode: str
+    id: str
+    cast: dict[str, dict[str, JsonValue]] | None = None
+    """None if the fixtures failed."""
+    language: dict[str, Any] | None = None
+    """A snapshot, once from each worker, if a fixture replaced the config's language."""
+
+
+class Note(Frozen):
+    heading: Heading | None = None
+    record: Record | None = None
+    unplanned: bool = False
+    """The fixtures turned out to hold no model for this case, or no such case."""
+    forecast: dict[str, tuple[int, int]] | None = None
+    """In a dry run, requests and tokens by model."""
+    held: Literal["call", "teardown"] | None = None
+    """The phase of a report that waits for the other cases, and until then poses as set-up."""
+
+    def attach(self, report: pytest.TestReport) -> None:
+        setattr(report, _ATTRIBUTE, self.model_dump_json(ensure_ascii=True))
+
+    @classmethod
+    def detach(cls, report: pytest.TestReport) -> "Note | None":
+        text = report.__dict__.pop(_ATTRIBUTE, None)
+        return cls.model_validate_json(text) if text else None

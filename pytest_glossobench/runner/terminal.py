@@ -1,0 +1,76 @@
+"""Verdict letters, the cases to review, and the scorecards, in pytest's terminal."""
+
+from collections.abc import Mapping
+
+import pytest
+
+from pytest_glossobench.files.escape import printable
+from pytest_glossobench.runner import verdicts
+from pytest_glossobench.runner.bench import Bench
+from pytest_glossobench.runner.controller import Controller, Finished
+from pytest_glossobench.runner.ledger import Ledger
+from pytest_glossobench.runner.score_table import scorecard_lines
+
+_CASES_SHOWN = 5
+_STATUS: dict[object, tuple[str, str, tuple[str, Mapping[str, bool]]]] = {
+    "review": ("review", "R", ("REVIEW", {"yellow": True})),
+    # Under --glossobench-fail-on=gate. pytest's own "error" would read as a failed run.
+    "error": ("unanswered", "U", ("UNANSWERED", {"red": True})),
+}
+
+
+class Terminal:
+    def __init__(self, bench: Bench, ledger: Ledger, controller: Controller) -> None:
+        self._bench, self._ledger, self._controller = bench, ledger, controller
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> object:
+        if report.when == "call" and report.passed and "glossobench" in report.keywords:
+            return _STATUS.get(dict(report.user_properties).get("verdict"))
+        return None
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self._bench.option("dry_run"):
+            self._forecast(terminalreporter)
+        for finished in self._controller.finished:
+            self._reviews(terminalreporter, finished)
+        for finished in self._controller.finished:
+            card = finished.run.scorecard
+            title = printable(f"glossobench: {card.language}, {card.model_id}")
+            terminalreporter.write_sep("=", title, bold=True)
+            notes = finished.account.suite.folder.notes
+            for line in (*scorecard_lines(card), *notes, *finished.remarks):
+                terminalreporter.write_line(printable(line))
+        for suite in self._bench.suites if self._controller.finished else ():
+            if missing := self._ledger.unreported(suite):
+                line = f"{len(missing)} selected cases have no report, the first {missing[0]}"
+                terminalreporter.write_line(line, red=True)
+
+    def _reviews(self, terminal: pytest.TerminalReporter, finished: Finished) -> None:
+        """What fell short without failing; pytest has shown the failures."""
+        fail_on = self._bench.option("fail_on")
+        found = [
+            (entry, record)
+            for entry in finished.account.entries.values()
+            if (record := entry.record)
+            if record.verdict != "pass" and not verdicts.fails(record, fail_on)
+        ]
+        if not found:
+            return
+        found.sort(key=lambda pair: (pair[1].verdict, pair[0].location[:2], pair[0].nodeid))
+        shown = found if self._bench.config.get_verbosity() > 0 else found[:_CASES_SHOWN]
+        terminal.write_sep("=", "to review", yellow=True)
+        for entry, record in shown:
+            terminal.write_line(entry.location[2], bold=True)
+            terminal.write_line(verdicts.explain(record, entry.location))
+        if rest := len(found) - len(shown):
+            terminal.write_line(f"... and {rest} more, in report.md or with -v")
+
+    def _forecast(self, terminal: pytest.TerminalReporter) -> None:
+        terminal.write_sep("=", "glossobench: dry run", bold=True)
+        for model, requests in sorted(self._ledger.requests.items()):
+            tokens = self._ledger.tokens[model]
+            line = f"{model}: {requests:,} requests, up to about {tokens:,} tokens"
+            terminal.write_line(printable(line))
+        if not self._ledger.requests:
+            terminal.write_line("0 requests: none is needed, or the cache holds them all")

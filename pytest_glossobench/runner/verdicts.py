@@ -1,0 +1,36 @@
+"""A verdict in pytest's terms."""
+
+from pytest_glossobench.files.escape import printable
+from pytest_glossobench.modes.outcome import Record
+
+_FAILING = {"review": ("review", "error"), "error": ("error",), "gate": ()}
+_LONGEST = 400
+_LABEL_WIDTH = 12
+
+
+def fails(record: Record, fail_on: str) -> bool:
+    return record.verdict in _FAILING[fail_on]
+
+
+def properties(record: Record) -> list[tuple[str, object]]:
+    """For JUnit."""
+    found: dict[str, object] = {"verdict": record.verdict, "score": round(record.score, 6)}
+    if record.error_kind:
+        found["error_kind"] = record.error_kind
+    if record.reason:
+        found["reason"] = printable(record.reason)
+    return list(found.items())
+
+
+def explain(record: Record, location: tuple[str, int | None, str]) -> str:
+    file, line, _ = location
+    kind = f"{record.verdict} ({record.error_kind})" if record.error_kind else record.verdict
+    raw = record.exchanges[-1].output if record.exchanges else ""
+    parts = {"message": record.message, "answer": record.answer or raw, "expected": record.expected}
+    lines = [f"{file}:{(line or 0) + 1}: {kind}: {record.reason}"]
+    for label, text in parts.items():
+        if text:
+            shown = text[:_LONGEST] + ("..." if text[_LONGEST:] else "")
+            indented = shown.replace("\n", "\n" + " " * _LABEL_WIDTH)
+            lines.append(f"  {label}:".ljust(_LABEL_WIDTH) + indented)
+    return printable("\n".join(lines))
