@@ -11,6 +11,7 @@ from pytest_glossobench.veyru.cases import Stage
 from pytest_glossobench.veyru.manual import Treatment
 
 LOG_VERSION = 1
+GAME_MODES = ("veyru", "veyru_baseline")
 
 Role = Literal["observer", "engineer"]
 ROLES: tuple[Role, ...] = ("observer", "engineer")

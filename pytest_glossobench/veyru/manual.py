@@ -1,5 +1,7 @@
 """The 14 motifs and 14 procedures of SaveVeyru (Stengel-Eskin et al. 2026), in our own words."""
 
+from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from pydantic import Field
@@ -146,3 +148,13 @@ class Treatment(Frozen):
         return PROCEDURES[self.procedure - 1].format(
             face=self.face, seconds=self.seconds, intensity=self.intensity
         )
+
+
+@cache
+def all_treatments() -> tuple[Treatment, ...]:
+    return tuple(
+        Treatment(procedure=procedure, face=face, seconds=seconds, intensity=intensity)
+        for procedure, face, seconds, intensity in product(
+            range(1, len(PROCEDURES) + 1), FACES, DURATIONS, INTENSITIES
+        )
+    )

@@ -206,7 +206,7 @@ class Veyru:
     def _open_round(self) -> None:
         self.round += 1
         self.stage = 0
-        self.spent = 0
+        self.spent: int = 0
         self.ending: str | None = None
         self._refusals = 0
         self._events: list[Event] = []
