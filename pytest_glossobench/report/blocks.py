@@ -57,8 +57,8 @@ class Grid:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     title: str = ""
-    total: bool = False
-    """The last row sums up the others."""
+    total: str | None = None
+    """The name of the row that sums up those above it."""
 
     def holds(self, *kinds: type) -> list[bool]:
         """For each column, whether it has cells and all are of these kinds."""
@@ -80,6 +80,9 @@ class Grid:
     def drawn_controls(self) -> list[str]:
         strips = (cell for row in self.rows for cell in row if isinstance(cell, Strip))
         return list(dict.fromkeys(name for strip in strips for name in strip.controls))
+
+    def is_total(self, row: Sequence[Cell]) -> bool:
+        return bool(row) and text_of(row[0]) == self.total
 
     def without_strips(self) -> "Grid":
         return self._keeping([not drawn for drawn in self.drawn])

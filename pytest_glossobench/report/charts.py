@@ -55,8 +55,7 @@ def axis_plots(subjects: Sequence[Subject]) -> list[Plot]:
         *plot_of(
             "learning",
             "Learning curves",
-            "With no primer, how often the model is exactly right after k examples, and how "
-            "near it comes.",
+            "With no primer: how often the model is exactly right, and how near it comes.",
             Scale("examples shown (k)", "count"),
             Scale("mean over rows"),
             list(_curves(subjects)),
@@ -98,7 +97,7 @@ def _curves(subjects: Sequence[Subject]) -> Iterator[Series]:
             yield Series(whose + name, list(map(Point, shots, heights)), style, place)
         if not whose:
             english = list(map(Point, shots, _english_accuracy(subject.run, len(shots))))
-            yield Series("accuracy in plain English", english, "dotted", None)
+            yield Series("accuracy in English", english, "dotted", None)
 
 
 def _english_accuracy(run: Run, length: int) -> list[float]:
@@ -119,7 +118,7 @@ def _trade_offs(subjects: Sequence[Subject]) -> Iterator[Series]:
         yield Series(subject.label if subjects[1:] else "the language", mean, "dot", place)
         if subjects[1:]:
             continue
-        yield Series("its rows (larger where they coincide)", _cloud(subject.run), "cloud")
+        yield Series("its rows", _cloud(subject.run), "cloud")
         for name in (name for name in CONTROLS if name in y.controls):
             point = Point(x.controls.get(name, x).score, y.controls[name].score)
             yield Series(name, [point], cast(Style, name), None)

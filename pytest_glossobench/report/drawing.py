@@ -1,6 +1,7 @@
 """Draws plots with matplotlib, for the web page and as files. Slow to import."""
 
 import io
+import math
 import re
 import textwrap
 import warnings
@@ -25,7 +26,10 @@ _SERIES = ("#1f63a8", "#c2570c", "#12806a", "#a23f97", "#8a6d00", "#4a9cc9", "#c
 _INK, _MUTED, _RULE, _PAPER = "#1d2530", "#5b6673", "#e1e4e8", "#ffffff"
 _ON_THE_PAGE = {
     **{colour: f"var(--series-{place})" for place, colour in enumerate(_SERIES)},
-    **{_INK: "var(--ink)", _MUTED: "var(--muted)", _RULE: "var(--rule)", _PAPER: "var(--paper)"},
+    _INK: "var(--ink)",
+    _MUTED: "var(--muted)",
+    _RULE: "var(--rule)",
+    _PAPER: "var(--paper)",
 }
 # Seven shapes against eight colours, so that series differ in print and beyond the palette.
 _MARKERS = "os^Dv<>"
@@ -54,6 +58,8 @@ _SETTINGS: dict[Any, Any] = {
     "xtick.color": _MUTED,
     "ytick.color": _MUTED,
     "legend.frameon": False,
+    "legend.borderaxespad": 0,
+    "legend.columnspacing": 1.0,
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }
@@ -111,7 +117,8 @@ def _figure(plot: Plot, *, own_font: bool) -> Figure:
     ]
     left = max([_GUTTER, *(0.2 + _LETTER * len(name) for name in names)])
     tall = _ROW * len(names) * (1 + len(plot.series) // 6) if names else _HEIGHT
-    legend = sum(label.count("\n") + 1 for label in labels) * _LINE + 0.1
+    columns = max(1, min(3, _LEGEND_LETTERS // (max(map(len, labels)) + 3)))
+    legend = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns) * _LINE + 0.1
     width, height = _WIDTH + left - _GUTTER, tall + legend + 0.6
     figure = Figure(figsize=(width, height))
     box = (left / width, (legend + 0.5) / height, (width - left - 0.15) / width, tall / height)
@@ -125,7 +132,7 @@ def _figure(plot: Plot, *, own_font: bool) -> Figure:
         _scale(axes.yaxis, plot.y, [point.y for each in plot.series for point in each.points])
     corner = ((_GUTTER - 0.15) / width, legend / height)
     key = figure.legend(
-        handles, ["-"] * len(labels), loc="upper left", bbox_to_anchor=corner, borderaxespad=0
+        handles, ["-"] * len(labels), loc="upper left", bbox_to_anchor=corner, ncols=columns
     )
     # Set afterwards, since matplotlib hides a label that starts with an underscore.
     for text, label in zip(key.get_texts(), labels, strict=True):

@@ -112,9 +112,10 @@ def _scores_tex(subjects: Sequence[Subject]) -> str:
 
 
 def _tabular(grid: Grid) -> list[str]:
-    rows = [_tex_row(row) for row in grid.rows]
-    if grid.total:
-        rows.insert(-1, r"\midrule")
+    rows = []
+    for row in grid.rows:
+        rules = [r"\midrule"] if grid.is_total(row) else []
+        rows += [*rules, _tex_row(row), *(rules if row is not grid.rows[-1] else ())]
     alignment = "".join("r" if right else "l" for right in grid.numeric)
     head = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", _tex_row(grid.columns), r"\midrule"]
     return [*head, *rows, r"\bottomrule", r"\end{tabular}"]

@@ -2,10 +2,11 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import JsonValue
 
+from pytest_glossobench.language.config import AXES
 from pytest_glossobench.modes.outcome import Estimate, Summary, Table
 from pytest_glossobench.report.blocks import (
     Badge,
@@ -23,7 +24,7 @@ from pytest_glossobench.report.blocks import (
     counted,
     interval,
 )
-from pytest_glossobench.report.wording import meaning_of
+from pytest_glossobench.report.wording import CONTROLS, meaning_of
 from pytest_glossobench.results.scorecard import Run, Scorecard
 
 VERDICTS = ("pass", "review", "error")
@@ -47,15 +48,16 @@ def verdict_line(run: Run) -> str:
 
 
 def estimates(card: Scorecard) -> dict[str, Summary]:
-    """Each mode that ran, then `ms`, whose `n` means nothing."""
-    if card.ms is None:
-        return dict(card.axes)
-    return card.axes | {"ms": Summary(score=card.ms, ci=card.ms_ci, n=0, controls=card.control_ms)}
+    """Each mode that ran, and `ms`, whose `n` means nothing."""
+    found = dict(card.axes)
+    if card.ms is not None:
+        found["ms"] = Summary(score=card.ms, ci=card.ms_ci, n=0, controls=card.control_ms)
+    return {mode: found[mode] for mode in modes_of([found])}
 
 
-def modes_of(figures: Sequence[Mapping[str, Summary]]) -> list[str]:
-    """Those of any of the runs, with `ms` last."""
-    return sorted(dict.fromkeys(mode for each in figures for mode in each), key="ms".__eq__)
+def modes_of(figures: Sequence[Iterable[str]]) -> list[str]:
+    """Those of any of the runs, with `ms` right after the five axes that make it up."""
+    return _ordered((mode for each in figures for mode in each), (*AXES, "ms"))
 
 
 def notices(card: Scorecard) -> Iterator[Notice]:
@@ -77,11 +79,11 @@ def notices(card: Scorecard) -> Iterator[Notice]:
 
 def score_grid(card: Scorecard) -> Grid:
     figures = estimates(card)
-    controls = list(dict.fromkeys(name for each in figures.values() for name in each.controls))
+    controls = _ordered((name for each in figures.values() for name in each.controls), CONTROLS)
     rows: list[list[Cell]] = [
         [
             Term(mode, meaning_of(mode)),
-            strip(summary, summary.controls),
+            Strip(summary.score, summary.ci, {n: it.score for n, it in summary.controls.items()}),
             summary.score,
             interval(summary.ci),
             *((None, None) if mode == "ms" else (summary.n, summary.errors)),
@@ -90,11 +92,7 @@ def score_grid(card: Scorecard) -> Grid:
         for mode, summary in figures.items()
     ]
     columns = ("Mode", "", "Score", "95% interval", "n", "Errors", *controls)
-    return Grid(columns, rows, total="ms" in figures)
-
-
-def strip(estimate: Estimate, controls: Mapping[str, Estimate]) -> Strip:
-    return Strip(estimate.score, estimate.ci, {name: it.score for name, it in controls.items()})
+    return Grid(columns, rows, total="ms")
 
 
 def scorecard_blocks(card: Scorecard) -> list[Block]:
@@ -131,7 +129,7 @@ def register_blocks(card: Scorecard) -> list[Block]:
         (name, Strip(score), score, _weight(weights, name)) for name, score in scores.items()
     ]
     about = "The mean score (ms) on the rows of each register, and their weighted composite."
-    grid = Grid(("Register", "", "ms", "Weight"), rows, total="composite" in scores)
+    grid = Grid(("Register", "", "ms", "Weight"), rows, total="composite")
     return [Text(about), grid] if rows else []
 
 
@@ -151,6 +149,11 @@ def mode_blocks(card: Scorecard) -> list[Block]:
 
 def spelled(value: JsonValue) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _ordered(names: Iterable[str], first: Iterable[str]) -> list[str]:
+    found = dict.fromkeys(names)
+    return list({name: None for name in first if name in found} | found)
 
 
 def _mode_facts(summary: Summary, weight: float | None) -> Iterator[tuple[str, str]]:

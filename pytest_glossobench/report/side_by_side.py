@@ -33,7 +33,7 @@ def wide_grid(subjects: Sequence[Subject]) -> Grid:
         (Term(mode, meaning_of(mode)), *(with_interval(each.get(mode)) for each in figures))
         for mode in modes
     ]
-    return Grid(("Mode", *(subject.label for subject in subjects)), rows, total="ms" in modes)
+    return Grid(("Mode", *(subject.label for subject in subjects)), rows, total="ms")
 
 
 def difference_blocks(subjects: Sequence[Subject]) -> list[Block]:
@@ -44,9 +44,9 @@ def difference_blocks(subjects: Sequence[Subject]) -> list[Block]:
 def _differences(first: Subject, other: Subject) -> Section:
     comparison = compare_runs(other.run, first.run)
     contrasts = comparison.axes | ({"ms": comparison.ms} if comparison.ms else {})
-    rows = [_row(mode, contrast) for mode, contrast in contrasts.items()]
+    rows = [_row(mode, contrasts[mode]) for mode in modes_of([contrasts])]
     columns = ("Mode", "n", "Difference", "95% interval", "p", "Finding")
-    grid = Grid(columns, rows, total=bool(comparison.ms)) if rows else Text("They share no case.")
+    grid = Grid(columns, rows, total="ms") if rows else Text("They share no case.")
     parity = [("no parity", ", ".join(comparison.parity))] if comparison.parity else []
     notes = Facts([*parity, *(("note", note) for note in comparison.notes)])
     return Section(f"{other.label} (A) less {first.label} (B)", [grid, notes])

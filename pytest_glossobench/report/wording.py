@@ -2,7 +2,7 @@
 
 from pytest_glossobench.modes.registry import all_modes
 
-MS = "the weighted mean of those of the five axes that ran"
+MS = "the weighted mean of the axes above"
 
 CONTROLS = {
     "chance": "Each answer is scored against the other cases' gold: what the reader would earn "

@@ -1,0 +1,191 @@
+"""`report.html` in headless Chromium, with no network."""
+
+import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from support.report import MARKUP, saying, with_game
+from support.stats import store
+
+from pytest_glossobench.report.pages import pages, run_pages
+from pytest_glossobench.report.subject import Subject, told_apart
+
+OPEN_ALL = """async () => {
+    for (let closed; (closed = document.querySelectorAll('details:not([open])')).length; ) {
+        for (const details of closed) details.open = true;
+        await new Promise((done) => setTimeout(done, 20));
+    }
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    pytest.importorskip("playwright", reason="Playwright is not installed")
+    from benchmarks.screenshot import CHROMIUM, chromium
+
+    if not CHROMIUM:
+        pytest.skip("there is no chromium on PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens runs' page, and fails the test if it logs a fault or asks for anything."""
+    faults, contexts = [], []
+
+    def show(*runs, width=1200, **options):
+        path = tmp_path / "report.html"
+        subjects = told_apart([Subject.of(run, tmp_path) for run in runs])
+        path.write_text(pages(subjects)["report.html"], "utf-8")
+        page = browser.new_page(offline=True, viewport={"width": width, "height": 800}, **options)
+        contexts.append(page.context)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda it: it.url == path.as_uri() or faults.append(it.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield show
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+def listed(page):
+    return page.locator(".case button").all_inner_texts()
+
+
+def test_a_reply_that_holds_a_script_is_shown_and_not_run(show, sighted):
+    run = saying(sighted, MARKUP)
+    page = show(run)
+    page.select_option("#mode", "rhyme")
+    page.click(".case button")
+    page.evaluate(OPEN_ALL)
+    assert page.locator(".opened .turn pre").all_inner_texts() == [MARKUP] * 4
+    assert page.locator("#veyru code").first.inner_text() == MARKUP
+    for each, title in ((page, f"{MARKUP}: {MARKUP}"), (show(run, sighted), f"{MARKUP}, toy: 2")):
+        assert each.title().startswith(title)
+        assert each.locator("script").count() == 2
+        assert each.locator("#leak").count() == 0
+
+
+def test_its_policy_allows_no_source_but_its_own_script_and_style(show, modelless):
+    policy = show(modelless).get_attribute("meta[http-equiv=Content-Security-Policy]", "content")
+    assert policy.startswith("default-src 'none'; script-src 'sha256-")
+    assert not re.search(r"\*|:|'self'", policy)
+
+
+def test_cases_are_filtered_searched_ordered_and_paged(show, blind):
+    page = show(blind)
+    page.select_option("#mode", "strict_decode")
+    assert page.inner_text("#shown") == "1 to 25 of 36"
+    page.click("#next")
+    assert len(listed(page)) == 11
+    assert page.is_disabled("#next")
+    page.select_option("#order", "-1")
+    assert listed(page)[0] == "green-cup"
+    page.select_option("#verdict", "review")
+    assert page.inner_text("#shown") == "1 to 12 of 12"
+    page.fill("#search", "DOG missing")
+    assert listed(page) == ["red-dog", "blue-dog"]
+    page.fill("#search", "unicorn")
+    assert page.inner_text("#shown") == "No case matches."
+
+
+def test_a_case_opens_by_keyboard_to_its_whole_prompt_and_its_reply(show, blind):
+    record = [record for record in blind.records if record.mode == "recoverability"][-1]
+    page = show(blind)
+    page.select_option("#mode", "recoverability")
+    page.fill("#search", record.id)
+    page.press(".case button", "Enter")
+    page.evaluate(OPEN_ALL)
+    expected = [
+        text
+        for outcome in (record, *record.controls.values())
+        for exchange in outcome.exchanges
+        for text in (*(message.content for message in exchange.messages), exchange.output)
+    ]
+    assert page.locator(".opened .turn pre").all_text_contents() == expected
+    page.press(".case button", "Enter")
+    assert page.locator(".opened").count() == 0
+
+
+def test_a_score_is_drawn_where_it_lies_between_its_controls(show, blind):
+    summary = blind.scorecard.axes["recoverability"]
+    row = show(blind).locator("#scorecard tr", has_text="recoverability")
+    line = row.locator(".strip").bounding_box()
+
+    def place(selector, part=0.5):
+        box = row.locator(selector).bounding_box()
+        return pytest.approx((box["x"] + part * box["width"] - line["x"]) / line["width"], abs=0.01)
+
+    assert (summary.score, *summary.ci) == (place(".own"), place(".ci", 0), place(".ci", 1))
+    for name in ("chance", "english", "no_primer"):
+        assert summary.controls[name].score == place(f".{name}")
+
+
+def test_plots_and_games_are_on_the_page(show, sighted):
+    page = show(with_game(sighted))
+    assert [svg.get_attribute("aria-label") for svg in page.locator("svg").all()] == [
+        "Learning curves",
+        "Compression against recoverability",
+        "Success by round",
+        "Characters by round",
+    ]
+    assert "glossobench veyru analyze" in page.inner_text("#veyru")
+    assert "face left" in page.inner_text("#veyru")
+    page.get_by_text("Transcript of game-42").click()
+    page.get_by_text("Round 1, 12 characters").click()
+    assert page.get_by_text("cloth on top").is_visible()
+
+
+def test_runs_side_by_side_share_one_case_table(show, sighted, blind):
+    page = show(sighted, blind)
+    page.select_option("#run", "blind")
+    assert page.inner_text("#shown").endswith(f"of {len(blind.records)}")
+    assert "lower" in page.locator("#differences tr", has_text="strict_decode").inner_text()
+
+
+@pytest.mark.parametrize("width", [320, 900])
+def test_nothing_spills_out_of_a_narrow_window(show, sighted, width):
+    page = show(saying(sighted, "z" * 400), width=width)
+    page.select_option("#mode", "rhyme")
+    page.click(".case button")
+    page.evaluate(OPEN_ALL)
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_plots_follow_a_dark_theme(show, sighted):
+    page = show(sighted, color_scheme="dark")
+    label = page.locator("svg text", has_text="accuracy").first
+    ink = page.evaluate("getComputedStyle(document.body).color")
+    assert label.evaluate("text => getComputedStyle(text).fill") == ink
+    assert min(map(int, re.findall(r"\d+", ink))) > 200
+
+
+def test_the_primer_is_stored_once(sighted, tmp_path):
+    page = run_pages(sighted, tmp_path)["report.html"]
+    decoding = replace(sighted, records=[r for r in sighted.records if r.mode == "strict_decode"])
+    primer = json.dumps(sighted.language.primer)[1:-1]
+    assert run_pages(decoding, tmp_path)["report.html"].count(primer) == 1
+    assert page.count(primer) == 4  # within the prompts of each of four modes
+
+
+@pytest.mark.parametrize("name", ["modelless", "sighted"])
+def test_another_process_draws_the_same_bytes(request, tmp_path, name):
+    run = request.getfixturevalue(name)
+    folder = store(run, tmp_path)
+    (tmp_path / "matplotlibrc").write_text("font.size: 30\nlines.linewidth: 9\ntext.usetex: True\n")
+    script = (
+        "import sys; from pytest_glossobench.cli.main import main; main(sys.argv[1:]);"
+        "print('matplotlib' in sys.modules, 'matplotlib.pyplot' in sys.modules)"
+    )
+    command = [sys.executable, "-c", script, "report", folder]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines()[-1] == f"{name == 'sighted'} False"
+    for file, text in run_pages(run, folder).items():
+        assert (folder / file).read_text("utf-8") == text
