@@ -15,13 +15,13 @@ _BUILT_IN = {
 
 
 def find_backend(kind: str) -> type[Backend]:
-    found: type[Backend]
-    if kind in _BUILT_IN:
-        found = pkgutil.resolve_name(_BUILT_IN[kind])
-        return found
+    found: type[Backend] = pkgutil.resolve_name(_BUILT_IN.get(kind) or _added(kind))
+    return found
+
+
+def _added(kind: str) -> str:
     added = metadata.entry_points(group="glossobench.backends")
     if kind not in added.names:
         kinds = ", ".join(sorted({*_BUILT_IN, *added.names}))
         raise InputError(Problem(f"There is no back end {kind!r}", f"Use one of {kinds}"))
-    found = added[kind].load()
-    return found
+    return f"{added[kind].module}:{added[kind].attr}"

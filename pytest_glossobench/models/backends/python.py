@@ -59,7 +59,7 @@ class ObjectBackend(Backend):
     def _generate(self) -> Callable[[str, int], object]:
         target = self._target
         if inspect.isclass(target):
-            target = self.context.load_once(target, self.name, target)
+            target = self.context.load_once(id(target), self.name, target)
         generate: Callable[[str, int], object] = getattr(target, "generate", target)
         return generate
 

@@ -125,7 +125,7 @@ def _attend(
     """
     keys, values = seen
     tokens = query.shape[1]
-    folded = query.unflatten(2, (keys.shape[1], -1)).transpose(1, 2).flatten(2, 3)
+    folded = torch.unflatten(query, 2, (keys.shape[1], -1)).transpose(1, 2).flatten(2, 3)
     if _FUSED and query.is_cpu:
         output, weight = _FUSED(folded, keys, values, attn_mask=mask, scale=scale)
     else:

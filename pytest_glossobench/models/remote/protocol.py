@@ -105,9 +105,9 @@ def read_body(status: int, raw: bytes, retry_after: str | None) -> dict[str, Any
         if isinstance(_choice(body).get("message"), dict):
             return body
         raise Fault(0, f"the server's answer is not a chat completion: {text[:200]}")
-    code = _mapping(error).get("code")
+    code = str(_mapping(error).get("code"))
     if status == 200:
-        status = int(code) if re.fullmatch(r"[45]\d\d", str(code)) else 0
+        status = int(code) if re.fullmatch(r"[45]\d\d", code) else 0
     message = _mapping(error).get("message") or error or text
     raise Fault(status, " ".join(str(message).split()), retry_after)
 
