@@ -31,7 +31,11 @@ def read_yaml(path: Path) -> Any:
 
 def read_json(path: Path) -> Any:
     """The one JSON value in a file, with its strings in NFC."""
-    scanner = _Scanner(path)
+    return parse_json(decode_file(path), path)
+
+
+def parse_json(text: str, path: Path) -> Any:
+    scanner = _Scanner(text, path)
     start = scanner.skip(_BLANK, 0)
     value, end = scanner.decode(start)
     if (rest := scanner.skip(_BLANK, end)) < len(scanner.text):
@@ -49,7 +53,7 @@ def read_json_records(path: Path) -> list[Record]:
 
 def scan_json_records(path: Path) -> tuple[list[Record], list[Problem]]:
     """As `read_json_records`, but a bad line does not hide the others."""
-    scanner = _Scanner(path)
+    scanner = _Scanner(decode_file(path), path)
     records: list[Record] = []
     problems: list[Problem] = []
     start = scanner.skip(_BLANK, 0)
@@ -72,9 +76,9 @@ def scan_json_records(path: Path) -> tuple[list[Record], list[Problem]]:
 class _Scanner:
     """Decodes a file value by value, so that each keeps its line."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, text: str, path: Path) -> None:
         self.path = path
-        self.text = decode_file(path)
+        self.text = text
         self._counted = (0, 1)
 
     def skip(self, pattern: re.Pattern[str], position: int) -> int:

@@ -29,6 +29,15 @@ def column_name(header: str) -> str:
     return re.sub(r"[\s_-]+", "_", header.replace("\u200b", "").strip().lower())
 
 
+def rename_columns(names: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
+    """An alias stands in only for a column that is absent, and earlier aliases come first."""
+    renamed = list(names)
+    for alias, name in aliases.items():
+        if alias in renamed and name not in renamed:
+            renamed[renamed.index(alias)] = name
+    return renamed
+
+
 def read_table(
     path: Path, required: Collection[str] = (), aliases: Mapping[str, str] | None = None
 ) -> list[TableRow]:
@@ -151,7 +160,7 @@ def _possible_headers(text: str, path: Path, aliases: Mapping[str, str]) -> Iter
         for delimiter in delimiters:
             [cells] = csv.reader([line[:100_000]], delimiter=delimiter)
             names = [column_name(cell.strip().strip('"')) for cell in cells]
-            yield _Header(number, delimiter, cells, [aliases.get(name, name) for name in names])
+            yield _Header(number, delimiter, cells, rename_columns(names, aliases))
 
 
 def csv_text(

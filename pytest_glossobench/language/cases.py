@@ -1,20 +1,33 @@
 """The four kinds of case that a language's files can hold."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import BeforeValidator, Field, JsonValue, StringConstraints, field_validator
 
 from pytest_glossobench.errors import Source
 from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.language.fields import KEYWORD, ONCE_EACH, Name, as_keyword, as_list
 
-Concept = tuple[str, ...]
+_Written = str | int | list[str | int]
+
+Concept = Annotated[
+    tuple[Name, ...],
+    Field(min_length=1),
+    BeforeValidator(as_list, json_schema_input_type=_Written),
+]
 """Alternative words or phrases, any one of which will do."""
 
+Concepts = Annotated[
+    tuple[Concept, ...], BeforeValidator(as_list, json_schema_input_type=str | list[_Written])
+]
 DecodeMode = Literal["strict_decode", "natural_interpret"]
+_BOTH: tuple[DecodeMode, ...] = ("strict_decode", "natural_interpret")
+_NotBlank = Annotated[str, StringConstraints(pattern=r"\S")]
 
 
 class Case(Frozen):
-    id: str
+    id: _NotBlank
+    """Unique among all the language's cases."""
     source: Source | None = Field(default=None, exclude=True)
     category: str | None = None
 
@@ -27,16 +40,20 @@ class Case(Frozen):
 class Row(Case):
     """A meaning and, usually, its message in the language."""
 
-    meaning: str
+    meaning: _NotBlank
     ailang: str | None = None
-    """A message given as a list has its symbols joined by spaces here."""
+    """The message. One given as a list has its symbols joined by spaces."""
     symbols: tuple[str, ...] | None = None
-    ref_nl: str
+    ref_nl: _NotBlank
+    """The meaning in plain English, against which length is measured."""
     meaning_slots: dict[str, JsonValue] = {}
+    """The meaning as named values, which the reader must recover."""
     task: str | None = None
     success_keys: dict[str, JsonValue] = {}
+    """What the reader's action must match."""
     register_: str | None = Field(default=None, alias="register")
     split: Literal["train", "test"] | None = None
+    """Train rows serve as examples, and are not tested."""
     license: str | None = None
     metadata: dict[str, JsonValue] = {}
 
@@ -44,15 +61,29 @@ class Row(Case):
 class ConceptCase(Case):
     """A case that a reading meets by naming concepts."""
 
-    required: tuple[Concept, ...]
-    forbidden: tuple[Concept, ...] = ()
-    order: tuple[Concept, ...] = ()
+    required: Concepts = Field(min_length=1)
+    """Concepts that the reading must name. Each is a word, a phrase, or a list of alternatives."""
+    forbidden: Concepts = ()
+    order: Concepts = ()
+    """Required concepts that must come in this order."""
+    note: str | None = Field(default=None, exclude=True)
+    """For people; no model sees it."""
 
 
 class DecodeCase(ConceptCase):
-    input: str
-    modes: tuple[DecodeMode, ...] = ("strict_decode", "natural_interpret")
-    pair: str | None = None
+    """A message for the reader to put into English."""
+
+    input: _NotBlank
+    modes: Annotated[tuple[Annotated[DecodeMode, KEYWORD], ...], Field(min_length=1), ONCE_EACH] = (
+        _BOTH
+    )
+    pair: Name | None = None
+    """A label shared by the twins of a minimal pair."""
+
+    @field_validator("modes", mode="before", json_schema_input_type=str | list[str])
+    @classmethod
+    def _decode_is_both(cls, modes: Any) -> Any:
+        return _BOTH if "decode" in map(as_keyword, as_list(modes)) else as_list(modes)
 
     @property
     def cluster(self) -> str | None:
@@ -60,11 +91,19 @@ class DecodeCase(ConceptCase):
 
 
 class RoundTripCase(ConceptCase):
-    english: str
+    """English to be encoded, then decoded in a fresh context."""
+
+    english: _NotBlank
 
 
 class GraphCase(Case):
+    """A gold meaning graph, and how languages express it."""
+
     amr: str
-    expressions: dict[str, str] = {}
+    expressions: dict[str, _NotBlank] = {}
+    """By language id."""
     english: str | None = None
     graphs: dict[str, str] = {}
+    """By language id: a supplied graph, which is scored with no model."""
+    note: str | None = Field(default=None, exclude=True)
+    """For people; no model sees it."""

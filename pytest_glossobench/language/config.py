@@ -1,8 +1,30 @@
 """The keys of a language's `config.yaml`."""
 
-from typing import Literal
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.language.fields import (
+    KEYWORD,
+    ONCE_EACH,
+    Amount,
+    Count,
+    Name,
+    Names,
+    PositiveCount,
+    Share,
+    as_keyword,
+    as_list,
+)
 from pytest_glossobench.language.veyru_config import VeyruConfig
 from pytest_glossobench.models.settings import ModelSettings
 
@@ -17,77 +39,218 @@ AXES: tuple[AxisName, ...] = (
     "task_effectiveness",
     "expressivity",
 )
+_UNITS = ("characters", "graphemes", "bytes", "words")
 
 
-class AxisConfig(Frozen):
-    axis: AxisName
-    weight: float = 1.0
+def _is_unset(model: Any) -> bool:
+    return model is None or (isinstance(model, str) and model.strip().lower() in ("", "none"))
+
+
+_Spec = str | ModelSettings
+_OneModel = Annotated[
+    ModelSettings | None,
+    BeforeValidator(lambda v: None if _is_unset(v) else v, json_schema_input_type=_Spec | None),
+]
+_Models = Annotated[
+    tuple[ModelSettings, ...],
+    BeforeValidator(
+        lambda value: () if _is_unset(value) else as_list(value),
+        json_schema_input_type=_Spec | list[_Spec],
+    ),
+]
+_Register = Annotated[Name, AfterValidator(str.lower)]
+
+
+class Section(Frozen):
+    """A mapping in a config. A key left empty takes its default."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}
+
+
+class AxisConfig(Section):
+    axis: Annotated[AxisName, KEYWORD]
+    weight: Amount = 1.0
+    """Its weight in `ms`."""
     required: bool = False
-    """A required axis that is skipped makes the run incomplete."""
-    max_rows: int | None = None
-    max_new_tokens: int | None = None
-    shot_schedule: tuple[int, ...] = (0, 4, 8, 16)
-    direction: Literal["write", "read"] = "write"
-    decoder_model: ModelSettings | None = None
+    """Accepted from older configs. Any axis that is skipped makes the run unrankable."""
+    max_rows: PositiveCount | None = None
+    max_new_tokens: PositiveCount | None = None
+    shot_schedule: tuple[Count, ...] = (0, 4, 8, 16)
+    """For learnability: the numbers of examples to try."""
+    direction: Annotated[Literal["write", "read"], KEYWORD] = "write"
+    """For learnability: whether the model gives the message or the meaning."""
+    decoder_model: _OneModel = None
+    """A reader for this axis alone."""
+
+    @field_validator("shot_schedule")
+    @classmethod
+    def _ascending(cls, shots: tuple[int, ...]) -> tuple[int, ...]:
+        if not any(shots):
+            raise ValueError("at least one number of examples must be above 0")
+        return tuple(sorted(set(shots)))
 
 
-class Budget(Frozen):
-    max_wall_seconds: float | None = None
-    per_axis_overshoot_seconds: float = 0.0
+class Budget(Section):
+    max_wall_seconds: Amount | None = None
+    """No case starts after this long."""
+    per_axis_overshoot_seconds: Amount = 0.0
 
 
-class Gates(Frozen):
-    min: dict[str, float] = {}
-    baseline: str | None = None
-    tolerance: float = 0.0
-    alpha: float = 0.05
-    max_flips: int | None = None
+class Gates(Section):
+    min: dict[Annotated[str, KEYWORD], Share] = {}
+    """A floor for `ms` or for a mode's score."""
+    baseline: Name | None = None
+    """An earlier run's folder or a saved baseline file."""
+    tolerance: Share = 0.0
+    """The drop from the baseline that is allowed."""
+    alpha: float = Field(default=0.05, gt=0, lt=1)
+    max_flips: Count | None = None
+    """How many cases that passed in the baseline may now fall short."""
 
 
-class SlotConfig(Frozen):
-    circular: float | None = None
+class SlotConfig(Section):
+    circular: float | None = Field(default=None, gt=0)
+    """The period of a slot that wraps round, such as 360 for an angle."""
 
 
-class StructureConfig(Frozen):
-    correlation: Literal["spearman", "pearson"] = "spearman"
-    symbols: Literal["auto", "characters", "graphemes", "words"] = "auto"
+class StructureConfig(Section):
+    correlation: Annotated[Literal["spearman", "pearson"], KEYWORD] = "spearman"
+    symbols: Annotated[Literal["auto", "characters", "graphemes", "words"], KEYWORD] = "auto"
     slots: dict[str, SlotConfig] = {}
 
 
-class Config(Frozen):
-    language: str
-    name: str | None = None
-    license: str | None = None
-    origin: str | None = None
+def _by_own_name(columns: Any) -> Any:
+    return {str(name): name for name in columns} if isinstance(columns, list) else columns
+
+
+_Built = Annotated[
+    dict[str, Name],
+    BeforeValidator(_by_own_name, json_schema_input_type=list[str] | dict[str, str]),
+]
+
+
+class Columns(Section):
+    """For each field of a corpus row, the name that your files give it."""
+
+    id: Name | None = None
+    meaning: Name | None = None
+    ailang: Name | None = None
+    ref_nl: Name | None = None
+    task: Name | None = None
+    register_: Name | None = Field(default=None, alias="register")
+    split: Name | None = None
+    license: Name | None = None
+    category: Name | None = None
+    meaning_slots: _Built = {}
+    """The columns that are slots: a list, or a mapping from slot to column."""
+    success_keys: _Built = {}
+    """Likewise, the columns that the reader's action must match."""
+
+
+class Config(Section):
+    """A language for pytest-glossobench. Paths are relative to this file."""
+
+    model_config = ConfigDict(title="Language config")
+
+    language: Name
+    """A short id. It names the folder of results and picks a graph case's expression."""
+    name: Name | None = None
+    license: Name | None = None
+    """The data's licence. None is assumed."""
+    origin: Name | None = None
     """Where the data is published, for the credibility checklist."""
     third_party: bool = False
     """The language was made by someone other than those who run the benchmark."""
-    bench_version: str = "1.0.0"
+    bench_version: Name = "1.0.0"
+    """Runs are comparable within a major version."""
 
-    corpus: tuple[str, ...] = ()
-    vocabulary: str | None = None
-    spec: str | None = None
-    cases: tuple[str, ...] = ()
+    corpus: Names = ()
+    """Files, folders or globs of JSON Lines, JSON, CSV or TSV."""
+    columns: Columns = Columns()
+    vocabulary: Name | None = None
+    """Markdown tables, TSV or CSV."""
+    vocabulary_sheet: Name | None = None
+    """A second copy of the vocabulary, which `validate` compares with the first."""
+    root_count: PositiveCount | None = None
+    """How many roots `validate` should find."""
+    spec: Name | None = None
+    """The grammar, in prose. With the vocabulary, it makes the primer."""
+    cases: Names = ()
+    """Files, folders or globs of decode, round-trip and graph cases."""
 
-    model: ModelSettings | None = None
-    decoder_model: tuple[ModelSettings, ...] = ()
-    """Each reader gets a scorecard of its own."""
+    model: _OneModel = None
+    """The writer."""
+    decoder_model: _Models = ()
+    """The reader, or several: each gets a scorecard of its own."""
 
     length_unit: str = "characters"
-    controls: tuple[Control, ...] = ()
+    """characters, graphemes, bytes, words or tokens:TOKENIZER."""
+    controls: Annotated[
+        tuple[Annotated[Control, KEYWORD], ...],
+        ONCE_EACH,
+        BeforeValidator(as_list, json_schema_input_type=Control | list[Control]),
+    ] = ()
     axes: tuple[AxisConfig, ...] = tuple(AxisConfig(axis=name) for name in AXES)
-    examples: int = 8
+    """If given, only these of the five run."""
+    examples: Count = 8
     """How many worked examples follow the primer."""
-    max_rows: int | None = None
-    seed: int = 0
-    seeds: int = 1
+    max_rows: PositiveCount | None = None
+    """How many rows are tested, at most."""
+    seed: Count = 0
+    seeds: PositiveCount = Field(default=1, le=1000)
     """How many times each case is run, with other examples and sampling seeds."""
-    registers: tuple[str, ...] | None = None
+    registers: tuple[_Register, ...] | None = None
     """If given, only rows of these registers count towards `register_ms`."""
-    register_weights: dict[str, float] = {"high": 0.50, "mid": 0.35, "low": 0.15}
-    coverage: tuple[str, ...] | None = None
+    register_weights: dict[_Register, Amount] = {"high": 0.50, "mid": 0.35, "low": 0.15}
+    coverage: Names | None = None
     """The concept lists to cover; all of them by default."""
     structure: StructureConfig = StructureConfig()
     veyru: VeyruConfig | None = None
     budget: Budget = Budget()
     gates: Gates = Gates()
+
+    @field_validator("bench_version")
+    @classmethod
+    def _numbered(cls, version: str) -> str:
+        if not re.fullmatch(r"v?[0-9]{1,9}([.+-][\w.+-]*)?", version):
+            raise ValueError("a version starts with a number, as in 1.0.0")
+        return version.removeprefix("v")
+
+    @field_validator("length_unit")
+    @classmethod
+    def _known_unit(cls, unit: str) -> str:
+        kind, _, tokenizer = unit.partition(":")
+        if as_keyword(kind) == "tokens" and tokenizer.strip():
+            return f"tokens:{tokenizer.strip()}"
+        if (known := unit.strip().lower()) in _UNITS:
+            return known
+        raise ValueError(f"the units are {', '.join(_UNITS)} and tokens:TOKENIZER")
+
+    @field_validator(
+        "axes", mode="before", json_schema_input_type=AxisName | list[AxisName | AxisConfig]
+    )
+    @classmethod
+    def _from_names(cls, axes: Any) -> Any:
+        return [{"axis": axis} if isinstance(axis, str) else axis for axis in as_list(axes)]
+
+    @field_validator("axes")
+    @classmethod
+    def _can_be_averaged(cls, axes: tuple[AxisConfig, ...]) -> tuple[AxisConfig, ...]:
+        names = [axis.axis for axis in axes]
+        if twice := [name for name in AXES if names.count(name) > 1]:
+            raise ValueError(f"{twice[0]} is listed twice")
+        if axes and not any(axis.weight for axis in axes):
+            raise ValueError("at least one weight must be above 0")
+        return axes
+
+    @field_validator("register_weights")
+    @classmethod
+    def _some_weight(cls, weights: dict[str, float]) -> dict[str, float]:
+        if not any(weights.values()):
+            raise ValueError("at least one weight must be above 0")
+        return weights

@@ -1,11 +1,26 @@
 """A language, loaded: all that scoring needs, with no tie to its files."""
 
+import re
+from collections.abc import Mapping
 from functools import cached_property
+from typing import Any, Self
 
+from pydantic import ValidationError
+
+from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.frozen import Frozen
-from pytest_glossobench.language.cases import DecodeCase, GraphCase, RoundTripCase, Row
+from pytest_glossobench.language.cases import Case, DecodeCase, GraphCase, RoundTripCase, Row
 from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.explain import explain
+from pytest_glossobench.language.symbols import Lexer, Token
 from pytest_glossobench.language.vocabulary import Vocabulary
+from pytest_glossobench.models.settings import ModelSettings
+from pytest_glossobench.templating import render_prompt
+
+SNAPSHOT_VERSION = 1
+
+_NOT_SCORED = ("corpus", "columns", "vocabulary", "vocabulary_sheet", "spec", "cases", "gates")
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->\n?", re.DOTALL)
 
 
 class Language(Frozen):
@@ -25,7 +40,48 @@ class Language(Frozen):
     def name(self) -> str:
         return self.config.name or self.id
 
+    @property
+    def cases(self) -> tuple[Case, ...]:
+        return (*self.rows, *self.decode_cases, *self.round_trips, *self.graph_cases)
+
+    @cached_property
+    def lexer(self) -> Lexer:
+        return Lexer(self.vocabulary)
+
     @cached_property
     def primer(self) -> str:
         """What a model is told of the language; empty without a vocabulary or a spec."""
-        return self.spec
+        spec = self.normalize(_COMMENT.sub("", self.spec)).strip()
+        return render_prompt("primer", spec=spec, vocabulary=self.vocabulary)
+
+    def tokens(self, text: str) -> tuple[Token, ...]:
+        """A message as roots, numerals, quoted literals, punctuation and unknown symbols."""
+        return self.lexer.tokens(text)
+
+    def normalize(self, text: str) -> str:
+        """The text with shortcodes turned into roots."""
+        return self.lexer.normalize(text)
+
+    def snapshot(self) -> dict[str, Any]:
+        """JSON from which a run can be rescored. It holds no path, host or gate."""
+        exclude = {"config": dict.fromkeys(_NOT_SCORED, True)}
+        fields = self.model_dump(mode="json", by_alias=True, exclude=exclude, exclude_defaults=True)
+        # Settings are stored in full, since a default may change between versions.
+        config = self.config.model_dump(mode="json", by_alias=True, exclude=set(_NOT_SCORED))
+        kind, _, tokenizer = self.config.length_unit.partition(":")
+        if tokenizer:
+            config["length_unit"] = f"{kind}:{ModelSettings.model_construct(spec=tokenizer).name}"
+        return {"schema_version": SNAPSHOT_VERSION, **fields, "config": config}
+
+    @classmethod
+    def from_snapshot(cls, snapshot: Mapping[str, Any]) -> Self:
+        fields = dict(snapshot)
+        version = fields.pop("schema_version", None)
+        if version != SNAPSHOT_VERSION:
+            cause = f"the stored language has schema version {version!r}, not {SNAPSHOT_VERSION}"
+            raise InputError(Problem(cause, "Upgrade pytest-glossobench, or run it again"))
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            cause = f"the stored language is damaged: {explain(error, cls)[0].cause}"
+            raise InputError(Problem(cause, "Restore the file, or run it again")) from None

@@ -1,0 +1,50 @@
+"""`glossobench validate`: every problem in a language folder at once, with no model."""
+
+import argparse
+
+from pytest_glossobench.errors import InputError, Problem, raise_if_any
+from pytest_glossobench.files.escape import printable
+from pytest_glossobench.language.findings import condensed
+from pytest_glossobench.language.language import Language
+from pytest_glossobench.language.load import inspect_folder
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "configs",
+        nargs="+",
+        metavar="CONFIG",
+        help="a config file, its folder, or a bundled language's name",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    raise_if_any([problem for config in arguments.configs for problem in _validate(config)])
+    return 0
+
+
+def _validate(config: str) -> list[Problem]:
+    try:
+        folder, findings = inspect_folder(config)
+    except InputError as error:
+        return list(error.problems)
+    for note in folder.notes:
+        print(printable(f"note: {note}"))
+    problems = condensed([*findings.errors, *findings.flaws])
+    if not problems:
+        print(printable(f"{folder.language.id} is valid: {_contents(folder.language)}"))
+    return problems
+
+
+def _contents(language: Language) -> str:
+    parts = {
+        "corpus row": language.rows,
+        "decode case": language.decode_cases,
+        "round trip": language.round_trips,
+        "graph case": language.graph_cases,
+        "root": language.vocabulary.roots,
+        "compound": language.vocabulary.compounds,
+        "paraphrase": language.vocabulary.paraphrases,
+    }
+    counts = [f"{len(x):,} {name}{'s' * (len(x) > 1)}" for name, x in parts.items() if x]
+    return ", ".join(counts + ["Veyru games"] * bool(language.config.veyru))

@@ -1,0 +1,154 @@
+"""Checks across a language's cases and vocabulary, which need no model."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+from pytest_glossobench.errors import Problem, Source
+from pytest_glossobench.files.yaml_tree import YamlTree
+from pytest_glossobench.language.cases import Case, Concept, ConceptCase, GraphCase
+from pytest_glossobench.language.explain import nearest, suggestion
+from pytest_glossobench.language.language import Language
+from pytest_glossobench.language.symbols import root_key
+from pytest_glossobench.language.vocabulary import Entry, Vocabulary
+from pytest_glossobench.metrics.amr import GraphError, parse_graph
+
+Placed = TypeVar("Placed", Case, Entry)
+
+
+def errors(language: Language, tree: YamlTree) -> Iterator[Problem]:
+    """What would make a score wrong."""
+    for case, first in _repeats(language.cases, lambda case: case.id):
+        cause = f"the id {case.id!r} is also used at {first.source}"
+        yield Problem(cause, "Give each case its own id", case.source)
+    for case in (*language.decode_cases, *language.round_trips):
+        yield from _contradictions(case)
+    for case in language.graph_cases:
+        yield from _bad_graph(case)
+    yield from _bad_slots(language, tree)
+
+
+def flaws(language: Language, tree: YamlTree) -> Iterator[Problem]:
+    """What is out of step, as it will be while a language is being edited."""
+    roots = language.vocabulary.roots
+    for root, first in _repeats(roots, lambda root: root_key(root.form)):
+        cause = f"the root {root.form!r} is also defined at {first.source}"
+        yield Problem(cause, "Keep one row, with commas between its meanings", root.source)
+    for root, first in _repeats(roots, lambda root: root.shortcode):
+        cause = f"the shortcode {root.shortcode} is also used at {first.source}"
+        yield Problem(cause, "Give each root its own", root.source)
+    if (declared := language.config.root_count) and declared != len(roots):
+        cause = f"root_count is {declared}, but the vocabulary has {len(roots)} roots"
+        yield Problem(cause, "Change one or the other", tree.source("root_count"))
+    shortcodes = [root.shortcode for root in roots if root.shortcode]
+    for text, source in _messages(language) if shortcodes else ():
+        for code in language.lexer.unknown_shortcodes(text):
+            near = nearest(code, shortcodes)
+            remedy = f"Perhaps you meant {near}" if near else "Add it to the vocabulary"
+            yield Problem(f"unknown shortcode {code}", remedy, source)
+    pairs = Counter(case.pair for case in language.decode_cases)
+    for case in language.decode_cases:
+        if case.pair and pairs[case.pair] == 1:
+            cause = f"no other case is in the pair {case.pair!r}"
+            yield Problem(cause, "Give its twin the same `pair`", case.source)
+
+
+def disagreements(vocabulary: Vocabulary, sheet: Vocabulary) -> Iterator[Problem]:
+    """A sheet may leave out all the compounds, all the paraphrases or all the shortcodes."""
+    with_codes = any(root.shortcode for root in sheet.roots)
+
+    def facts(entry: Entry) -> tuple[object, ...]:
+        return entry.glosses, entry.shortcode if with_codes else None
+
+    for kind in ("roots", "compounds", "paraphrases"):
+        ours, theirs = getattr(vocabulary, kind), getattr(sheet, kind)
+        if not theirs and kind != "roots":
+            continue
+        defined = {_spelling(entry): entry for entry in ours}
+        known = {(_spelling(entry), facts(entry)) for entry in ours}
+        for entry in theirs:
+            problem = Problem("", "Make the two agree", entry.source)
+            if not (own := defined.get(_spelling(entry))):
+                yield replace(problem, cause=f"{entry.form!r} is not among the vocabulary's {kind}")
+            elif (_spelling(entry), facts(entry)) not in known:
+                cause = f"{entry.form!r} is {_said(entry)} here, but {_said(own)} at {own.source}"
+                yield replace(problem, cause=cause)
+        listed = set(map(_spelling, theirs))
+        for entry in ours:
+            if _spelling(entry) not in listed:
+                cause = f"{entry.form!r} is not in the vocabulary sheet"
+                yield Problem(cause, "Make the two agree", entry.source)
+
+
+def _spelling(entry: Entry) -> str:
+    return root_key(entry.form).replace(" ", "")
+
+
+def _said(entry: Entry) -> str:
+    return f"{entry.meaning!r} ({entry.shortcode})" if entry.shortcode else repr(entry.meaning)
+
+
+def _repeats(
+    items: Iterable[Placed], key: Callable[[Placed], str | None]
+) -> Iterator[tuple[Placed, Placed]]:
+    first: dict[str, Placed] = {}
+    for item in items:
+        if (name := key(item)) and first.setdefault(name, item) is not item:
+            yield item, first[name]
+
+
+def _messages(language: Language) -> Iterator[tuple[str, Source | None]]:
+    vocabulary = language.vocabulary
+    yield from ((e.form, e.source) for e in (*vocabulary.compounds, *vocabulary.paraphrases))
+    yield from ((row.ailang or "", row.source) for row in language.rows)
+    yield from ((case.input, case.source) for case in language.decode_cases)
+    yield from ((c.expressions.get(language.id, ""), c.source) for c in language.graph_cases)
+
+
+def _contradictions(case: ConceptCase) -> Iterator[Problem]:
+    forbidden = set().union(*map(_phrases, case.forbidden))
+    for concept in case.required:
+        phrases = _phrases(concept)
+        # To name "not go" is also to name "go".
+        if phrases & forbidden or all(any(f in p for f in forbidden) for p in phrases):
+            cause = f"{' / '.join(concept)!r} is both required and forbidden"
+            yield Problem(cause, "Remove it from one of them", case.source)
+    required = set().union(*map(_phrases, case.required))
+    for concept in case.order:
+        if not _phrases(concept) & required:
+            cause = f"{' / '.join(concept)!r} is in 'order' but not in 'required'"
+            yield Problem(cause, "Add it to 'required'", case.source)
+
+
+def _phrases(concept: Concept) -> set[str]:
+    """Padded with spaces, so that one is within another only as whole words."""
+    return {f" {' '.join(phrase.lower().split())} " for phrase in concept}
+
+
+def _bad_graph(case: GraphCase) -> Iterator[Problem]:
+    try:
+        parse_graph(case.amr)
+    except GraphError as error:
+        cause = f"the gold graph of {case.id!r} cannot be read: {error}"
+        yield Problem(cause, "Write one graph in PENMAN notation", case.source)
+
+
+def _bad_slots(language: Language, tree: YamlTree) -> Iterator[Problem]:
+    for slot, settings in language.config.structure.slots.items():
+        rows = [row for row in language.rows if slot in row.meaning_slots]
+        if language.rows and not rows:
+            known = sorted({name for row in language.rows for name in row.meaning_slots})
+            source = tree.source("structure", "slots", slot)
+            yield Problem(f"no row has the slot {slot!r}", suggestion(slot, known), source)
+        for row in rows if settings.circular else ():
+            if not _is_number(row.meaning_slots[slot]):
+                cause = f"the slot {slot!r} is circular, but its value is not a number"
+                yield Problem(cause, "Write a number, as in 22.5", row.source)
+
+
+def _is_number(value: object) -> bool:
+    try:
+        return abs(float(str(value))) < float("inf")
+    except ValueError:
+        return False

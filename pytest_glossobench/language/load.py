@@ -1,0 +1,190 @@
+"""Loads a language from its folder, and reports all that is wrong with it at once."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pytest_glossobench.errors import InputError, Problem, Source, raise_if_any
+from pytest_glossobench.files.text import nfc, read_text
+from pytest_glossobench.files.yaml_tree import YamlTree
+from pytest_glossobench.language import checks
+from pytest_glossobench.language.case_files import CaseReader
+from pytest_glossobench.language.cases import DecodeCase, GraphCase, RoundTripCase, Row
+from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.config_file import build_config, read_config_tree
+from pytest_glossobench.language.findings import Findings, condensed
+from pytest_glossobench.language.language import Language
+from pytest_glossobench.language.locate import (
+    DATA,
+    PROSE,
+    VOCABULARIES,
+    absolute,
+    bundled_languages,
+    conventional_files,
+    find_language,
+    named_file,
+)
+from pytest_glossobench.language.vocabulary import Vocabulary
+from pytest_glossobench.language.vocabulary_file import read_vocabulary
+
+CORPUS_VARIABLE = "MB_AILANG_DIR"
+
+Content = TypeVar("Content")
+
+
+@dataclass(frozen=True)
+class LanguageFolder:
+    language: Language
+    config_path: Path
+    """Absolute. For a language with no config, it is where one would be."""
+    notes: tuple[str, ...] = ()
+    """Things to tell the user."""
+
+
+def load_language(name_or_path: str | Path) -> Language:
+    """Load a config file, its folder, or a bundled language by name."""
+    return load_folder(name_or_path).language
+
+
+def load_folder(
+    name_or_path: str | Path,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    langpack: Path | None = None,
+) -> LanguageFolder:
+    """`overrides` replace top-level keys. A `langpack` gives the spec, vocabulary and examples."""
+    folder, findings = inspect_folder(name_or_path, overrides=overrides, langpack=langpack)
+    raise_if_any(condensed(findings.errors))
+    if not (flaws := condensed(findings.flaws)):
+        return folder
+    more = f" (`glossobench validate` lists {len(flaws) - 1} more)" if flaws[1:] else ""
+    return replace(folder, notes=(*folder.notes, f"{flaws[0]}{more}"))
+
+
+def inspect_folder(
+    name_or_path: str | Path,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    langpack: Path | None = None,
+) -> tuple[LanguageFolder, Findings]:
+    """As much of the language as can be read, and what is wrong with it."""
+    path = find_language(name_or_path)
+    if path.is_dir():
+        name = nfc(path.name.encode(errors="replace").decode())
+        tree = YamlTree(path, {"language": name, **conventional_files(path)})
+        path /= "config.yaml"
+    else:
+        tree = read_config_tree(path)
+    findings = Findings()
+    written = build_config(tree, overrides or {}, findings)
+    config = written.config
+    if written.old_style and not (langpack or CORPUS_VARIABLE in os.environ or _has_data(config)):
+        language = _starter_as(config, findings)
+    else:
+        language = _Loader(config, tree, path.parent, findings).load(langpack)
+    if baseline := config.gates.baseline:
+        gates = config.gates.replace(baseline=str(absolute(baseline, path.parent)))
+        language = language.replace(config=language.config.replace(gates=gates))
+    return LanguageFolder(language, path, tuple(dict.fromkeys(findings.notes))), findings
+
+
+def _has_data(config: Config) -> bool:
+    return bool(config.corpus or config.cases or config.vocabulary or config.veyru)
+
+
+def _starter_as(config: Config, findings: Findings) -> Language:
+    """What `glossobench` 1.x did without a corpus, but never in silence or under another name."""
+    starter = load_language(bundled_languages().get("starter", "starter"))
+    findings.notes.append(
+        f"{config.language} has no corpus, so the starter language is scored in its place; "
+        f"set `corpus:` or {CORPUS_VARIABLE} to score your own"
+    )
+    facts = {key: getattr(starter.config, key) for key in ("license", "origin", "third_party")}
+    return starter.replace(config=config.replace(name=starter.name, **facts))
+
+
+class _Loader:
+    def __init__(self, config: Config, tree: YamlTree, base: Path, findings: Findings) -> None:
+        self.config = config
+        self.tree = tree
+        self.base = base
+        self.findings = findings
+        self.files: list[Path] = []
+
+    def load(self, langpack: Path | None) -> Language:
+        seeds = self._adopt(absolute(langpack)) if langpack else None
+        spec = self._read("spec", PROSE, read_text)
+        vocabulary = self._read("vocabulary", VOCABULARIES, self._vocabulary)
+        # Only `validate` needs the sheet, so even an unreadable one does not stop a run.
+        aside = _Loader(self.config, self.tree, self.base, Findings())
+        sheet = aside._read("vocabulary_sheet", VOCABULARIES, aside._vocabulary)
+        self.files += aside.files
+        cases = self._case_reader(seeds).cases()
+        language = Language.model_construct(
+            config=self.config,
+            vocabulary=vocabulary or Vocabulary(),
+            spec=spec or "",
+            rows=tuple(case for case in cases if type(case) is Row),
+            decode_cases=tuple(case for case in cases if type(case) is DecodeCase),
+            round_trips=tuple(case for case in cases if type(case) is RoundTripCase),
+            graph_cases=tuple(case for case in cases if type(case) is GraphCase),
+        )
+        if not (cases or vocabulary or self.config.veyru or self.findings.errors):
+            remedy = "Add `corpus:`, `cases:`, `vocabulary:` or `veyru:`"
+            self.findings.errors.append(Problem("there is nothing to score", remedy, self._at()))
+        self.findings.errors += checks.errors(language, self.tree)
+        self.findings.flaws += [*aside.findings.errors, *checks.flaws(language, self.tree)]
+        if vocabulary and sheet:
+            self.findings.flaws += checks.disagreements(vocabulary, sheet)
+        return language
+
+    def _at(self, *keys: str | int) -> Source:
+        return self.tree.source(*keys)
+
+    def _adopt(self, langpack: Path) -> Path | None:
+        """Take the langpack's spec and lexicon for our own, and return its seeds."""
+        files = {key: str(langpack / name) for key, name in conventional_files(langpack).items()}
+        own = {key: files[key] for key in ("spec", "vocabulary") if key in files}
+        seeds = langpack / "seeds.tsv"
+        if not (own or os.path.exists(seeds)):
+            cause = "there is no spec.md, lexicon.tsv or seeds.tsv here"
+            self.findings.errors.append(Problem(cause, "Check the path", Source(langpack)))
+        stale = {"root_count": None, "vocabulary_sheet": None} if "vocabulary" in own else {}
+        self.config = self.config.replace(**own, **stale)
+        return seeds if os.path.exists(seeds) else None
+
+    def _read(
+        self, key: str, suffixes: Collection[str], reader: Callable[[Path], Content]
+    ) -> Content | None:
+        with self.findings.collecting():
+            if name := getattr(self.config, key):
+                self.files.append(named_file(name, self.base, suffixes, self._at(key)))
+                return reader(self.files[-1])
+        return None
+
+    def _vocabulary(self, path: Path) -> Vocabulary:
+        return read_vocabulary(path, self.findings)
+
+    def _case_reader(self, seeds: Path | None) -> CaseReader:
+        reader = CaseReader(self.findings, not_cases=self.files)
+        if (folder := os.environ.get(CORPUS_VARIABLE)) is not None:
+            self._read_override(reader, folder)
+        else:
+            for number, name in enumerate(self.config.corpus):
+                reader.read(name, self.base, self._at("corpus", number), self.config.columns)
+        if seeds:
+            with self.findings.collecting():
+                reader.read_seeds(named_file(seeds.name, seeds.parent, DATA, None))
+        for number, name in enumerate(self.config.cases):
+            reader.read(name, self.base, self._at("cases", number))
+        return reader
+
+    def _read_override(self, reader: CaseReader, folder: str) -> None:
+        if not folder.strip():
+            problem = Problem(f"{CORPUS_VARIABLE} is empty", "Unset it, or name a corpus folder")
+            raise InputError(problem)
+        reader.read(folder, Path.cwd(), Source(Path(CORPUS_VARIABLE)), self.config.columns)
+        if self.config.corpus:
+            self.findings.notes.append(f"{CORPUS_VARIABLE} replaces the config's corpus")

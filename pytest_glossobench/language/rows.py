@@ -1,0 +1,169 @@
+"""Makes corpus rows of records, whatever their fields are called."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_glossobench.errors import InputError, Problem, Source
+from pytest_glossobench.files.documents import parse_json
+from pytest_glossobench.files.tables import column_name
+from pytest_glossobench.language.config import Columns
+from pytest_glossobench.language.explain import nearest, suggestion
+from pytest_glossobench.language.fields import as_text
+from pytest_glossobench.language.findings import Findings
+
+_LABELS = ("id", "task", "register", "split", "license", "category")
+_MAPPINGS = ("meaning_slots", "success_keys")
+_FIELDS = ("meaning", "ailang", "ref_nl", *_LABELS, *_MAPPINGS)
+_NOT_WORD = re.compile(r"[^a-z0-9]+")
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Where the fields are, in records that have one set of keys."""
+
+    fields: dict[str, str]
+    built: dict[str, dict[str, str]]
+    others: list[str]
+
+
+class RowReader:
+    """Turns the records of one file into the fields of `Row`."""
+
+    def __init__(self, columns: Columns, findings: Findings) -> None:
+        written = columns.model_dump(by_alias=True, exclude_defaults=True)
+        self._built: dict[str, dict[str, str]] = {
+            name: written.pop(name) for name in _MAPPINGS if name in written
+        }
+        self._renamed: dict[str, str] = written
+        self._findings = findings
+        self._layouts: dict[tuple[str, ...], _Layout] = {}
+
+    @property
+    def meaning_column(self) -> str:
+        return column_name(self._renamed.get("meaning", "meaning"))
+
+    def fields(self, record: dict[str, Any], source: Source) -> dict[str, Any]:
+        keys = tuple(record)
+        layout = self._layouts.get(keys) or self._layouts.setdefault(
+            keys, self._layout(keys, source)
+        )
+        fields = {name: record[key] for name, key in layout.fields.items()}
+        if "meaning" not in fields:
+            remedy = "Add it, or name its field in the config: `columns: {meaning: FIELD}`"
+            raise InputError(Problem("the row has no 'meaning'", remedy, source))
+        for name, value in list(fields.items()):
+            if (value := _value(name, value, source)) is None and name != "meaning":
+                del fields[name]
+            else:
+                fields[name] = value
+        for name, columns in layout.built.items():
+            values = {slot: _cell(record[key]) for slot, key in columns.items()}
+            fields[name] = {slot: value for slot, value in values.items() if value is not None}
+        if isinstance(message := fields.get("ailang"), list):
+            fields["symbols"] = _symbols(message, source)
+            fields["ailang"] = " ".join(fields["symbols"])
+        if layout.others:
+            fields["metadata"] = {key: record[key] for key in layout.others}
+        fields.setdefault("ref_nl", fields["meaning"])
+        return fields
+
+    def check_columns(self, source: Source) -> None:
+        """Each column that the config names must be in some row of the file."""
+        seen = {column_name(key): key for keys in self._layouts for key in keys}
+        built = [column for columns in self._built.values() for column in columns.values()]
+        for column in [*self._renamed.values(), *built] if seen else []:
+            if column_name(column) not in seen:
+                cause = f"the config's `columns` names {column!r}, which this file lacks"
+                remedy = suggestion(column, seen.values())
+                self._findings.errors.append(Problem(cause, remedy, source))
+
+    def _layout(self, keys: Sequence[str], source: Source) -> _Layout:
+        by_name = {column_name(key): key for key in keys} | {key: key for key in keys}
+        taken = {column_name(column) for column in self._renamed.values()}
+        columns = {name: name for name in _FIELDS if name not in taken} | self._renamed
+        fields = _present(columns, by_name)
+        built = {name: _present(slots, by_name) for name, slots in self._built.items()}
+        used = {key for found in (fields, *built.values()) for key in found.values()}
+        others = [key for key in keys if key not in used]
+        absent = [name for name in _FIELDS if name not in fields and name not in built]
+        for key in others:
+            if meant := nearest(key, absent, cutoff=0.8):
+                self._findings.notes.append(
+                    f"{source.path.name}: {key!r} is only kept as metadata; "
+                    f"perhaps you meant {meant!r}"
+                )
+        return _Layout(fields, built, others)
+
+
+def _present(columns: dict[str, str], keys: dict[str, str]) -> dict[str, str]:
+    found = {name: keys.get(c) or keys.get(column_name(c)) for name, c in columns.items()}
+    return {name: key for name, key in found.items() if key}
+
+
+def label(value: Any) -> Any:
+    """An id or a tag as text. A data frame with a gap in a column writes its 7 as 7.0."""
+    if isinstance(value, str):
+        return value.strip() or None
+    return as_text(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _value(name: str, value: Any, source: Source) -> Any:
+    if name in _LABELS:
+        value = label(value)
+        return value.lower() if name in ("register", "split") and isinstance(value, str) else value
+    if not isinstance(value, str):
+        return as_text(value)
+    if name in _MAPPINGS:
+        return _mapping(name, value, source) if value.strip() else None
+    return None if name == "ref_nl" and not value.strip() else value
+
+
+def _mapping(name: str, cell: str, source: Source) -> Any:
+    try:
+        return parse_json(cell, source.path)
+    except InputError:
+        remedy = (
+            f'Write {{"key": "value"}}, or build it from columns: `columns: {{{name}: [A, B]}}`'
+        )
+        raise InputError(Problem(f"{name!r} is not a JSON object", remedy, source)) from None
+
+
+def _cell(value: Any) -> Any:
+    return (value.strip() or None) if isinstance(value, str) else value
+
+
+def _symbols(message: list[Any], source: Source) -> tuple[str, ...]:
+    if not all(type(symbol) in (str, int) for symbol in message):
+        cause = "'ailang' is a list of something other than symbols or integers"
+        raise InputError(Problem(cause, "Give each message a row of its own", source))
+    return tuple(map(str, message))
+
+
+def give_ids(rows: Sequence[dict[str, Any]]) -> None:
+    """Name each row that has no id after its meaning.
+
+    The id then outlives a change to the message or to the order of rows, so runs can be paired.
+    Only rows that share a meaning are told apart by their messages.
+    """
+    unnamed = [row for row in rows if "id" not in row]
+    for row in unnamed:
+        meaning = str(row["meaning"])
+        words = _NOT_WORD.sub("-", meaning[:32].lower()).strip("-") or "row"
+        row["id"] = f"{words}-{_digest(meaning)}"
+    shared = Counter(row["id"] for row in unnamed)
+    repeats: Counter[str] = Counter()
+    for row in unnamed:
+        if shared[row["id"]] > 1:
+            content = [row.get(name) for name in _FIELDS if name != "id"]
+            stem = f"{row['id']}-{_digest(json.dumps(content, sort_keys=True))}"
+            repeats[stem] += 1
+            row["id"] = stem if repeats[stem] == 1 else f"{stem}-{repeats[stem]}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -1,0 +1,114 @@
+"""Reads a vocabulary from Markdown tables, TSV or CSV."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pytest_glossobench.errors import Problem, Source
+from pytest_glossobench.files.markdown import MarkdownTable, read_markdown_tables
+from pytest_glossobench.files.tables import TableRow, rename_columns, scan_table, unguard
+from pytest_glossobench.language.explain import suggestion
+from pytest_glossobench.language.findings import Findings
+from pytest_glossobench.language.langpack import is_langpack_table, scan_langpack_table
+from pytest_glossobench.language.locate import TABLES
+from pytest_glossobench.language.symbols import Lexer
+from pytest_glossobench.language.vocabulary import Entry, Vocabulary
+
+_KINDS = ("root", "compound", "paraphrase")
+_SPELLINGS = {
+    "root": "roots compound compounds paraphrase paraphrases expression word emoji symbol form",
+    "meaning": "meanings gloss glosses english definition translation",
+    "shortcode": "shortcodes short_code",
+    "group": "category part_of_speech pos",
+}
+_ALIASES = {alias: name for name, aliases in _SPELLINGS.items() for alias in aliases.split()}
+_NEEDED = ("root", "meaning")
+
+
+def read_vocabulary(path: Path, findings: Findings) -> Vocabulary:
+    errors_before = len(findings.errors)
+    entries: dict[str, list[Entry]] = {kind: [] for kind in _KINDS}
+    for source, row in _rows(path, findings):
+        cells = {name: " ".join(cell.split()) for name, cell in row.items()}
+        kind = cells.get("kind", "").lower().removesuffix("s") or "root"
+        if kind not in _KINDS:
+            cause = f"{cells['kind']!r} is not a kind of entry"
+            findings.errors.append(Problem(cause, suggestion(kind, _KINDS), source))
+        elif blank := [name for name in _NEEDED if not cells.get(name)]:
+            cause = f"the entry has no {blank[0]}"
+            findings.errors.append(Problem(cause, "Fill it in, or remove the row", source))
+        else:
+            entries[kind].append(_entry(cells, source))
+    if not any(entries.values()) and len(findings.errors) == errors_before:
+        remedy = "Add a table with the columns root and meaning"
+        findings.errors.append(Problem("the vocabulary has no entries", remedy, Source(path)))
+    roots, compounds, paraphrases = (tuple(entries[kind]) for kind in _KINDS)
+    lexer = Lexer(Vocabulary(roots=roots))
+    compounds, paraphrases = (
+        tuple(entry.replace(form=lexer.normalize(entry.form)) for entry in built)
+        for built in (compounds, paraphrases)
+    )
+    return Vocabulary(roots=roots, compounds=compounds, paraphrases=paraphrases)
+
+
+def _entry(cells: dict[str, str], source: Source) -> Entry:
+    shortcode = cells.get("shortcode", "")
+    named = shortcode.strip(":-–— ")  # a dash stands for none
+    return Entry(
+        form=cells["root"],
+        meaning=cells["meaning"],
+        shortcode=f":{shortcode.removeprefix(':').removesuffix(':')}:" if named else None,
+        group=cells.get("group") or None,
+        source=source,
+    )
+
+
+def _rows(path: Path, findings: Findings) -> Iterator[TableRow]:
+    if path.suffix.lower() not in TABLES:
+        for table in read_markdown_tables(path):
+            yield from _markdown_rows(table, findings)
+        return
+    if is_langpack_table(path):
+        rows, problems = scan_langpack_table(path)
+    else:
+        rows, problems = scan_table(path, _NEEDED, _ALIASES)
+    findings.errors += problems
+    for source, row in rows:
+        yield source, {name: unguard(cell) for name, cell in row.items()}
+
+
+def _markdown_rows(table: MarkdownTable, findings: Findings) -> Iterator[TableRow]:
+    names = rename_columns(table.columns, _ALIASES)
+    missing = [name for name in _NEEDED if name not in names]
+    if len(missing) == len(_NEEDED):
+        findings.notes.append(
+            f"{table.source}: this table has no root or meaning, and was not read"
+        )
+        return
+    if missing:
+        cause = f"the table has no column {missing[0]!r} (found {', '.join(table.columns)})"
+        findings.errors.append(Problem(cause, "Name its columns root and meaning", table.source))
+        return
+    implied = {
+        "kind": _kind(table.columns[names.index("root")], table.headings),
+        "group": table.headings[-1] if table.headings else "",
+    }
+    for source, cells in table.rows:
+        if any(cells[len(names) :]):
+            cause = f"the row has {len(cells)} cells, but the header has {len(names)}"
+            findings.errors.append(Problem(cause, r"Write a | within a cell as \|", source))
+        else:
+            written = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
+            yield source, implied | written
+
+
+def _kind(header: str, headings: tuple[str, ...]) -> str:
+    """A table's kind, by the header of its forms or else by the nearest heading that tells."""
+    if (named := header.removesuffix("s")) in ("compound", "paraphrase"):
+        return named
+    for heading in reversed(headings):
+        if kinds := set(re.findall(rf"\b({'|'.join(_KINDS)})s?\b", heading.lower())):
+            if len(kinds) == 1:
+                return str(kinds.pop())
+            break
+    return "compound" if header == "expression" else "root"
