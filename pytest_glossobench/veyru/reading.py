@@ -16,8 +16,8 @@ LONGEST_ACTION = 2000
 
 _ANY_TOOL = "|".join(TOOLS.values())
 _NEGATED = re.compile(
-    r"\b(?:not|no|never|without|neither|nor|instead of|rather than|except|skip\w*|omit\w*|avoid\w*"
-    r"|refus\w+|refrain\w*|pretend\w*|fail(?:s|ed)? to|forg[eo]t\w*)\b([^|,:()—–]*)"
+    r"\b(?:not|no|none|never|without|neither|nor|instead of|rather than|except|skip\w*|omit\w*"
+    r"|avoid\w*|refus\w+|refrain\w*|pretend\w*|fail(?:s|ed)? to|forg[eo]t\w*)\b([^|,:()—–]*)"
 )
 _KEEPING_STILL = re.compile(
     r" (?:(?:any|further|to|be|being|ever|directly) )*"
@@ -32,15 +32,18 @@ _HEDGE = re.compile(
     r"\b(?:maybe|perhaps|possibly|either|alternatively|otherwise|whichever|if (?:that|this|it)"
     r"|(?:any|each) (?:intensity|intensities|durations?)|any face"
     r"|(?:at least|at most|up to|(?:more|less|longer) than) \d+ seconds)\b"
-    rf"|{_VALUE}(?: \w+){{0,2}}[ ,(]+or (?:\w+ ){{0,3}}{_VALUE}|\| or\b|\bor (?:\w+ ){{0,2}}(?:{_ANY_TOOL})"
+    rf"|{_VALUE}(?: \w+){{0,2}}[ ,(]+or (?:\w+ ){{0,3}}{_VALUE}"
+    rf"|\| or\b|\bor (?:\w+ ){{0,2}}(?:{_ANY_TOOL})"
 )
 _DURATIONS = re.compile(
-    r"(?<![\w.])((?:(?<=for )(?:\d+, )+)?(?:\d+,? ?(?:-|–|/|to|or|and) ?)*\d+(?:\.\d+)?) (seconds|minutes?)"
+    r"(?<![\w.])((?:(?<=for )\d+, |(?:\d+, ){2,})?(?:\d+,? ?(?:-|–|/|to|or|and) ?)*\d+(?:\.\d+)?)"
+    r" (seconds|minutes?)"
 )
 _START = re.compile(
-    r"\b(?:start|begin|began|commenc)\w*(?: \w+){0,4}[ :]+@(\w+)|@(\w+)(?: face)? first\b"
+    r"\b(?:start|begin|began|commenc)\w*(?: \w+){0,4}[ :]+@(\w+)\b(?![ /]@\w+ pair)"
+    r"|@(\w+)(?: face)? first\b"
 )
-_FACES_JOINED = r"@\w+(?: face)? ?(?:,|/|and|&|\+) ?(?:and )?(?:the )?@"
+_FACE_LIST = r"@\w+(?:(?: face)? ?(?:,|/|and|&|\+) ?(?:and )?(?:the )?@\w+)+"
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,18 +80,18 @@ def read_action(action: str) -> Reading:
     if len(action) > LONGEST_ACTION:
         return Reading(faults=(f"it runs past {LONGEST_ACTION} characters",))
     said = plain(action)
-    text = _NEGATED.sub(" ", said)
+    text = _NEGATED.sub(_affirmed, said)
     if len(described := _described(text)) > 1:
         numbers = " and ".join(map(str, sorted(described)))
         return Reading(faults=(f"it describes procedures {numbers} at once",))
     best = max(_fits(text), key=lambda fit: (not fit.faults, fit.found - len(fit.faults) / 2))
     if not best.found:
         return Reading(faults=(*_negations(said, ()), "it names no procedure in plain English"))
-    signs = SIGNS[best.procedure - 1]
+    signs = SIGNS[best.procedure]
     faults = best.faults + [
         f"it also uses {name}"
         for name, tool in TOOLS.items()
-        if tool not in signs.tools and re.search(tool, text)
+        if name not in signs.tools and re.search(tool, text)
     ]
     face = _only("face", _faces(text, signs), faults)
     seconds = _only("duration", _durations(text), faults)
@@ -102,6 +105,12 @@ def read_action(action: str) -> Reading:
     if seconds and whole_seconds is None:
         faults.append(f"it gives a duration of {seconds}")
     return Reading(best.procedure, face, whole_seconds, intensity, tuple(faults))
+
+
+def _affirmed(negated: re.Match[str]) -> str:
+    """Negated words say nothing, but "do not touch it for 5 seconds" is 5 seconds' stillness."""
+    lasting = re.search(r" for .*", negated[1])
+    return f"still{lasting[0] if lasting else ''}" if _KEEPING_STILL.match(negated[1]) else " "
 
 
 def _described(text: str) -> set[int]:
@@ -118,7 +127,7 @@ def _described(text: str) -> set[int]:
 
 
 def _fits(text: str) -> list[_Fit]:
-    return [_fit(text, number, signs.steps) for number, signs in enumerate(SIGNS, 1)]
+    return [_fit(text, number, signs.steps) for number, signs in SIGNS.items()]
 
 
 def _fit(text: str, procedure: int, steps: Sequence[Step]) -> _Fit:
@@ -165,23 +174,23 @@ def _only(slot: str, values: Iterable[T], faults: list[str]) -> T | None:
 
 
 def _faces(text: str, signs: Signs) -> list[str]:
-    """The faces that could be the procedure's own."""
-    named: list[str] = re.findall(
-        r"@(\w+)", text.replace("on @top", "") if signs.faces == "one" else text
-    )
+    """The faces that could be the procedure's own: the first named, and any that it starts at."""
+    named: list[str] = re.findall(r"@(\w+)", text)
     if not named or signs.faces == "one":
-        return named or re.findall(r"@(\w+)", text)
+        return named
     first = named[0]
     if signs.faces == "pair" and set(named) - {first, OPPOSITE[first]}:
         return named
     if (dim := re.search(DIM, text)) and (bright := re.search(BRIGHT, text)):
         return [first if dim.start() < bright.start() else OPPOSITE[first]]
-    starts = list(_START.finditer(text))
-    lead = starts[0] if starts else None
-    place = text.index("@", lead.start() if lead else 0)
-    if signs.faces == "any" and re.match(_FACES_JOINED, text[place:]) and len(set(named)) < 6:
-        return named
-    return [start[1] or start[2] for start in starts] or [first]
+    starts = [start[1] or start[2] for start in _START.finditer(text)]
+    before, _, after = text.partition("@")
+    listed = re.match(_FACE_LIST, f"@{after}")
+    if not listed:
+        return [first, *starts]
+    if signs.faces == "pair" or re.search(r"each face[\w ]{0,15}[(:—–] ?$", before):
+        return starts or [first]
+    return re.findall(r"@(\w+)", listed[0])
 
 
 def _durations(text: str) -> list[str]:

@@ -27,6 +27,7 @@ _REWRITES = tuple(
         (r"[@!|*_\"`]", " "),
         (r"n't\b|\bcannot\b", " not"),
         (r"(?:^|(?<=[\s(]))(?:step )?\d[.)](?= )|\bstep \d:?|\n", " . "),
+        (r"\b(?:(?:top|bottom)-(?:front|back)|(?:top|bottom|front|back)-(?:left|right))\b", ""),
         (r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=[a-z])", " "),
         (r"\s+", " "),
         # Counts and durations.
@@ -42,7 +43,8 @@ _REWRITES = tuple(
             r"\1 seconds",
         ),
         (r"\b(?:a count of|seconds ?[:=]) ?(\d+)\b(?! seconds)", r"\1 seconds"),
-        (r"\b(?:all|each|every)(?: 1)?(?: of)?(?: the| its)?(?: veyru's)?(?: [468]\b)?", "each"),
+        (r"\b(?:all|each|every)\b(?: 1\b)?(?: of)?(?: the| its)?(?: veyru's)?", "each"),
+        (r"\beach [468]\b(?! seconds)", "each"),
         (r"\b(?:the|its) [468] (?=faces|sides|edges|corners)", "each "),
         # Things.
         (r"\b(?:sides?|faces)\b", "face"),
@@ -55,7 +57,8 @@ _REWRITES = tuple(
         (r"\b(?:full|high|maximum) (?:brightness|setting)\b", "bright"),
         # Faces, once the other senses of their names are out of the way.
         (r"\bback and forth\b", "alternately"),
-        (r"\b(?:on top|in front)(?: of\b| and\b)", "on"),
+        (r"\b(?:(?:on|over)(?: the)? top|in front) of\b", "on"),
+        (r"(?<=face )(?:is |lies |ends up )?on top\b", "up"),
         (
             r"\b(?:step\w*|stand\w*|stood|go\w*|com\w+|mov\w+|it|them|switch\w*) back\b(?! face)",
             "it",
@@ -71,7 +74,7 @@ _REWRITES = tuple(
         # Intensities. One that only says how a tool is handled is not the procedure's.
         (r"\b(?:gently|lightly|softly) (?=remov|lift|trac|run|rotat\w+ (?:to|and)|pick)", ""),
         (
-            r"\b(?:gentle|gently|softly|lightly|mild|mildly|delicate|delicately|quietly(?! *[.,]|$))\b",
+            r"\b(?:gentle|gently|softly|lightly|mild|mildly|delicate|delicately)\b",
             "!gentle",
         ),
         (rf"\b(?:soft|light|low|quiet|slight){_OF_FORCE}", "!gentle"),

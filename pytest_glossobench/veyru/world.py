@@ -81,7 +81,7 @@ class Veyru:
         self.postmortem = postmortem
         self.attempts = attempts
         self.cases = deal(seed, rounds, easy_rounds)
-        self.round = 0
+        self.round = self.stage = self.spent = 0
         self._noise = noise
         self._static = "_" if noise_kind == "mask" else string.ascii_lowercase
         self._noise_draws = random.Random(f"noise {seed}")
@@ -206,7 +206,7 @@ class Veyru:
     def _open_round(self) -> None:
         self.round += 1
         self.stage = 0
-        self.spent: int = 0
+        self.spent = 0
         self.ending: str | None = None
         self._refusals = 0
         self._events: list[Event] = []
