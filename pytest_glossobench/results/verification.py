@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.escape import well_formed
+from pytest_glossobench.language.config import AXES
 from pytest_glossobench.results.provenance import hashes_of, provenance_of
 from pytest_glossobench.results.release import (
     MANIFEST,
@@ -85,7 +86,12 @@ def _rescoring_mismatches(run: Run) -> Iterator[str]:
     if len(stored) < len(run.records):
         yield f"{RESULTS}: a case is recorded twice"
     yield from _differences(RESULTS, stored, rescored)
-    yield from _differences(SCORECARD, run.scorecard.model_dump(), again.scorecard.model_dump())
+    stated, derived = run.scorecard.model_dump(), again.scorecard.model_dump()
+    # Other packages add modes, so the two machines may have different ones to skip.
+    for mode in (stated["skipped"].keys() ^ derived["skipped"].keys()) - set(AXES):
+        stated["skipped"].pop(mode, None)
+        derived["skipped"].pop(mode, None)
+    yield from _differences(SCORECARD, stated, derived)
 
 
 def _version_hint(run: Run) -> Iterator[str]:

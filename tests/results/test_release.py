@@ -33,7 +33,8 @@ def rehash(folder, *, drop=()):
     (folder / "manifest.json").write_text(json.dumps(manifest))
 
 
-def test_a_release_verifies_elsewhere(command, release):
+def test_a_release_verifies_elsewhere_even_without_a_skipped_modes_package(command, release):
+    edit(release, "scorecard.json", '"skipped": {', '"skipped": {"rhyme": "no verses",')
     rehash(release)
     assert command("verify", release, "--json").json == {"verified": True, "mismatches": []}
 
