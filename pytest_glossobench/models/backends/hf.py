@@ -1,5 +1,6 @@
 """A hub name or a folder, run with transformers."""
 
+import os
 import re
 from pathlib import Path
 
@@ -30,6 +31,8 @@ class TransformersBackend(LocalBackend):
         return on_hub(spec, self.settings.revision, self.context.cache_dir)
 
     def load(self) -> Engine:
+        # Threads that spin while they wait are many times slower once another program needs a core.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from pytest_glossobench.models.local.torch_loading import load_engine
 
         return load_engine(self.weights, self.settings, self.threads)
