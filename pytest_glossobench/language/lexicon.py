@@ -81,7 +81,7 @@ class Lexicon:
         return [[(word.text, word.gloss) for word in line] for line in lines]
 
     def stands_for(self, form: str, concept: Sequence[str]) -> bool:
-        return any(Text(gloss).has(concept) for gloss in self._glosses[form])
+        return Text("; ".join(self._glosses[form])).has(concept)
 
     def named_in(self, text: Text) -> list[str]:
         """The forms of which the text uses a gloss."""

@@ -1,6 +1,8 @@
 """Finds concepts in English text: whole words and phrases, in any inflection."""
 
+import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -12,20 +14,21 @@ Word = frozenset[str]
 # Marks are tokens too, so that a phrase cannot span a comma and "?" can be a concept.
 _TOKEN = regex.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:['_][^\W_]+)*|(?![\s\"'`*_“”«»‐-])\X")
 _CONTRACTIONS = tuple(
-    (regex.compile(pattern), words)
+    (re.compile(pattern), words)
     for pattern, words in (
         (r"\bcan(?:not|'?t)\b", "can not"),
         (r"\bwon't\b", "will not"),
         (r"\bshan't\b", "shall not"),
         (r"\bain't\b", "is not"),
-        (r"(?<=\w)n't\b|(?<=\b(?:do|does|did|is|are|was|were|has|have))nt\b", " not"),
+        (r"n't\b", " not"),
+        (r"\b(do|does|did|is|are|was|were|has|have)nt\b", r"\1 not"),
         (r"\blet's\b", "let us"),
-        (r"(?<=\b(?:it|he|she|that|there|here|what|who|where|when|how))'s\b", " is"),
-        (r"(?<=\w)'(?:m|re)\b", " be"),
-        (r"(?<=\w)'ve\b", " have"),
-        (r"(?<=\w)'ll\b", " will"),
-        (r"(?<=\w)'d\b", " would"),
-        (r"(?<=\w)'s\b", ""),
+        (r"\b(it|he|she|that|there|here|what|who|where|when|how)'s\b", r"\1 is"),
+        (r"'(?<=\w')(?:m|re)\b", " be"),
+        (r"'(?<=\w')ve\b", " have"),
+        (r"'(?<=\w')ll\b", " will"),
+        (r"'(?<=\w')d\b", " would"),
+        (r"'(?<=\w')s\b", ""),
     )
 )
 # What the lemmatiser's dictionary leaves out.
@@ -52,15 +55,17 @@ class Text:
 
     def __init__(self, text: str) -> None:
         self._words = _words(text)
-        self._forms = frozenset[str]().union(*self._words)
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for place, word in enumerate(self._words):
+            for form in word:
+                self._places[form].append(place)
 
     def spans(self, concept: Sequence[str]) -> Iterator[tuple[int, int]]:
         """The start and end, in words, of each mention."""
-        for phrase in map(_phrase, concept):
-            if not phrase or self._forms.isdisjoint(phrase[0]):
-                continue
-            for start in range(len(self._words) - len(phrase) + 1):
-                if all(word & self._words[start + i] for i, word in enumerate(phrase)):
+        for phrase in filter(None, map(_phrase, concept)):
+            for start in {place for form in phrase[0] for place in self._places.get(form, ())}:
+                here = self._words[start : start + len(phrase)]
+                if len(here) == len(phrase) and all(map(frozenset.intersection, here, phrase)):
                     yield start, start + len(phrase)
 
     def has(self, concept: Sequence[str]) -> bool:

@@ -8,6 +8,7 @@ import regex
 
 from pytest_glossobench.language.cases import Concept, ConceptCase
 from pytest_glossobench.language.lexicon import Lexicon
+from pytest_glossobench.language.symbols import root_key
 from pytest_glossobench.metrics.concepts import Text
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import NoAnswer
@@ -27,6 +28,8 @@ Found = Interpretation | NoAnswer
 
 SPARE_ROOTS = 5
 """English needs words that a message lacks (`to`, `of`, `that`), and they may be glosses too."""
+
+_SYMBOL = regex.compile(r"\w+|[^\s\p{P}]")
 
 
 class ConceptMode(Mode[ConceptCaseT, AnswerT]):
@@ -60,7 +63,7 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
             "parsed": found.parsed,
             "gloss": self._gloss(message),
             "roots": roots,
-            "lost": [] if recital else self._lost(case, text, roots),
+            "lost": [] if recital else self._lost(case, text, message, roots),
             "recited": bool(recital),
         }
         return Outcome(
@@ -107,11 +110,13 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
             return f"the reading names {extra} words of the vocabulary that the input does not hold"
         return ""
 
-    def _lost(self, case: ConceptCase, text: Text, roots: Sequence[str]) -> list[str]:
+    def _lost(self, case: ConceptCase, text: Text, message: str, roots: Sequence[str]) -> list[str]:
         """The roots behind the missing concepts; for one that no gloss names, those left over."""
+        literals = Text(message)
         behind = {
             concept: {form for form in roots if self.lexicon.stands_for(form, concept)}
             for concept in case.required
+            if not literals.has(concept)
         }
         left_over = set(roots).difference(*behind.values())
         lost = [forms or left_over for concept, forms in behind.items() if not text.has(concept)]
@@ -146,11 +151,12 @@ def _listed(concepts: Sequence[Concept], between: str = ", ") -> str:
 @lru_cache(maxsize=64)
 def _without_copies(reading: str, message: str, primer: str) -> Text:
     """A copy of the message is one whatever its spacing, case and punctuation."""
-    reading = reading.replace("\ufe0f", "")
+    reading, primer = root_key(reading).lower(), root_key(primer).lower()
     if primer:
-        reading = reading.replace(primer.replace("\ufe0f", ""), " ; ")
+        reading = reading.replace(primer, " ; ")
     for copied in (fewshot.message_turn(message), message):
-        if symbols := regex.findall(r"\w+|[^\s\p{P}]", copied.replace("\ufe0f", "")):
+        symbols = _SYMBOL.findall(root_key(copied).lower())
+        if symbols and all(symbol in reading for symbol in symbols):
             body = r"[\s\p{P}]*".join(map(regex.escape, symbols))
-            reading = regex.sub(rf"(?i)(?!\B\w){body}(?<!\w\B)", " ; ", reading)
+            reading = regex.sub(rf"(?!\B\w){body}(?<!\w\B)", " ; ", reading)
     return Text(reading)
