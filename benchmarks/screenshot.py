@@ -15,6 +15,7 @@ from playwright.sync_api import Browser, sync_playwright
 from pytest_glossobench.report.pages import run_pages
 from pytest_glossobench.results.store import load_run
 
+WIDTH = 1160
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
@@ -35,14 +36,14 @@ def main() -> None:
         sys.exit("There is no chromium on PATH.")
     with chromium() as browser:
         page = browser.new_page(
-            viewport={"width": 1120, "height": 800}, device_scale_factor=1.5, offline=True
+            viewport={"width": WIDTH, "height": 800}, device_scale_factor=1.5, offline=True
         )
         page.set_content(run_pages(load_run(arguments.run), arguments.run)["report.html"])
         bottom = page.locator("#scorecard, #plots").last.evaluate(
             "section => section.getBoundingClientRect().bottom"
         )
-        clip = {"x": 0, "y": 0, "width": 1120, "height": bottom + 24}
-        page.screenshot(path=arguments.out, full_page=True, clip=clip)
+        page.set_viewport_size({"width": WIDTH, "height": round(bottom) + 16})
+        page.screenshot(path=arguments.out)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from pytest_glossobench.models.request import Message
 from pytest_glossobench.modes.outcome import Exchange, Outcome, Record
 from pytest_glossobench.report.cases import gloss_of, grade_of
 from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.veyru.log import GAME_MODES
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -46,7 +47,7 @@ class _Book:
             *((f"seed {number}", outcome) for number, outcome in enumerate(record.repeats, 2)),
         ]
         # A game's details are its log, which the page shows as a transcript.
-        plain = record.mode != "veyru"
+        plain = record.mode not in GAME_MODES
         return [
             place,
             *map(self._text, (*names, grade_of(subject, record))),

@@ -7,6 +7,7 @@ from pytest_glossobench.modes.outcome import Outcome, Record
 from pytest_glossobench.report.blocks import Block, Cell, Facts, Grid, Section
 from pytest_glossobench.report.scores import spelled
 from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.veyru.log import GAME_MODES
 
 _LONGEST_CELL, _LONGEST_TEXT = 100, 2000
 
@@ -96,7 +97,7 @@ def _parsed(records: Sequence[Record]) -> list[Block]:
     pairs = [
         (record.id, clipped(_taken(record), _LONGEST_TEXT) or "(nothing)")
         for record in records
-        if record.exchanges and record.mode != "veyru"
+        if record.exchanges and record.mode not in GAME_MODES
     ]
     return [Facts(pairs)]
 

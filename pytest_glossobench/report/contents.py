@@ -17,7 +17,7 @@ from pytest_glossobench.report.blocks import (
 )
 from pytest_glossobench.report.cases import clipped, verdict_of
 from pytest_glossobench.report.charts import axis_plots, register_plots, score_plots
-from pytest_glossobench.report.checklist import checklist
+from pytest_glossobench.report.checklist import checklist, parity
 from pytest_glossobench.report.games import baseline_notices, game_blocks
 from pytest_glossobench.report.side_by_side import difference_blocks, wide_grid
 from pytest_glossobench.report.subject import Subject
@@ -49,10 +49,11 @@ def notices(subjects: Sequence[Subject]) -> list[Notice]:
             *(Notice("Left out:", reason) for reason in subject.unreadable),
         ):
             whose.setdefault(notice, []).append(subject.label)
-    return [
-        replace(notice, text=f"{notice.text} ({', '.join(labels)})") if subjects[1:] else notice
-        for notice, labels in whose.items()
-    ]
+    if not subjects[1:]:
+        return list(whose)
+    found = [replace(it, text=f"{it.text} ({', '.join(labels)})") for it, labels in whose.items()]
+    fair = parity([subject.run for subject in subjects])
+    return found if fair.met else [*found, Notice("No parity.", fair.reason)]
 
 
 def sections(subjects: Sequence[Subject]) -> list[Section]:
@@ -87,10 +88,10 @@ def _of_one(subject: Subject) -> list[Section]:
 
 
 def _of_several(subjects: Sequence[Subject]) -> list[Section]:
-    plots = [*score_plots(subjects), *register_plots(subjects), *axis_plots(subjects)]
+    groups = [*score_plots(subjects), *register_plots(subjects)], axis_plots(subjects)
     return [
         Section("Scores", [Text("With 95% intervals."), wide_grid(subjects)]),
-        Section("Plots", [Plots(plots)] if plots else []),
+        Section("Plots", [Plots(plots) for plots in groups if plots]),
         Section("Differences", difference_blocks(subjects)),
         Section("Veyru", game_blocks(subjects)),
         _credibility(subjects),

@@ -34,9 +34,9 @@ _ON_THE_PAGE = {
 # Seven shapes against eight colours, so that series differ in print and beyond the palette.
 _MARKERS = "os^Dv<>"
 _LOOKS: dict[str, dict[str, Any]] = {
-    "line": {"markersize": 4},
+    "line": {"markersize": 3.5},
     "dashed": {"markersize": 4, "linestyle": (0, (4, 2)), "markerfacecolor": _PAPER},
-    "dotted": {"markersize": 3, "linestyle": (0, (1, 2)), "linewidth": 1.2},
+    "dotted": {"markersize": 3, "linestyle": (0, (1, 2))},
     "dot": {"markersize": 7, "linestyle": "", "markeredgecolor": _PAPER, "zorder": 4},
     "chance": {"markersize": 6, "linestyle": "", "marker": "x"},
     "english": {"markersize": 5.5, "linestyle": "", "marker": "D", "markerfacecolor": _PAPER},
@@ -44,6 +44,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
 }
 _SETTINGS: dict[Any, Any] = {
     "font.size": 9,
+    "lines.linewidth": 1.3,
     "text.color": _INK,
     "text.parse_math": False,
     "axes.edgecolor": _MUTED,
@@ -69,8 +70,8 @@ _UNDATED: dict[str, dict[str, None]] = {
     "png": {},
 }
 # In inches.
-_WIDTH, _HEIGHT, _ROW, _LINE, _GUTTER, _LETTER = 4.6, 2.4, 0.34, 0.185, 0.62, 0.075
-_LEGEND_LETTERS = 52
+_WIDTH, _HEIGHT, _ROW, _LINE, _GUTTER, _LETTER = 4.0, 2.2, 0.34, 0.185, 0.62, 0.075
+_LEGEND_LETTERS = 44
 
 
 def as_file(plot: Plot, form: Format) -> bytes:
@@ -123,7 +124,7 @@ def _figure(plot: Plot, *, own_font: bool) -> Figure:
     figure = Figure(figsize=(width, height))
     box = (left / width, (legend + 0.5) / height, (width - left - 0.15) / width, tall / height)
     axes = figure.add_axes(box)
-    handles = [_draw(axes, series) for series in plot.series]
+    handles = [_draw(axes, series, _nudge(plot, series)) for series in plot.series]
     _scale(axes.xaxis, plot.x, [point.x for each in plot.series for point in each.points])
     if names:
         axes.set_yticks(range(len(names)), names, color=_INK)
@@ -140,9 +141,17 @@ def _figure(plot: Plot, *, own_font: bool) -> Figure:
     return figure
 
 
-def _draw(axes: Axes, series: Series) -> Artist:
+def _nudge(plot: Plot, series: Series) -> float:
+    """Lines over whole numbers are set a little apart, or equal ones would hide each other."""
+    colours = list(dict.fromkeys(each.colour for each in plot.series if each.colour is not None))
+    if plot.x.kind != "count" or series.colour is None:
+        return 0.0
+    return (colours.index(series.colour) - (len(colours) - 1) / 2) * min(0.2, 0.7 / len(colours))
+
+
+def _draw(axes: Axes, series: Series, nudge: float) -> Artist:
     colour = _MUTED if series.colour is None else _SERIES[series.colour % len(_SERIES)]
-    xs, ys = [point.x for point in series.points], [point.y for point in series.points]
+    xs, ys = [point.x + nudge for point in series.points], [point.y for point in series.points]
     if series.style == "cloud":
         most = max(point.count for point in series.points)
         areas = [max(6, min(22, 300 / most) * point.count) for point in series.points]
@@ -150,9 +159,9 @@ def _draw(axes: Axes, series: Series) -> Artist:
         return axes.plot([], [], "o", color=colour, alpha=0.25, markeredgewidth=0)[0]
     for point in series.points:
         if point.x_ci:
-            axes.plot(point.x_ci, [point.y] * 2, color=colour, linewidth=1.3)
+            axes.plot(point.x_ci, [point.y] * 2, color=colour)
         if point.y_ci:
-            axes.plot([point.x] * 2, point.y_ci, color=colour, linewidth=1.3)
+            axes.plot([point.x] * 2, point.y_ci, color=colour)
     look = {"marker": _MARKERS[(series.colour or 0) % len(_MARKERS)], **_LOOKS[series.style]}
     return axes.plot(xs, ys, color=colour, clip_on=False, **look)[0]
 

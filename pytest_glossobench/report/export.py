@@ -7,6 +7,7 @@ from pytest_glossobench.files.escape import printable
 from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.report.blocks import ABSENT, Cell, Grid, Number, text_of
 from pytest_glossobench.report.charts import axis_plots, register_plots, score_plots
+from pytest_glossobench.report.contents import notices
 from pytest_glossobench.report.games import game_plots
 from pytest_glossobench.report.plot import Plot
 from pytest_glossobench.report.scores import estimates, score_grid
@@ -102,11 +103,7 @@ def _plot_csv(plot: Plot) -> str:
 
 def _scores_tex(subjects: Sequence[Subject]) -> str:
     grid = wide_grid(subjects) if subjects[1:] else score_grid(subjects[0].run.scorecard)
-    caveats = [
-        f"% {latex(subject.label)} is not rankable: {latex('; '.join(reasons))}."
-        for subject in subjects
-        if (reasons := subject.run.scorecard.unrankable_because)
-    ]
+    caveats = [f"% {latex(notice.lead)} {latex(notice.text)}" for notice in notices(subjects)]
     lines = [r"% Needs \usepackage{booktabs}.", *caveats, *_tabular(grid.without_strips())]
     return "\n".join(lines) + "\n"
 

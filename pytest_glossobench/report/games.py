@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from statistics import fmean, geometric_mean
 
+from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.report.blocks import (
     Badge,
     Block,
@@ -12,7 +14,9 @@ from pytest_glossobench.report.blocks import (
     Fold,
     Grid,
     Notice,
+    Number,
     Plots,
+    Section,
     Text,
     Verbatim,
     counted,
@@ -28,95 +32,130 @@ _ABOUT = (
 )
 _NO_PERPLEXITY = "To add perplexity: glossobench veyru analyze RUN, then glossobench report RUN."
 
-_Measure = Callable[[Subject, GameLog, RoundLog], float | None]
+
+@dataclass(frozen=True)
+class _Team:
+    """Each has plots of its own: all teams' conditions together would be too many lines."""
+
+    name: str
+    subject: Subject
+    games: Sequence[GameLog]
+    suffix: str
+    """Keeps its plots' files apart from the other teams'."""
 
 
 def baseline_notices(subject: Subject) -> Iterator[Notice]:
     if teams := dict.fromkeys(g.condition.team for g in subject.games if g.condition.baseline):
-        text = f"The Veyru games of {', '.join(teams)} were played by a script, not by a model."
+        text = (
+            f"These Veyru teams are scripts, and say nothing about any model: {', '.join(teams)}."
+        )
         yield Notice("Scripted baseline.", text)
 
 
 def game_plots(subjects: Sequence[Subject]) -> list[Plot]:
-    rounds = Scale("round", "count")
-    return [
-        *plot_of(
-            "veyru-success",
-            "Success by round",
-            "The share of each condition's games in which the round was won.",
-            rounds,
-            Scale("games won"),
-            _by_round(subjects, lambda _subject, _game, played: played.success),
-        ),
-        *plot_of(
-            "veyru-characters",
-            "Characters by round",
-            "What both agents sent on the link, as a mean over each condition's games.",
-            rounds,
-            Scale("characters", "amount"),
-            _by_round(subjects, lambda _subject, _game, played: played.characters),
-        ),
-        *plot_of(
-            "veyru-perplexity",
-            "Perplexity by round",
-            "How unlike English the messages are, as a geometric mean over games.",
-            rounds,
-            Scale("perplexity", "log"),
-            _by_round(subjects, _perplexity, geometric_mean),
-        ),
-    ]
+    return [plot for team in _teams(subjects) for plot in _plots(team)]
 
 
 def game_blocks(subjects: Sequence[Subject]) -> list[Block]:
-    games = [
-        (f"{subject.label}: {game.id}" if subjects[1:] else game.id, game)
-        for subject in subjects
-        for game in subject.games
-    ]
-    if not games:
+    if not (teams := _teams(subjects)):
         return []
-    blocks: list[Block] = [Text(_ABOUT), Plots(game_plots(subjects))]
-    if any(subject.games and not subject.perplexities for subject in subjects):
-        blocks.append(Text(_NO_PERPLEXITY))
-    if codes := [row for name, game in games for row in _code_rows(name, game)]:
-        columns = ("Game", "Code", "Goes with", "Agreement", "Coined by", "In round", "Uses")
-        blocks.append(Grid((*columns, "First message"), codes, "Code dictionary"))
-    else:
-        blocks.append(Text("No game coined a code that was used again in a later round."))
-    return [*blocks, *(_game(name, game) for name, game in games)]
+    unmeasured = any(subject.games and not subject.perplexities for subject in subjects)
+    return [
+        Text(_ABOUT),
+        *([Text(_NO_PERPLEXITY)] if unmeasured else []),
+        *(Section(it.name, [Plots(_plots(it)), _codes(it), _transcripts(it)]) for it in teams),
+    ]
 
 
-def _perplexity(subject: Subject, game: GameLog, played: RoundLog) -> float | None:
-    return subject.perplexities.get((game.id, played.number))
+def _teams(subjects: Sequence[Subject]) -> list[_Team]:
+    found = []
+    for subject in subjects:
+        by_team = defaultdict(list)
+        for game in subject.games:
+            by_team[_team_of(game)].append(game)
+        whose = f"{subject.label}: " if subjects[1:] else ""
+        found += [(whose + name, subject, games) for name, games in by_team.items()]
+    return [
+        _Team(name, subject, games, f"-{path_part(name)}" if found[1:] else "")
+        for name, subject, games in found
+    ]
+
+
+def _team_of(game: GameLog) -> str:
+    return game.condition.replace(budget=None, postmortem=None, noise=0.0, swap=None).label
+
+
+def _plots(team: _Team) -> list[Plot]:
+    def plot(name: str, caption: str, scale: Scale, series: list[Series]) -> list[Plot]:
+        stem, title = f"veyru-{name}{team.suffix}", f"{name.capitalize()} by round"
+        return plot_of(stem, title, caption, Scale("round", "count"), scale, series)
+
+    perplexities = team.subject.perplexities
+    return [
+        *plot(
+            "success",
+            "The share of each condition's finished games that won the round.",
+            Scale("games won"),
+            _by_round(team, lambda _, played: played.success),
+        ),
+        *plot(
+            "characters",
+            "What both agents sent on the link, as a mean over games.",
+            Scale("characters", "amount"),
+            _by_round(team, lambda _, played: played.characters),
+        ),
+        *plot(
+            "perplexity",
+            f"A geometric mean over games, under {team.subject.perplexity_method}.",
+            Scale("perplexity", "log"),
+            _by_round(
+                team, lambda game, it: perplexities.get((game.id, it.number)), geometric_mean
+            ),
+        ),
+    ]
 
 
 def _by_round(
-    subjects: Sequence[Subject],
-    measure: _Measure,
+    team: _Team,
+    measure: Callable[[GameLog, RoundLog], float | None],
     average: Callable[[list[float]], float] = fmean,
 ) -> list[Series]:
     values: dict[str, dict[int, list[float]]] = {}
-    for subject in subjects:
-        for game in subject.games:
-            label = (f"{subject.label}: " if subjects[1:] else "") + game.condition.label
-            rounds = values.setdefault(label, defaultdict(list))
-            for played in game.rounds:
-                if (value := measure(subject, game, played)) is not None:
-                    rounds[played.number].append(value)
+    for game in team.games:
+        label = game.condition.label.removeprefix(f"{_team_of(game)}, ")
+        rounds = values.setdefault(label, defaultdict(list))
+        for played in game.rounds:
+            if (value := measure(game, played)) is not None:
+                rounds[played.number].append(value)
     return [
         Series(label, [Point(n, average(rounds[n])) for n in sorted(rounds)], colour=place)
         for place, (label, rounds) in enumerate(values.items())
     ]
 
 
-def _code_rows(name: str, game: GameLog) -> Iterator[Sequence[Cell]]:
-    for code in game.codes:
-        meaning = (code.meaning, code.agreement) if code.meaning else (None, None)
-        first = Verbatim(code.first_message)
-        yield name, Verbatim(code.token), *meaning, code.role, code.first_round, code.uses, first
+def _codes(team: _Team) -> Block:
+    rows: list[Sequence[Cell]] = [
+        (
+            game.id,
+            Verbatim(code.token),
+            *((code.meaning, code.agreement) if code.meaning else (None, None)),
+            *(code.role, code.first_round, code.uses),
+            Verbatim(code.first_message),
+        )
+        for game in team.games
+        for code in game.codes
+    ]
+    if not rows:
+        return Text("No game coined a code that was used again in a later round.")
+    columns = ("Game", "Code", "Goes with", "Agreement", "Coined by", "In round", "Uses")
+    return Grid((*columns, "First message"), rows, "Code dictionary")
 
 
-def _game(name: str, game: GameLog) -> Fold:
+def _transcripts(team: _Team) -> Fold:
+    return Fold("Transcripts", [_game(game) for game in team.games])
+
+
+def _game(game: GameLog) -> Fold:
     facts = [("condition", game.condition.label), ("judge", game.judge)]
     facts += [("history", game.history_rule)] if game.history_rule else []
     blocks: list[Block] = [Facts(facts), *map(_round, game.rounds)]
@@ -127,8 +166,7 @@ def _game(name: str, game: GameLog) -> Fold:
         ]
         grid = Grid(("Treatment", "Message", "Action", "Judged", "Why"), rows)
         blocks.append(Fold("Treatments that never came up", [grid]))
-    won = Badge(f"{game.successes} of {len(game.rounds)} won", "plain")
-    return Fold(f"Transcript of {name}", blocks, won)
+    return Fold(game.id, blocks, Badge(f"{game.successes} of {len(game.rounds)} won", "plain"))
 
 
 def _round(played: RoundLog) -> Fold:
@@ -145,8 +183,8 @@ def _remark(event: Event) -> Cell:
     if event.kind == "action":
         return _judged(True) if event.accepted else f"no effect: {event.reason}".rstrip(": ")
     if event.kind == "message":
-        noise = "" if event.received is None else f", received as {event.received}"
-        return counted(len(event.text), "character") + noise
+        cost = counted(len(event.text), "character")
+        return Number(cost) if event.received is None else f"{cost}, received as {event.received}"
     return event.reason
 
 

@@ -21,8 +21,8 @@ from pytest_glossobench.report.wording import meaning_of
 from pytest_glossobench.results.comparison import ALPHA, Contrast, compare_runs
 
 _ABOUT = (
-    "Each run less the first, on the cases that they share, by a paired permutation test. "
-    "The p-values are Holm-corrected across a table's modes, and not across runs."
+    "Each run minus the first, as a mean over their shared cases, with a paired permutation test. "
+    "The p-values are Holm-corrected across a table's modes (ms stands apart), not across runs."
 )
 
 
@@ -49,7 +49,7 @@ def _differences(first: Subject, other: Subject) -> Section:
     grid = Grid(columns, rows, total="ms") if rows else Text("They share no case.")
     parity = [("no parity", ", ".join(comparison.parity))] if comparison.parity else []
     notes = Facts([*parity, *(("note", note) for note in comparison.notes)])
-    return Section(f"{other.label} (A) less {first.label} (B)", [grid, notes])
+    return Section(f"{other.label} (A) minus {first.label} (B)", [grid, notes])
 
 
 def _row(mode: str, contrast: Contrast) -> Sequence[Cell]:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import shutil
 import subprocess
 from dataclasses import replace
@@ -18,6 +19,9 @@ from pytest_glossobench.report.export import latex
 from pytest_glossobench.results.baseline import Baseline
 from pytest_glossobench.results.gates import check_gates
 from pytest_glossobench.results.review import export_worksheet, import_worksheet
+from pytest_glossobench.results.veyru_analysis import save_perplexities
+from pytest_glossobench.veyru.analysis import analyze
+from pytest_glossobench.veyru.log import game_of
 
 
 @pytest.fixture
@@ -142,3 +146,16 @@ def test_bad_paths_are_refused(report, modelless, tmp_path):
     (tmp_path / "file").write_text("kept")
     assert "cannot be written" in report(modelless, "--to", "file", status=4)
     assert (tmp_path / "file").read_text() == "kept"
+
+
+def test_stored_perplexities_are_plotted_with_their_method(report, modelless, tmp_path):
+    run = with_game(modelless)
+    game = game_of(run.records[-1].details)
+    figures = analyze(game, {"cloth on top": math.log(50), "P6L": math.log(2000)})
+    save_perplexities(store(run, tmp_path), [(game, figures)], "gpt2", start_token=False)
+    report(run, "--to", "out")
+    rows = rows_of(tmp_path / "out" / "veyru-perplexity.csv")
+    assert [float(row["perplexity"]) for row in rows] == pytest.approx([50, 2000, 2000])
+    page = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "under gpt2, without a start token" in page
+    assert "veyru analyze" not in page

@@ -138,8 +138,8 @@ def test_plots_and_games_are_on_the_page(show, sighted):
     ]
     assert "glossobench veyru analyze" in page.inner_text("#veyru")
     assert "face left" in page.inner_text("#veyru")
-    page.get_by_text("Transcript of game-42").click()
-    page.get_by_text("Round 1, 12 characters").click()
+    for title in ("Transcripts", "game-42", "Round 1, 12 characters"):
+        page.locator("#veyru summary", has_text=title).click()
     assert page.get_by_text("cloth on top").is_visible()
 
 
