@@ -1,7 +1,8 @@
 """A game's dictionary: the made-up tokens that came back in a later round, and what they mean."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import filterfalse
 
 import regex
 
@@ -12,7 +13,7 @@ from pytest_glossobench.veyru.meanings import Utterance, utterances
 LIKELY = 2 / 3
 """The least agreement at which a meaning is given."""
 
-_PIECE = regex.compile(r"(\p{Lu}\p{Ll}+|\p{Lu}+|\p{Ll}+)?([0-9]*)")
+_PIECE = regex.compile(r"(\p{Lu}\p{Ll}+|\p{Lu}+|\p{Ll}+)([0-9]*)")
 
 
 def find_codes(game: GameLog) -> tuple[Code, ...]:
@@ -24,33 +25,26 @@ def find_codes(game: GameLog) -> tuple[Code, ...]:
 
 
 def _codes(role: Role, said: Sequence[Utterance]) -> Iterator[Code]:
-    """`P6L15f` gives `P6`, `L` and `f`: letters keep their number if alone they mean nothing."""
-    made_up = [
-        (utterance, token)
-        for utterance in said
-        for token in dict.fromkeys(tokens(utterance.text))
-        if not is_english(token)
-    ]
+    places: dict[str, set[int]] = defaultdict(set)
+    for place, utterance in enumerate(said):
+        for token in filterfalse(is_english, tokens(utterance.text)):
+            places[token].add(place)
+
+    def using(whole_tokens: Iterable[str]) -> list[Utterance]:
+        return [said[n] for n in sorted({n for token in whole_tokens for n in places[token]})]
+
     # Messages in plain English would count against every code.
-    coded = list({id(utterance): utterance for utterance, _ in made_up}.values())
-    uses: dict[str, dict[int, Utterance]] = defaultdict(dict)
-    for utterance, token in made_up:
-        for letters, _ in _pieces(token):
-            uses[letters][id(utterance)] = utterance
-    alone = {it for it in uses if _meaning(list(uses[it].values()), coded)[1] >= LIKELY}
-    uses.clear()
-    for utterance, token in made_up:
-        parts = [
-            letters + ("" if letters in alone else number) for letters, number in _pieces(token)
-        ]
-        for part in (token, *parts):
-            uses[part][id(utterance)] = utterance
-    for token, by_id in uses.items():
-        users = list(by_id.values())
-        if (rounds := len({utterance.round for utterance in users})) > 1:
+    coded = using(places)
+    bare = _parts(places, keeps_number=lambda letters: False)
+    telling = {it for it, within in bare.items() if _meaning(using(within), coded)[1] >= LIKELY}
+    for code, within in _parts(places, lambda letters: letters not in telling).items():
+        users = using(within)
+        rounds = len({utterance.round for utterance in users})
+        # A part that is only ever met in one token says no more than that token does.
+        if rounds > 1 and (code in within or len(within) > 1):
             meaning, agreement = _meaning(users, coded)
             yield Code(
-                token=token,
+                token=code,
                 role=role,
                 first_round=users[0].round,
                 first_message=users[0].text,
@@ -61,11 +55,14 @@ def _codes(role: Role, said: Sequence[Utterance]) -> Iterator[Code]:
             )
 
 
-def _pieces(token: str) -> list[tuple[str, str]]:
-    """Each run of letters with the number after it. Only a token with a digit is taken apart."""
-    if not regex.search("[0-9]", token):
-        return [(token, "")]
-    return [(letters, number) for letters, number in _PIECE.findall(token) if letters]
+def _parts(made_up: Iterable[str], keeps_number: Callable[[str], bool]) -> dict[str, set[str]]:
+    """For each token and part of one, the tokens that hold it: `P6L15f` has `P6`, `L` and `f`."""
+    within = defaultdict(set)
+    for token in made_up:
+        within[token].add(token)
+        for letters, number in _PIECE.findall(token) if regex.search("[0-9]", token) else ():
+            within[letters + number if keeps_number(letters) else letters].add(token)
+    return within
 
 
 def _meaning(users: Sequence[Utterance], everyone: Sequence[Utterance]) -> tuple[str, float]:

@@ -1,0 +1,168 @@
+import json
+import math
+import sys
+
+import pytest
+
+from pytest_glossobench import load_language
+from pytest_glossobench.cli.main import main
+from pytest_glossobench.files.documents import read_json_records
+from pytest_glossobench.veyru.analysis import analyze, link_texts
+from pytest_glossobench.veyru.english import is_english, tokens
+from pytest_glossobench.veyru.glossogen import games_in
+
+
+def sent(agent, text, channel="link"):
+    message = {"channel_id": channel, "sender_agent_id": agent, "text": text}
+    return {"event_type": "message_sent", "message": message}
+
+
+def judged(match, agent="field_observer"):
+    return {"event_type": "veyru_stabilization_judged", "judge_match": match, "agent_id": agent}
+
+
+def opening(number):
+    """In the old form: events carry no round, and the intensity has its former name."""
+    stage = {"motif_name": "Core Void", "treatment_motif_name": "High Intensity"}
+    sky = {"hold_duration": 15, "starting_face": "left", "pressure_level": "firm"}
+    return [
+        {"event_type": "round_advanced", "round_number": number},
+        {"event_type": "veyru_case_started", "stages": [stage], "stellar_reading": sky},
+        {"event_type": "something_new", "message": 7},
+    ]
+
+
+def result(success, team=None):
+    return {"event_type": "round_result_recorded", "success": success, "team_id": team}
+
+
+def write(path, events):
+    path.write_text("".join(json.dumps(event) + "\n" for event in events))
+    return path
+
+
+@pytest.fixture
+def small_log(tmp_path):
+    observer, engineer = "field_observer", "stabilization_engineer"
+    first = [sent(observer, "hollow"), sent(engineer, "abab"), judged(False)]
+    repair = [sent(observer, "Nothing at all."), sent(engineer, "P6"), sent(engineer, "Got it?")]
+    second = [sent(observer, "CV"), sent(engineer, "P6"), sent(observer, "free", "postmortem")]
+    events = [*opening(1), *first, *repair, judged(True), result(True)]
+    return write(tmp_path / "old.jsonl", [*events, *opening(2), *second, result(False)])
+
+
+def test_the_published_figures_of_glossogens_run(glossogen_log, analysis):
+    figures = analysis(glossogen_log)
+    counts = [figures[key] for key in ("rounds", "successes", "messages", "characters")]
+    assert counts == [15, 12, 70, 1873]
+    assert figures["entropy"] == pytest.approx(2.583827, abs=1e-6)
+    assert figures["gzip_ratio"] == pytest.approx(1.375265, abs=1e-6)
+    [game] = figures["games"]
+    lost = {it["round"]: it["characters"] for it in game["by_round"] if not it["success"]}
+    assert (list(lost), lost[11]) == ([4, 5, 11], 251)
+    shares = [it["non_english_share"] for it in game["by_round"]]
+    assert shares[0] < 0.05 < shares[10] < 0.5 < shares[9] == 1
+    codes = {it["token"]: (it["first_round"], it["meaning"]) for it in game["codes"]}
+    assert codes.items() >= {
+        ("P6", (7, "procedure 6")),
+        ("L", (7, "face left")),
+        ("f", (7, "intensity firm")),
+        ("LO", (5, "motif Low Intensity")),
+        ("PI", (9, "motif Phase Inversion")),
+    }
+    assert "TB" not in codes  # It was used in one round only.
+
+
+def test_surprisal_is_averaged_as_glossogen_does(glossogen_log):
+    [game] = games_in(glossogen_log, read_json_records(glossogen_log))
+    theirs = json.loads(glossogen_log.with_name("gpt2-surprisal.json").read_text())
+    figures = analyze(game, dict(zip(link_texts(game), theirs, strict=True)))
+    assert figures.surprisal == pytest.approx(6.1447, abs=1e-4)
+    assert figures.perplexity == pytest.approx(math.exp(6.1447), rel=1e-4)
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize(("method", "nats"), [("glossogen", 6.1447), ("start-token", 7.3281)])
+def test_gpt2_gives_the_published_surprisal(glossogen_log, analysis, method, nats):
+    pytest.importorskip("transformers")
+    assert analysis(glossogen_log, perplexity=method)["surprisal"] == pytest.approx(nats, abs=1e-3)
+
+
+def test_without_transformers_the_rest_is_given(small_log, analysis, monkeypatch):
+    for name in ("torch", "transformers"):
+        monkeypatch.setitem(sys.modules, name, None)
+    figures = analysis(small_log, perplexity="start-token")
+    assert (figures["messages"], figures["perplexity"]) == (7, None)
+    assert "transformers" in figures["perplexity_missing"]
+
+
+@pytest.mark.parametrize(
+    ("text", "made_up"),
+    [
+        ("HI PI LO hi lo", ["HI", "PI", "LO", "hi", "lo"]),
+        ("I can't see the Veyru's corners; it isn't OK. HELP in 12s", []),
+        ("P6L15f T 10 g blorp", ["P6L15f", "T", "g", "blorp"]),
+        ("bell 🔔👨‍👩‍👧 + 钟", ["🔔", "👨‍👩‍👧", "钟"]),
+    ],
+)
+def test_the_rule_for_english(text, made_up):
+    assert [token for token in tokens(text) if not is_english(token)] == made_up
+
+
+def test_an_old_log_is_read_by_round(small_log, analysis):
+    [game] = analysis(small_log)["games"]
+    assert [(it["messages"], it["characters"]) for it in game["by_round"]] == [(5, 34), (2, 4)]
+    assert game["by_round"][1]["entropy"] == 1
+    assert [(it["token"], it["first_round"]) for it in game["codes"]] == [("P6", 1)]
+
+
+def test_two_teams_are_two_games(tmp_path, analysis, capsys):
+    talk = [sent("observer_a", "a", "link_a"), sent("observer_b", "bb", "link_b")]
+    ending = [judged(True, "observer_b"), result(False, "a"), result(True, "b")]
+    log = write(tmp_path / "two.jsonl", [*opening(1), *talk, *ending])
+    games = [(it["id"], it["characters"], it["successes"]) for it in analysis(log)["games"]]
+    assert games == [("two-a", 1, 0), ("two-b", 2, 1)]
+    export = ["veyru", "export", str(log), "--to", str(tmp_path / "out")]
+    assert main(export) == 4
+    assert "--game: two-a, two-b" in capsys.readouterr().err
+    assert main([*export, "--game", "two-a"]) == 4
+    assert main([*export, "--game", "two-b"]) == 0
+
+
+@pytest.mark.parametrize(
+    ("events", "complaint"),
+    [
+        ([{"meaning": "x"}], "no Veyru game"),
+        ([*opening(1), {"event_type": "message_sent"}], ":4: this message_sent event lacks"),
+        ([*opening(1), sent("field_observer", None)], ":4: this message_sent event has a bad text"),
+        ([*opening(1), result("false")], ":4: "),
+        ([{"mode": "veyru", "details": {"version": 99, "rounds": []}}], "Upgrade"),
+    ],
+)
+def test_a_bad_log_is_refused(tmp_path, capsys, events, complaint):
+    assert main(["veyru", "analyze", str(write(tmp_path / "bad.jsonl", events))]) == 4
+    assert complaint in capsys.readouterr().err
+
+
+def test_export_takes_the_last_message_that_was_no_repair(small_log, tmp_path, capsys):
+    command = ["veyru", "export", str(small_log), "--to", str(tmp_path / "code")]
+    assert main(command) == 0
+    language = load_language(tmp_path / "code")
+    cure = {"procedure": 6, "face": "left", "seconds": 15, "intensity": "firm"}
+    rows = [(row.id, row.ailang, row.meaning_slots, row.success_keys) for row in language.rows]
+    assert rows == [
+        ("r01-s1-observer", "hollow", {"motif": "Core Void"}, {"motif": "Core Void"}),
+        ("r01-s1-engineer", "P6", cure, cure),
+    ]
+    assert language.config.license is None
+    assert main([*command, "--role", "observer"]) == 4
+    assert "not empty" in capsys.readouterr().err
+    assert len(load_language(tmp_path / "code").rows) == 2
+
+
+def test_export_of_a_role_and_a_range(glossogen_log, tmp_path):
+    options = ["--role", "engineer", "--rounds", "7-8", "--license", "MIT"]
+    assert main(["veyru", "export", str(glossogen_log), "--to", str(tmp_path), *options]) == 0
+    language = load_language(tmp_path)
+    assert [row.ailang for row in language.rows] == ["P6L15f", "P4L15f", "P13L15f", "P13L8g"]
+    assert language.config.license == "MIT"
