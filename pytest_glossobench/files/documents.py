@@ -15,8 +15,11 @@ from pytest_glossobench.limits import MAX_LINE_CHARACTERS, MAX_NESTING, MAX_PROB
 
 Record = tuple[Source, dict[str, Any]]
 
+NOT_AN_OBJECT = "this is not a JSON object"
+
 _BLANK = re.compile(r"\s*")
 _SEPARATOR = re.compile(r"[\s,:]*")
+_DOCUMENT = re.compile(r'\[|\{\s*"cases"|\{[ \t]*\n')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING}"
 
@@ -92,7 +95,7 @@ class _Scanner:
 
     def next_record(self, start: int) -> int:
         """Where to go on after an error: only JSON Lines can be resumed."""
-        found = self.text.find("\n{", start) if self.text.startswith("{", start) else -1
+        found = self.text.find("\n{", start) if not _DOCUMENT.match(self.text, start) else -1
         return found + 1 if found >= 0 else len(self.text)
 
     def decode(self, start: int) -> tuple[Any, int]:
@@ -101,6 +104,8 @@ class _Scanner:
         except json.JSONDecodeError as error:
             raise self._syntax_error(error, start) from None
         except _Refused as error:
+            if _DOCUMENT.match(self.text, start):
+                list(self._children(start))  # one of them raises, with a nearer line
             raise refusal(self.path, self.line(start), *error.args) from None
         except RecursionError:
             raise refusal(self.path, self.line(start), _TOO_DEEP, "Flatten them") from None
@@ -121,7 +126,7 @@ class _Scanner:
         line = self.line(start)
         if not isinstance(value, dict):
             remedy = 'Write each record as {"field": value, ...}'
-            raise refusal(self.path, line, "this is not a JSON object", remedy)
+            raise refusal(self.path, line, NOT_AN_OBJECT, remedy)
         if end - start > MAX_LINE_CHARACTERS:
             cause = f"the record is over the limit of {MAX_LINE_CHARACTERS:,} characters"
             raise refusal(self.path, line, cause, "Shorten or remove it")

@@ -1,6 +1,7 @@
 """Turns a user's file into text, whichever editor or spreadsheet saved it."""
 
 import codecs
+import re
 import stat
 import unicodedata
 from pathlib import Path
@@ -22,6 +23,8 @@ _NOT_TEXT = {
     b"\x1f\x8b": "compressed",
     b"{\\rtf": "rich text",
 }
+_FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.DOTALL)
+_DATA = (".json", ".jsonl", ".yaml", ".yml", ".csv", ".tsv")
 _SAVE_AS_UTF8 = 'Save it as plain UTF-8 text (in a spreadsheet, "CSV UTF-8")'
 
 
@@ -51,9 +54,11 @@ def decode_file(path: Path) -> str:
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
         raise refusal(path, line, "the file holds a NUL character", _SAVE_AS_UTF8)
-    # Files that joined two others keep the second one's mark; Python on Windows doubles the CR.
+    # Python on Windows can double the CR, and files that were joined keep the later ones' marks.
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\n\ufeff", "\n").removesuffix("\x1a")
+    text = text.replace("\n\ufeff", "\n").removesuffix("\x1a")
+    pasted_from_chat = path.suffix.lower() in _DATA and _FENCED.fullmatch(text)
+    return pasted_from_chat[1] + pasted_from_chat[2] if pasted_from_chat else text
 
 
 def refusal(path: Path, line: int | None, cause: str, remedy: str) -> InputError:

@@ -62,7 +62,7 @@ def parse_yaml(text: str, path: Path) -> YamlTree:
     try:
         root = yaml.compose(text, _Composer)
     except yaml.MarkedYAMLError as error:
-        raise _syntax_error(error, path) from None
+        raise _syntax_error(error, text, path) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise refusal(path, line, "YAML allows no control characters", "Remove it") from None
@@ -74,7 +74,7 @@ def parse_yaml(text: str, path: Path) -> YamlTree:
     return YamlTree(path, value, builder.lines)
 
 
-def _syntax_error(error: yaml.MarkedYAMLError, path: Path) -> InputError:
+def _syntax_error(error: yaml.MarkedYAMLError, text: str, path: Path) -> InputError:
     reason = ", ".join(filter(None, [error.context, error.problem]))
     # An open bracket or quote is noticed far from where it was written.
     unclosed = any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
@@ -82,6 +82,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, path: Path) -> InputError:
     remedy = "Check the indentation, and put quotes round a value that holds : # * or @"
     if "'\\t'" in reason:
         remedy = "Use spaces, not tabs"
+    elif "\xa0" in text:
+        remedy = "Replace the file's no-break spaces with ordinary ones"
     elif "escape" in reason:
         remedy = "Write paths with / or in single quotes"
     line = mark.line + 1 if mark else None

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from pytest_glossobench.errors import InputError, Problem, Source
-from pytest_glossobench.files.documents import Record, parse_json, scan_json_records
+from pytest_glossobench.files.documents import NOT_AN_OBJECT, Record, parse_json, scan_json_records
 from pytest_glossobench.files.tables import column_name, scan_table
 from pytest_glossobench.language.cases import Case, DecodeCase, GraphCase, RoundTripCase, Row
 from pytest_glossobench.language.config import Columns
@@ -21,6 +21,7 @@ from pytest_glossobench.language.rows import RowReader, give_ids, label
 
 _TELLING_FIELDS = {"meaning", "ailang", "input", "english", "required", "amr", "expressions"}
 _METADATA = re.compile(r"meta(data)?|manifest|dataset_infos?|info|stats|state|config|.*[._]meta")
+_WHOLE = re.compile(r"(\d+\.0)?")
 _INTEGERS = re.compile(r"\[\s*(-?\d+\s*(,\s*-?\d+\s*)*)?\]")
 
 
@@ -95,8 +96,9 @@ def _scan(path: Path, meaning: str, may_be_stray: bool) -> tuple[Sequence[Record
         return scan_langpack_table(path)
     if path.suffix.lower() not in TABLES:
         records, problems = scan_json_records(path)
-        named_so = may_be_stray and _METADATA.fullmatch(path.stem.lower())
-        return records, [] if named_so and not records else problems
+        plain_values = path.suffix == ".json" and all(p.cause == NOT_AN_OBJECT for p in problems)
+        excused = may_be_stray and (plain_values or _METADATA.fullmatch(path.stem.lower()))
+        return records, [] if excused and not records else problems
     try:
         rows, problems = scan_table(path, [meaning])
     except InputError as error:
@@ -107,11 +109,14 @@ def _scan(path: Path, meaning: str, may_be_stray: bool) -> tuple[Sequence[Record
             raise
         remedy = "Rename the column, or name it in the config: `columns: {meaning: COLUMN}`"
         raise InputError(Problem(problem.cause, remedy, problem.source)) from None
-    return _with_integer_lists(rows), problems
+    return _restored(rows), problems
 
 
-def _with_integer_lists(rows: Sequence[Record]) -> Sequence[Record]:
-    """A table cannot hold a list, so a data frame writes an integer message as `[3, 1, 4]`."""
+def _restored(rows: Sequence[Record]) -> Sequence[Record]:
+    """Undo what a data frame does: an integer message becomes `[3, 1, 4]`, and the id 7, `7.0`."""
+    if all(_WHOLE.fullmatch(row.get("id", "-")) for _, row in rows):
+        for _, row in rows:
+            row["id"] = row["id"].removesuffix(".0")
     for name in rows[0][1] if rows else ():
         if all(_INTEGERS.fullmatch(row[name]) for _, row in rows):
             for source, row in rows:

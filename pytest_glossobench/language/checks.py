@@ -12,6 +12,7 @@ from pytest_glossobench.language.explain import nearest, suggestion
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.symbols import root_key
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
+from pytest_glossobench.language.wordlists import word_lists
 from pytest_glossobench.metrics.amr import GraphError, parse_graph
 
 Placed = TypeVar("Placed", Case, Entry)
@@ -27,6 +28,10 @@ def errors(language: Language, tree: YamlTree) -> Iterator[Problem]:
     for case in language.graph_cases:
         yield from _bad_graph(case)
     yield from _bad_slots(language, tree)
+    for name in language.config.coverage or ():
+        if name not in word_lists():
+            cause = f"there is no concept list {name!r}"
+            yield Problem(cause, suggestion(name, word_lists()), tree.source("coverage"))
 
 
 def flaws(language: Language, tree: YamlTree) -> Iterator[Problem]:
@@ -52,6 +57,23 @@ def flaws(language: Language, tree: YamlTree) -> Iterator[Problem]:
         if case.pair and pairs[case.pair] == 1:
             cause = f"no other case is in the pair {case.pair!r}"
             yield Problem(cause, "Give its twin the same `pair`", case.source)
+
+
+def notes(language: Language) -> Iterator[str]:
+    """What is scored as it stands, though it is often a slip."""
+    messages = [(row, row.ailang) for row in language.rows if row.ailang is not None]
+    doubts = {
+        "blank messages, which score 0": [row for row, text in messages if not text.strip()],
+        "messages that start or end with white space, which counts as length": [
+            row for row, text in messages if "" != text.strip() != text
+        ],
+    }
+    for doubt, rows in doubts.items():
+        if rows:
+            yield f"{doubt}: {len(rows):,}, the first at {rows[0].source}"
+    cases = language.graph_cases
+    if cases and not any(language.id in (*case.expressions, *case.graphs) for case in cases):
+        yield f"no graph case has an expression for {language.id!r}"
 
 
 def disagreements(vocabulary: Vocabulary, sheet: Vocabulary) -> Iterator[Problem]:

@@ -55,7 +55,7 @@ _Models = Annotated[
     tuple[ModelSettings, ...],
     BeforeValidator(
         lambda value: () if _is_unset(value) else as_list(value),
-        json_schema_input_type=_Spec | list[_Spec],
+        json_schema_input_type=_Spec | list[_Spec] | None,
     ),
 ]
 _Register = Annotated[Name, AfterValidator(str.lower)]

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 from pytest_glossobench.errors import Problem, Source
-from pytest_glossobench.files.tables import TableRow, column_name, split_rows
+from pytest_glossobench.files.tables import TableRow, column_name, rename_columns, split_rows
 from pytest_glossobench.files.text import read_text
 
 _COLUMNS = {"lexicon.tsv": ("root", "meaning", "group"), "seeds.tsv": ("ailang", "meaning")}
-_HEADERS = {"word", "root", "sentence", "ailang"}, {"meaning", "gloss", "english", "translation"}
+_FORMS = ("word", "root", "sentence", "ailang")
+_MEANINGS = ("meaning", "gloss", "english", "translation")
 # A `#` that is alone in its cell is a word.
 _COMMENT = re.compile(r'^[ "]*#(?!"?\t[^\t\n]).*', re.MULTILINE)
 
@@ -21,13 +22,26 @@ def scan_langpack_table(path: Path) -> tuple[list[TableRow], list[Problem]]:
     columns = _COLUMNS[path.name.lower()]
     rows: list[TableRow] = []
     problems = []
-    for line, cells in split_rows(_COMMENT.sub("", read_text(path)), "\t", path):
+    lines = list(split_rows(_COMMENT.sub("", read_text(path)), "\t", path))
+    if lines and (named := _header(lines[0][1], columns[0])):
+        columns = named
+        del lines[0]
+    for line, cells in lines:
         source = Source(path, line)
         if len(cells) < 2:
-            problems.append(Problem("the line has no tab", "Put one before the English", source))
+            remedy = "Put a tab before the English, or start a comment with #"
+            problems.append(Problem("the line has no tab", remedy, source))
         elif any(cell.strip() for cell in cells[len(columns) :]):
             cause = f"the line has more than {len(columns)} cells"
             problems.append(Problem(cause, "Remove the extra tabs", source))
-        elif rows or not all(column_name(c) in n for c, n in zip(cells, _HEADERS, strict=False)):
+        else:
             rows.append((source, dict(zip(columns, cells, strict=False))))
     return rows, problems
+
+
+def _header(cells: list[str], form: str) -> tuple[str, ...] | None:
+    """The columns, if the first row names them after all."""
+    aliases = dict.fromkeys(_FORMS, form) | dict.fromkeys(_MEANINGS, "meaning")
+    aliases |= dict.fromkeys(("pos", "part_of_speech"), "group")
+    names = rename_columns([column_name(cell) for cell in cells], aliases)
+    return tuple(names) if {form, "meaning"} <= set(names) else None

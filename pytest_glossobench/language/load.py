@@ -71,13 +71,16 @@ def inspect_folder(
 ) -> tuple[LanguageFolder, Findings]:
     """As much of the language as can be read, and what is wrong with it."""
     path = find_language(name_or_path)
+    findings = Findings()
     if path.is_dir():
+        findings.notes += [
+            f"{other.name} is not config.yaml, and was not read" for other in path.glob("*.y*ml")
+        ]
         name = nfc(path.name.encode(errors="replace").decode())
         tree = YamlTree(path, {"language": name, **conventional_files(path)})
         path /= "config.yaml"
     else:
         tree = read_config_tree(path)
-    findings = Findings()
     written = build_config(tree, overrides or {}, findings)
     config = written.config
     if written.old_style and not (langpack or CORPUS_VARIABLE in os.environ or _has_data(config)):
@@ -96,7 +99,7 @@ def _has_data(config: Config) -> bool:
 
 def _starter_as(config: Config, findings: Findings) -> Language:
     """What `glossobench` 1.x did without a corpus, but never in silence or under another name."""
-    starter = load_language(bundled_languages().get("starter", "starter"))
+    starter = load_language(bundled_languages()["starter"])
     findings.notes.append(
         f"{config.language} has no corpus, so the starter language is scored in its place; "
         f"set `corpus:` or {CORPUS_VARIABLE} to score your own"
@@ -136,6 +139,7 @@ class _Loader:
             self.findings.errors.append(Problem("there is nothing to score", remedy, self._at()))
         self.findings.errors += checks.errors(language, self.tree)
         self.findings.flaws += [*aside.findings.errors, *checks.flaws(language, self.tree)]
+        self.findings.notes += checks.notes(language)
         if vocabulary and sheet:
             self.findings.flaws += checks.disagreements(vocabulary, sheet)
         return language
@@ -148,12 +152,12 @@ class _Loader:
         files = {key: str(langpack / name) for key, name in conventional_files(langpack).items()}
         own = {key: files[key] for key in ("spec", "vocabulary") if key in files}
         seeds = langpack / "seeds.tsv"
-        if not (own or os.path.exists(seeds)):
+        if not (own or os.path.lexists(seeds)):
             cause = "there is no spec.md, lexicon.tsv or seeds.tsv here"
             self.findings.errors.append(Problem(cause, "Check the path", Source(langpack)))
         stale = {"root_count": None, "vocabulary_sheet": None} if "vocabulary" in own else {}
         self.config = self.config.replace(**own, **stale)
-        return seeds if os.path.exists(seeds) else None
+        return seeds if os.path.lexists(seeds) else None
 
     def _read(
         self, key: str, suffixes: Collection[str], reader: Callable[[Path], Content]

@@ -1,5 +1,8 @@
 """Finds a language, and the files that its config names."""
 
+# Unlike pathlib, os.path never raises for a name that is unreadable or too long.
+# ruff: noqa: PTH110, PTH111, PTH112, PTH207
+
 import glob
 import os
 import re
@@ -41,9 +44,8 @@ def find_language(name_or_path: str | Path) -> Path:
     path = absolute(name_or_path)
     bundled = bundled_languages()
     if os.path.isdir(path):
-        for name in ("config.yaml", "config.yml"):
-            if os.path.lexists(path / name):
-                return path / name
+        if config := _first_of(["config.yaml", "config.yml"], path):
+            return path / config
         if conventional_files(path):
             return path
         cause = "the folder has no config.yaml, corpus.jsonl or lexicon.tsv"
@@ -71,10 +73,7 @@ def absolute(name: str | Path, base: Path | None = None) -> Path:
 
 def conventional_files(folder: Path) -> dict[str, str]:
     """The config keys that a folder implies by the names of its files."""
-    found = {
-        key: next((name for name in names if os.path.exists(folder / name)), None)
-        for key, names in _CONVENTIONS.items()
-    }
+    found = {key: _first_of(names, folder) for key, names in _CONVENTIONS.items()}
     return {key: name for key, name in found.items() if name}
 
 
@@ -125,16 +124,22 @@ def _existing(name: str, base: Path) -> Path:
     if os.path.exists(path):
         return path
     path = absolute(name.replace("\\", "/"), base)
-    return next((path.parent / n for n in _siblings(path) if nfc(n) == path.name), path)
+    return next((path.parent / n for n in _listing(path.parent) if nfc(n) == path.name), path)
 
 
 def _near_path(path: Path) -> str | None:
-    found = nearest(path.name, _siblings(path), cutoff=0.8)
+    found = nearest(path.name, _listing(path.parent), cutoff=0.8)
     return f"Perhaps you meant {found!r}" if found and found != path.name else None
 
 
-def _siblings(path: Path) -> list[str]:
+def _first_of(names: Collection[str], folder: Path) -> str | None:
+    """Letter case is ignored, as it is on the systems where many of these folders are made."""
+    present = {name.lower(): name for name in sorted(_listing(folder))}
+    return next((present[name] for name in names if name in present), None)
+
+
+def _listing(folder: Path) -> list[str]:
     try:
-        return [sibling.name for sibling in path.parent.iterdir()]
+        return [path.name for path in folder.iterdir()]
     except (OSError, ValueError):
         return []

@@ -1,0 +1,28 @@
+import pytest
+from support.folders import refused, write_folder
+
+from pytest_glossobench.files.atomic import replace_folder, write_text
+
+
+def contents(folder):
+    return {str(p.relative_to(folder)): p.read_text() for p in folder.rglob("*") if p.is_file()}
+
+
+def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
+    def write(then):
+        with replace_folder(tmp_path / "run") as staging:
+            write_text(staging / "new", "2")
+            then()
+
+    write_folder(tmp_path, {"run/old": "1"})
+    with pytest.raises(ZeroDivisionError):
+        write(lambda: 1 / 0)
+    assert contents(tmp_path) == {"run/old": "1"}
+    write(lambda: None)
+    assert contents(tmp_path) == {"run/new": "2"}
+
+
+def test_an_unwritable_path_is_explained(tmp_path):
+    write_text(tmp_path / "file", "1")
+    assert "cannot be written" in refused(write_text, tmp_path / "file" / "below", "2")[0]
+    assert contents(tmp_path) == {"file": "1"}

@@ -1,0 +1,43 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_glossobench.language.symbols import Lexer
+from pytest_glossobench.language.vocabulary import Entry, Vocabulary
+
+CODES = {"🧲": ":magnet:", "🍔": ":hamburger:", "❤️": ":heart:", "👩": ":woman:", "1️⃣": ":one:"}
+FORMS = [*CODES, "👩‍🚀", "to", "ka", "kam", "mi", "-na", "ice cream", "水", "水牛", "吃"]
+LEXER = Lexer(
+    Vocabulary(roots=[Entry(form=form, meaning="x", shortcode=CODES.get(form)) for form in FORMS])
+)
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("🧲🍔", ["🧲", "🍔"]),
+        (":magnet::hamburger:", ["🧲", "🍔"]),
+        (":magnit::one:", ["unknown", "1️⃣"]),
+        ("❤ ❤️ 🧲\ufe0f", ["❤️", "❤️", "🧲"]),
+        ("👩‍🚀👩👩‍🍳", ["👩‍🚀", "👩", "unknown"]),
+        ("21️⃣2️⃣ 3.5 10:30:45", ["numeral", "1️⃣", "unknown", "numeral", "numeral"]),
+        ("To tool", ["to", "unknown"]),
+        ("kami kam mina", ["ka", "mi", "kam", "mi", "-na"]),
+        ("ice cream ice", ["ice cream", "unknown"]),
+        ("水牛吃草水", ["水牛", "吃", "unknown", "水"]),
+        ('"to 🧲"🧲to,\n', ["literal", "🧲", "to", "punctuation", "punctuation"]),
+    ],
+)
+def test_tokens(message, expected):
+    assert [t.entry.form if t.entry else t.kind for t in LEXER.tokens(message)] == expected
+
+
+def test_only_the_languages_own_shortcodes_are_replaced():
+    assert LEXER.normalize("10:30:magnet::one: :cat: heart:") == "10:30🧲1️⃣ :cat: heart:"
+    assert LEXER.unknown_shortcodes('10:30:45 :cat: ":dog:" :one:') == [":cat:"]
+
+
+@given(st.lists(st.sampled_from([*FORMS, *CODES.values(), *' \n":1x\u200d\u0301'])).map("".join))
+def test_no_text_is_lost(message):
+    kept = "".join(token.text for token in LEXER.tokens(message))
+    assert kept.replace(" ", "") == message.replace(" ", "")
