@@ -8,6 +8,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    field_serializer,
     field_validator,
     model_validator,
 )
@@ -230,6 +231,11 @@ class Config(Section):
         if (known := unit.strip().lower()) in _UNITS:
             return known
         raise ValueError(f"the units are {', '.join(_UNITS)} and tokens:TOKENIZER")
+
+    @field_serializer("length_unit")
+    def _without_path(self, unit: str) -> str:
+        kind, _, tokenizer = unit.partition(":")
+        return f"{kind}:{ModelSettings.model_construct(spec=tokenizer).name}" if tokenizer else unit
 
     @field_validator(
         "axes", mode="before", json_schema_input_type=AxisName | list[AxisName | AxisConfig]

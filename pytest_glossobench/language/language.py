@@ -14,7 +14,6 @@ from pytest_glossobench.language.config import Config
 from pytest_glossobench.language.explain import explain
 from pytest_glossobench.language.symbols import Lexer, Token
 from pytest_glossobench.language.vocabulary import Vocabulary
-from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.templating import render_prompt
 
 SNAPSHOT_VERSION = 1
@@ -64,13 +63,11 @@ class Language(Frozen):
 
     def snapshot(self) -> dict[str, Any]:
         """JSON from which a run can be rescored. It holds no path, host or gate."""
-        exclude = {"config": dict.fromkeys(_NOT_SCORED, True)}
-        fields = self.model_dump(mode="json", by_alias=True, exclude=exclude, exclude_defaults=True)
+        fields = self.model_dump(
+            mode="json", by_alias=True, exclude={"config"}, exclude_defaults=True
+        )
         # Settings are stored in full, since a default may change between versions.
         config = self.config.model_dump(mode="json", by_alias=True, exclude=set(_NOT_SCORED))
-        kind, _, tokenizer = self.config.length_unit.partition(":")
-        if tokenizer:
-            config["length_unit"] = f"{kind}:{ModelSettings.model_construct(spec=tokenizer).name}"
         return {"schema_version": SNAPSHOT_VERSION, **fields, "config": config}
 
     @classmethod
