@@ -42,7 +42,7 @@ def write_language(folder):
     names = rng.sample([first + second for first in syllables for second in syllables], len(places))
     roots = dict(zip(places, names, strict=True))
     rules = [RULE.format(root=roots[word], word=word, place=places[word]) for word in places]
-    rules += [f"A word never loses its '{syllable}' in speech." for syllable in syllables[:28]]
+    rules += [f"A word never loses its '{syllable}' in speech." for syllable in syllables[:34]]
     rows = {}
     while len(rows) < CASES + EXAMPLES:
         chosen = {place: rng.choice(words.split()) for place, words in WORDS.items()}

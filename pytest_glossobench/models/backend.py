@@ -91,7 +91,7 @@ class Backend(ABC):
 
     def redact(self, error: str) -> str:
         """An error without the hosts, keys and paths that a stored run must not hold."""
-        return error
+        return error.replace(f"{Path.home()}/", "~/")
 
     def close(self) -> None:  # noqa: B027
         """Free what the back end holds."""

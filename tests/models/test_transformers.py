@@ -116,6 +116,13 @@ def test_the_code_that_a_gpu_runs_gives_the_same_text(tmp_path, monkeypatch, arc
     assert outputs(model, MIXED) == [reference(asked) for asked in MIXED]
 
 
+def test_sixteen_bit_weights_are_packed_too(tmp_path):
+    make(tmp_path)
+    model, engine = load(tmp_path, dtype="bfloat16")
+    assert (type(engine), engine.model.dtype) == (PackedEngine, torch.bfloat16)
+    assert not any(reply.error for reply in model.ask(MIXED))
+
+
 def test_both_engines_fill_in_an_object_alike(tmp_path, monkeypatch):
     make(tmp_path)
     asked = [request(text, 20, PRIMER, json_keys=("who", "what")) for text in "abcd"]

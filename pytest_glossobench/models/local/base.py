@@ -87,7 +87,7 @@ class LocalBackend(Backend):
     def redact(self, error: str) -> str:
         if isinstance(self.weights, OnDisk):
             error = error.replace(str(self.weights.path), self.name)
-        return error.replace(f"{Path.home()}/", "~/")
+        return super().redact(error)
 
     def _engine(self) -> Engine:
         key = (self.extra, self.identity, *self.load_settings)

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import re
 import weakref
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,6 +15,8 @@ from pytest_glossobench.models.local.chat import Codec
 
 _ALL_LAYERS = 2**31 - 1
 _ERROR_LEVEL = 4
+_TRAINING_MARKS = re.compile(r"\{%(-?)\s*(?:end)?generation\s*(-?)%\}")
+"""Tags that only transformers knows. As comments, they still trim the space around them."""
 _errors: list[str] = []
 
 
@@ -54,7 +57,7 @@ class LlamaModel:
         vocabulary, tokens = self._vocabulary, range(self.vocabulary_size)
         # The file's own template, or none: llama-cpp-python would substitute Llama 2's.
         source = (llama_cpp.llama_model_chat_template(self.handle, None) or b"").decode()
-        template = _sandbox().from_string(source)
+        template = _sandbox().from_string(_TRAINING_MARKS.sub(r"{#\1 \2#}", source))
         start, end = llama_cpp.llama_vocab_bos(vocabulary), llama_cpp.llama_vocab_eos(vocabulary)
         names = {"bos_token": self._text([start]), "eos_token": self._text([end])}
         # Converters often take the start token out of the template, and set this flag instead.

@@ -27,7 +27,7 @@ def load_engine(
         model = _model(weights, settings)
         codec, size = _codec(tokenizer, model), _context_size(tokenizer, model.config)
         start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
-        if may_pack(model.config):
+        if may_pack(model):
             if packed := PackedEngine.verified(model, codec, size, start):
                 return packed
             del model  # the trial changed it

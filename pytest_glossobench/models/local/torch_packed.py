@@ -1,6 +1,5 @@
 """The fast engine, for decoders with full attention: each prefix is computed and held once."""
 
-import platform
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, Self
@@ -18,6 +17,7 @@ from pytest_glossobench.models.local.torch_attention import (
     Step,
     packed_attention,
 )
+from pytest_glossobench.models.local.torch_linear import repack_linear_layers
 from pytest_glossobench.models.local.torch_plain import PlainEngine
 
 _TOKENS_A_PASS = 384
@@ -26,14 +26,16 @@ _MOST_ROWS = 64
 transformers.AttentionInterface.register(NAME, packed_attention)
 
 
-def may_pack(config: Any) -> bool:
+def may_pack(model: Any) -> bool:
     """Rules out what a short trial would not show, such as a window or a rescaled long context."""
-    text = config.get_text_config()
+    if model.config.is_encoder_decoder or getattr(model, "_is_stateful", False):
+        return False
+    text = model.config.get_text_config()
     rope = (getattr(text, "rope_parameters", None) or {}).get("rope_type")
     layers = set(getattr(text, "layer_types", None) or ())
     narrow = ("sliding_window", "attention_chunk_size", "window_size", "index_topk")
     full = layers == {"full_attention"} if layers else not any(getattr(text, n, 0) for n in narrow)
-    return full and not config.is_encoder_decoder and rope not in ("dynamic", "longrope")
+    return full and rope not in ("dynamic", "longrope")
 
 
 class PackedEngine(PlainEngine):
@@ -56,11 +58,13 @@ class PackedEngine(PlainEngine):
         expected = PlainEngine._logits(engine, tokens)[-1].float()
         try:
             model.set_attn_implementation(NAME)
-            _repack_linear_layers(model)
+            repack_linear_layers(model)
             rows = Rows([engine._prefix(tokens[:7])] * 2, capacity=2)
             engine._forward(rows, {0: tokens[:3], 1: tokens[7:9]})
             found = engine._forward(rows, {0: tokens[:1], 1: tokens[9:]})[1].float()
         except Exception:  # any failure means the same: this architecture cannot be packed
+            return None
+        if not rows.prefixes[0].layers:
             return None
         tolerance = 1e-3 if model.dtype == torch.float32 else 5e-2
         return engine if (found - expected).norm() <= tolerance * expected.norm() else None
@@ -157,25 +161,3 @@ class PackedEngine(PlainEngine):
             "use_cache": False,
             "packed_step": step,
         }
-
-
-class _RepackedLinear(torch.nn.Module):
-    """A linear layer with its weights laid out once for oneDNN, not again at every call."""
-
-    def __init__(self, linear: torch.nn.Linear) -> None:
-        super().__init__()
-        self._weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.data, _MOST_ROWS)
-        self._bias = linear.bias
-
-    def forward(self, inputs: torch.Tensor) -> Any:
-        return torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self._bias, "none", [], "")
-
-
-def _repack_linear_layers(model: Any) -> None:
-    suits = (model.device.type, model.dtype) == ("cpu", torch.float32)
-    if not suits or platform.machine().lower() not in ("x86_64", "amd64"):
-        return
-    if not hasattr(torch.ops.mkldnn, "_reorder_linear_weight"):
-        return
-    for name in [name for name, it in model.named_modules() if type(it) is torch.nn.Linear]:
-        model.set_submodule(name, _RepackedLinear(model.get_submodule(name)))
