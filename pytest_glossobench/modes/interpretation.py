@@ -77,7 +77,6 @@ def _sections(text: str) -> Interpretation:
     for label, end in zip(labels, starts[1:], strict=True):
         name = (label[1] or label[2]).lower()
         sections.setdefault(name, text[label.end() : end].strip(" \n*\"',{}"))
-    readings = [sections[name] for name in _READINGS if name in sections]
-    return Interpretation(
-        readings[0] if readings else text[: starts[0]].strip(" \n{`"), sections or None
-    )
+    prose = [text[: starts[0]].strip(" \n{`"), *map(sections.get, _READINGS)]
+    reading = sections.get("reading", "\n".join(filter(None, prose)))
+    return Interpretation(reading, sections or None)

@@ -37,6 +37,7 @@ def mode():
         "**Reading:** I want food\n\n**Notes:**\n- not sure",
         "I want food.\n## Guesses\nnot a burger",
         "I want food. Note: not a burger.",
+        "I want food.\nMeaning: the speaker is hungry.",
         "<think>not sure</think>I want food",
         Reply('{"reading": "I want\\nfood", "notes": "I am not su', finish="length"),
     ],
