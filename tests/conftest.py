@@ -1,12 +1,16 @@
-from pathlib import Path
+from importlib import import_module
 
 import pytest
 from hypothesis import settings
+from support.runs import ROOT, Workshop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-ROOT = Path(__file__).parents[1]
+LATE_IMPORTS = (
+    *("pytest_glossobench.runner.start", "pytest_glossobench.cli.run", "sacrebleu"),
+    *("scipy.optimize", "matplotlib.figure", "matplotlib.backends.backend_svg"),
+)
 
 
 @pytest.fixture(scope="session")
@@ -24,3 +28,16 @@ def _own_environment(monkeypatch, tmp_path_factory):
     for name in ("MB_AILANG_DIR", "MB_DECODER_MODEL", "MB_API_BASE", "MB_API_KEY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GLOSSOBENCH_CACHE", str(tmp_path_factory.mktemp("replies")))
+
+
+@pytest.fixture(scope="session")
+def _late_imports():
+    """pytester unloads what a run imported, and compiled modules cannot be loaded twice."""
+    for name in LATE_IMPORTS:
+        import_module(name)
+
+
+@pytest.fixture
+def shop(_late_imports, pytester, monkeypatch):
+    """A folder in which to write languages and models, and run pytest on them."""
+    return Workshop(pytester, monkeypatch)

@@ -1,4 +1,5 @@
-# A small compositional command language. Its rows are model-written.
+# A small compositional command language, with roots cut from Latin and its daughters.
+# Its rows are model-written.
 language: xx-starter
 name: Starter
 license: CC0-1.0

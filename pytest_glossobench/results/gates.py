@@ -26,7 +26,7 @@ def check_gates(run: Run, gates: Gates, baseline: Baseline | None) -> tuple[Gate
         results.append(_flips(run, gates.max_flips, baseline))
     if scorecard.complete:
         return tuple(results)
-    why = _INCOMPLETE.get(scorecard.extent, "a required axis was skipped")
+    why = _INCOMPLETE[scorecard.extent]
     reason = f"An incomplete run passes no gate, and {why}."
     return tuple(_result(result.name, False, reason) for result in results)
 
