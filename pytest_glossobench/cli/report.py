@@ -1,6 +1,7 @@
 """`glossobench report`: redraw stored runs, alone or side by side, and export their figures."""
 
 import argparse
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print_json(_figures(subjects) | {"files": [str(path) for path in written]})
     elif arguments.summary:
-        print(summary(subjects), end="")
+        sys.stdout.buffer.write(summary(subjects).encode())  # UTF-8, whatever the locale
     else:
         print_lines(f"Wrote {path}" for path in written)
     return 0

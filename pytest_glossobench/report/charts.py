@@ -63,7 +63,7 @@ def axis_plots(subjects: Sequence[Subject]) -> list[Plot]:
         *plot_of(
             "compression-recoverability",
             "Compression against recoverability",
-            "Short messages that can still be read lie at the top right. Bars are 95% intervals.",
+            "Short and still readable is at the top right. Bars are 95% intervals.",
             Scale("compression"),
             Scale("recoverability"),
             list(_trade_offs(subjects)),
@@ -118,7 +118,7 @@ def _trade_offs(subjects: Sequence[Subject]) -> Iterator[Series]:
         yield Series(subject.label if subjects[1:] else "the language", mean, "dot", place)
         if subjects[1:]:
             continue
-        yield Series("its rows", _cloud(subject.run), "cloud")
+        yield Series("rows, by count", _cloud(subject.run), "cloud")
         for name in (name for name in CONTROLS if name in y.controls):
             point = Point(x.controls.get(name, x).score, y.controls[name].score)
             yield Series(name, [point], cast(Style, name), None)

@@ -45,6 +45,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
 _SETTINGS: dict[Any, Any] = {
     "font.size": 9,
     "lines.linewidth": 1.3,
+    "lines.solid_capstyle": "butt",
     "text.color": _INK,
     "text.parse_math": False,
     "axes.edgecolor": _MUTED,
