@@ -22,7 +22,7 @@ from pytest_glossobench.results.veyru_analysis import save_perplexities
 from pytest_glossobench.veyru import audit
 from pytest_glossobench.veyru.analysis import Surprisals, analyze, link_texts, totals
 from pytest_glossobench.veyru.export import export
-from pytest_glossobench.veyru.glossogen import games_in
+from pytest_glossobench.veyru.glossogen import UNFINISHED, games_in
 from pytest_glossobench.veyru.judge import Ruling
 from pytest_glossobench.veyru.log import GAME_MODES, ROLES, GameLog, game_of
 
@@ -151,6 +151,8 @@ def _games(log: Path, chosen: str | None) -> list[GameLog]:
     games = [game for game in found if game]
     if errors := len(found) - len(games):
         print(f"warning: games left out because they ended in an error: {errors}", file=sys.stderr)
+    if unfinished := sum(it.ending == UNFINISHED for game in games for it in game.rounds):
+        print(f"warning: rounds with no result, counted as lost: {unfinished}", file=sys.stderr)
     if not games:
         remedy = "Name a run with finished games, or the JSON Lines log of a GlossoGen game"
         raise refusal(log, None, "there is no Veyru game here", remedy)

@@ -13,19 +13,13 @@ from pytest_glossobench.language.veyru_config import Baseline, Swap, Team, Veyru
 from pytest_glossobench.models.dialogue import Dialogue
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes.base import Mode, Setup
-from pytest_glossobench.modes.outcome import Outcome, Record, Summary, Table
+from pytest_glossobench.modes.outcome import Outcome, Record, Summary
+from pytest_glossobench.modes.veyru_tables import notes, tables
 from pytest_glossobench.veyru import history
 from pytest_glossobench.veyru.agents import Agent, ModelAgent
 from pytest_glossobench.veyru.baselines import SCRIPTS
 from pytest_glossobench.veyru.codes import find_codes
-from pytest_glossobench.veyru.conditions import (
-    ConditionFigures,
-    Contrast,
-    Played,
-    by_game,
-    condition_figures,
-    contrasts,
-)
+from pytest_glossobench.veyru.conditions import Played, by_game, condition_figures, contrasts
 from pytest_glossobench.veyru.game import JUDGE, Game
 from pytest_glossobench.veyru.log import (
     ROLES,
@@ -158,8 +152,8 @@ class _Games(Mode[GameCase, GameLog]):
                 "conditions": [each.model_dump(mode="json") for each in figures],
                 "contrasts": [each.model_dump(mode="json") for each in compared],
             },
-            tables=tuple(table for table in _tables(figures, compared) if table.rows),
-            notes=tuple(_notes(games)),
+            tables=tuple(table for table in tables(figures, compared) if table.rows),
+            notes=tuple(notes(games)),
         )
 
     def _played(self, case: GameCase, log: GameLog | None) -> Played:
@@ -218,57 +212,3 @@ def _game_id(condition: Condition, seed: int) -> str:
     if swap := condition.swap:
         parts += [f"swap{swap.round}", swap.seat, swap.model, *["quiet"] * (not swap.postmortem)]
     return "-".join([*parts, f"s{seed}"]).replace(" ", "-")
-
-
-def _tables(figures: Sequence[ConditionFigures], compared: Sequence[Contrast]) -> Iterator[Table]:
-    yield Table(
-        title="Veyru rounds won, with intervals clustered by game",
-        columns=("condition", "games", "errors", "won", "rate", "low", "high", "characters"),
-        rows=tuple(
-            (
-                it.condition,
-                it.games,
-                it.errors,
-                f"{it.successes}/{it.rounds}",
-                it.success,
-                *(it.ci or (None, None)),
-                it.characters,
-            )
-            for it in figures
-        ),
-    )
-    yield Table(
-        title="Veyru conditions, paired by seed",
-        columns=("A", "B", "seeds", "A - B", "low", "high", "p (Holm)"),
-        rows=tuple(
-            (it.a, it.b, it.n, it.diff, *(it.ci or (None, None)), it.p_holm) for it in compared
-        ),
-    )
-    yield Table(
-        title="Veyru rounds won around a swap",
-        columns=("condition", "before", "after"),
-        rows=tuple(
-            (it.condition, it.success_before_swap, it.success_after_swap)
-            for it in figures
-            if it.success_after_swap is not None
-        ),
-    )
-    yield Table(
-        title="Veyru probes: treatments that never came up",
-        columns=("condition", "understood", "low", "high", "characters"),
-        rows=tuple(
-            (it.condition, it.probe_success, *(it.probe_ci or (None, None)), it.probe_characters)
-            for it in figures
-            if it.probe_success is not None
-        ),
-    )
-
-
-def _notes(games: Sequence[Played]) -> Iterator[str]:
-    logs = [game.log for game in games if game.log]
-    if any(game.condition.baseline for game in games):
-        yield "These teams are scripted baselines, and say nothing about any model."
-    if wasted := sum(log.wasted_turns for log in logs):
-        yield f"Turns that held no move: {wasted}."
-    if shortened := sum(bool(log.shortenings) for log in logs):
-        yield f"Games in which a history was shortened: {shortened}."

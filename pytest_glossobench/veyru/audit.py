@@ -66,6 +66,8 @@ def read_labels(path: Path) -> list[Labelled]:
             for name, (choices, wanted) in _CHOICES.items()
             if cells[name] not in choices
         ]
+        if not row["action"].strip():
+            faults.append(Problem("action is empty", "Write what the observer did", source))
         problems += faults
         if not faults:
             label = _TRUTH[cells.pop("label")]

@@ -15,6 +15,8 @@ from pytest_glossobench.veyru.cases import Stage
 from pytest_glossobench.veyru.log import Condition, Event, GameLog, Role, RoundLog, SwapLog
 from pytest_glossobench.veyru.manual import MOTIF_NUMBERS, Treatment
 
+UNFINISHED = "unfinished"
+
 _CHANNEL = re.compile(r"(link|postmortem)(?:_([ab]))?")
 _TEAM = re.compile(r"(?:^|_)([ab])$")
 
@@ -28,7 +30,7 @@ class _Round:
     events: list[Event] = field(default_factory=list)
     stage: int = 0
     success: bool = False
-    ending: str = "unfinished"
+    ending: str = UNFINISHED
 
 
 class _Log:

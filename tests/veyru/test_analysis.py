@@ -116,6 +116,14 @@ def test_an_old_log_is_read_by_round(small_log, analysis):
     assert [(it["token"], it["first_round"]) for it in game["codes"]] == [("P6", 1)]
 
 
+def test_a_round_with_no_result_is_not_lost_in_silence(tmp_path, capsys):
+    log = write(tmp_path / "cut.jsonl", [*opening(1), sent("field_observer", "LO")])
+    assert main(["veyru", "analyze", str(log), "--perplexity=off"]) == 0
+    printed = capsys.readouterr()
+    assert "no result, counted as lost: 1" in printed.err
+    assert "0/1" in printed.out
+
+
 def test_two_teams_are_two_games(tmp_path, analysis, capsys):
     talk = [sent("observer_a", "a", "link_a"), sent("observer_b", "bb", "link_b")]
     ending = [judged(True, "observer_b"), result(False, "a"), result(True, "b")]

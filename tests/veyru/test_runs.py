@@ -34,7 +34,7 @@ MODEL = "--glossobench-model=python:flaky:generate"
 
 
 @pytest.fixture
-def bench(pytester, monkeypatch):
+def bench(_late_imports, pytester, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
     pytester.makepyfile(flaky=FLAKY)
     pytester.makefile(".yaml", config=CONFIG)
@@ -102,6 +102,7 @@ def test_the_bundled_matrices(name, games):
     assert len(matrix.budgets) * len(matrix.postmortem) * len(matrix.seeds) == games
 
 
+@pytest.mark.usefixtures("_late_imports")
 def test_the_manuals_example_passes(pytester):
     [example] = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/veyru.md").read_text("utf-8"), re.S
