@@ -12,12 +12,13 @@ from pytest_glossobench.language.symbols import root_key
 from pytest_glossobench.metrics.concepts import Text
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import NoAnswer
-from pytest_glossobench.modes import breakdown, fewshot
+from pytest_glossobench.modes import breakdown
 from pytest_glossobench.modes.base import AnswerT, Mode
 from pytest_glossobench.modes.interpretation import (
     Interpretation,
     interpretation_of,
     reading_request,
+    reading_turn,
 )
 from pytest_glossobench.modes.outcome import Outcome, Record, Summary
 
@@ -154,7 +155,7 @@ def _without_copies(reading: str, message: str, primer: str) -> Text:
     reading, primer = root_key(reading).lower(), root_key(primer).lower()
     if primer:
         reading = reading.replace(primer, " ; ")
-    for copied in (fewshot.message_turn(message), message):
+    for copied in (reading_turn(message), message):
         symbols = _SYMBOL.findall(root_key(copied).lower())
         if symbols and all(symbol in reading for symbol in symbols):
             body = r"[\s\p{P}]*".join(map(regex.escape, symbols))

@@ -7,7 +7,6 @@ import regex
 
 from pytest_glossobench.models.answer import answer_text, parse_object
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
-from pytest_glossobench.modes import fewshot
 from pytest_glossobench.templating import render_prompt
 
 _FEWEST_TOKENS = 96
@@ -31,10 +30,15 @@ class Interpretation:
     """None for a reply in plain prose."""
 
 
+def reading_turn(message: str) -> str:
+    """Given the bare message, a small model tends to copy it."""
+    return render_prompt("axis_turn", label="Translate into English", text=message, keys=())
+
+
 def reading_request(primer: str, message: str, *, strict: bool, seed: int) -> Request:
     system = Message("system", render_prompt("decode", primer=primer, strict=strict))
     return Request(
-        (system, Message("user", fewshot.message_turn(message))),
+        (system, Message("user", reading_turn(message))),
         _FEWEST_TOKENS + _TOKENS_A_WORD * len(message.split()),
         json_keys=("reading", "notes"),
         seed=seed,

@@ -28,7 +28,7 @@ class Repeater:
     def generate(self, prompt, max_new_tokens):
         if self.is_down:
             raise ConnectionError("down")
-        self.message = re.findall("Message: (.*)", prompt)[-1]
+        self.message = re.findall("into English: (.*)", prompt)[-1]
         time.sleep(0.002)
         if self.message == "prose":
             return "Just words."

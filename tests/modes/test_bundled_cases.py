@@ -102,7 +102,7 @@ def idle_scripts(language):
     codes = {root.form: root.shortcode or root.form for root in vocabulary.roots}
 
     def bare(ask):
-        return ask.request.messages[-1].content.split("\n\n")[0].partition(": ")[2]
+        return ask.request.messages[-1].content.partition(": ")[2]
 
     return {
         "silence": lambda ask: "",
