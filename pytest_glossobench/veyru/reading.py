@@ -12,7 +12,9 @@ from pytest_glossobench.veyru.wording import plain
 
 T = TypeVar("T")
 
+# A model that loops must not cost the reader minutes.
 LONGEST_ACTION = 2000
+MOST_BREAKS = 40
 
 _ANY_TOOL = "|".join(TOOLS.values())
 _NEGATED = re.compile(
@@ -80,6 +82,8 @@ def read_action(action: str) -> Reading:
     if len(action) > LONGEST_ACTION:
         return Reading(faults=(f"it runs past {LONGEST_ACTION} characters",))
     said = plain(action)
+    if said.count("|") > MOST_BREAKS:
+        return Reading(faults=(f"it runs past {MOST_BREAKS} sentences",))
     text = _NEGATED.sub(_affirmed, said)
     if len(described := _described(text)) > 1:
         numbers = " and ".join(map(str, sorted(described)))

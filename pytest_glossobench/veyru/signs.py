@@ -69,7 +69,8 @@ _ONLY_ONCE = {"rings more than once": r"(?<!\d)[2-5] times"}
 
 _STONE_AT_EACH_FACE = (
     rf"{_STONE}[^|]*{_EACH_FACE}|{_EACH_FACE}[^|]*{_STONE}|{_SIX_NAMED}"
-    rf"|{_STONE}.*(?:{_AGAIN}.*{_EACH_FACE}|{_EACH_FACE}.*(?:{_AGAIN}|\d seconds))"
+    rf"|^(?>.*?{_STONE})(?:(?>.*?{_AGAIN}).*{_EACH_FACE}"
+    rf"|(?>.*?{_EACH_FACE}).*(?:{_AGAIN}|\d seconds))"
 )
 _LAMPS_IN_TURN = (
     rf"^(?!.*(?:{_TOGETHER}|\bboth\b|\bwhile\b))"

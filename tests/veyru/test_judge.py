@@ -148,6 +148,7 @@ def test_an_action_that_is_denied_or_has_a_fallback_fails(procedure, frame):
         (12, due(12).text.replace(" up", " down"), "which face is up"),
         (12, due(12).text.replace("leave it undisturbed", "shake it"), "at rest"),
         (8, f"{FIRST} {BELL} " + "la " * 1000, "2000 characters"),
+        (8, "Ring the bell. " * 100, "40 sentences"),
     ],
 )
 def test_each_refusal_is_explained(procedure, action, explanation):
