@@ -53,7 +53,8 @@ class Coverage(Mode[WordList, Cover]):
         )
 
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
-        tiers, gaps = [], []
+        tiers: list[tuple[str | float, ...]] = []
+        gaps = []
         details: dict[str, JsonValue] = {}
         for record in records:
             case = word_lists()[record.id]
