@@ -2,6 +2,7 @@
 
 import json
 import re
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,8 @@ def generate(prompt, max_new_tokens):
         print("second" if "Round 2." in prompt else "first", file=calls)
     return player(prompt)
 """
+# Not importorskip: pytester would unload the library, which cannot be loaded twice.
+needs_transformers = pytest.mark.skipif(not find_spec("transformers"), reason="needs transformers")
 MODEL = "--glossobench-model=python:flaky:generate"
 
 
@@ -39,10 +42,9 @@ def bench(_late_imports, pytester, monkeypatch):
     pytester.makepyfile(flaky=FLAKY)
     pytester.makefile(".yaml", config=CONFIG)
 
-    def score(*options, config="config.yaml"):
-        result = pytester.runpytest(
-            f"--glossobench-config={config}", "--glossobench-id=m", *options
-        )
+    def score(*options, config="config.yaml", apart=False):
+        start = pytester.runpytest_subprocess if apart else pytester.runpytest
+        result = start(f"--glossobench-config={config}", "--glossobench-id=m", *options)
         [folder] = pytester.path.glob("reports/*/v1/m")
         return result.ret, folder
 
@@ -69,8 +71,8 @@ def test_workers_play_the_same_games(bench):
     assert [record.details for record in spread[:2]] == [record.details for record in alone]
 
 
+@needs_transformers
 def test_a_run_is_analysed_and_exported(bench, analysis, monkeypatch):
-    pytest.importorskip("transformers")
     _, folder = bench(MODEL)
     monkeypatch.setattr(Model, "surprisal", lambda _, texts, start_token: [2.0] * len(texts))
     figures = analysis(folder, perplexity="start-token")
@@ -112,9 +114,9 @@ def test_the_manuals_example_passes(pytester):
 
 
 @pytest.mark.real_model
+@needs_transformers
 def test_a_real_model_plays_the_smoke_game(bench):
-    pytest.importorskip("transformers")
-    status, folder = bench(config=ROOT / "langs/veyru/smoke.yaml")
+    status, folder = bench(config=ROOT / "langs/veyru/smoke.yaml", apart=True)
     stored = load_run(folder)
     game = game_of(stored.records[0].details)
     assert (status, len(game.rounds)) == (0, 2)
