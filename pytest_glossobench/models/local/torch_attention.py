@@ -107,11 +107,15 @@ class Step:
         keys[self._row, :, self._slot] = new[0][0].transpose(0, 1)
         values[self._row, :, self._slot] = new[1][0].transpose(0, 1)
         own = keys[self._span, :, : self._length], values[self._span, :, : self._length]
-        padded = query.new_zeros(len(self._mask), self._width, *query.shape[1:])
-        padded[self._row_in_span, self._offset] = query
         fold = query.shape[1] // keys.shape[1]
         if fold not in self._masks:
             self._masks[fold] = self._mask.repeat_interleave(fold, dim=2)
+        shape = (len(self._mask), self._width, *query.shape[1:])
+        if len(query) == shape[0] * shape[1]:  # every row is as wide, so none needs padding
+            output, weight = _attend(query.reshape(shape), own, scale, self._masks[fold])
+            return output.flatten(0, 1), weight.flatten(0, 1)
+        padded = query.new_zeros(shape)
+        padded[self._row_in_span, self._offset] = query
         output, weight = _attend(padded, own, scale, self._masks[fold])
         return output[self._row_in_span, self._offset], weight[self._row_in_span, self._offset]
 

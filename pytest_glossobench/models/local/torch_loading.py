@@ -1,5 +1,6 @@
 """Loads a transformers model, and picks the fastest engine that is right for it."""
 
+import gc
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,9 @@ from pytest_glossobench.models.local.weights import OnDisk, OnHub
 from pytest_glossobench.models.settings import ModelSettings
 
 _NO_LIMIT = 10**9
+
+# These libraries' many objects never die, and every full collection would walk them all.
+gc.freeze()
 
 
 def load_engine(

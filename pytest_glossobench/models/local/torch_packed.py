@@ -20,7 +20,7 @@ from pytest_glossobench.models.local.torch_attention import (
 from pytest_glossobench.models.local.torch_linear import repack_linear_layers
 from pytest_glossobench.models.local.torch_plain import PlainEngine
 
-_TOKENS_A_PASS = 384
+_TOKENS_A_PASS = 256
 _MOST_ROWS = 64
 
 transformers.AttentionInterface.register(NAME, packed_attention)
