@@ -1,6 +1,7 @@
 """Dispatch to a subcommand. Only the chosen one is imported, so that start-up stays quick."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,6 +12,7 @@ from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.escape import printable
 
 BAD_INPUT = 4
+BROKEN_PIPE = 141
 
 COMMANDS = {
     "run": "score a language (a thin front to pytest)",
@@ -51,9 +53,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     _mention_namesake()
     try:
         status: int = command.run(arguments)
+        sys.stdout.flush()
     except GlossobenchError as error:
         print(printable(str(error)), file=sys.stderr)
         return BAD_INPUT
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
     return status
 
 

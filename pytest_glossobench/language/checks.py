@@ -7,13 +7,14 @@ from typing import TypeVar
 
 from pytest_glossobench.errors import Problem, Source
 from pytest_glossobench.files.yaml_tree import YamlTree
-from pytest_glossobench.language.cases import Case, Concept, ConceptCase, GraphCase
+from pytest_glossobench.language.cases import Case, ConceptCase, GraphCase
 from pytest_glossobench.language.explain import nearest, suggestion
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.symbols import root_key
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 from pytest_glossobench.language.wordlists import word_lists
 from pytest_glossobench.metrics.amr import GraphError, parse_graph
+from pytest_glossobench.metrics.concepts import Text
 
 Placed = TypeVar("Placed", Case, Entry)
 
@@ -129,11 +130,11 @@ def _messages(language: Language) -> Iterator[tuple[str, Source | None]]:
 
 
 def _contradictions(case: ConceptCase) -> Iterator[Problem]:
-    forbidden = set().union(*map(_phrases, case.forbidden))
-    for concept in case.required:
-        phrases = _phrases(concept)
-        # To name "not go" is also to name "go".
-        if phrases & forbidden or all(any(f in p for f in forbidden) for p in phrases):
+    forbidden = [phrase for concept in case.forbidden for phrase in concept]
+    for concept in case.required if forbidden else ():
+        # To name "not going" is also to name "go".
+        hopeless = all(Text(phrase).has(forbidden) for phrase in concept)
+        if hopeless or _phrases(concept) & _phrases(forbidden):
             cause = f"{' / '.join(concept)!r} is both required and forbidden"
             yield Problem(cause, "Remove it from one of them", case.source)
     required = set().union(*map(_phrases, case.required))
@@ -143,9 +144,8 @@ def _contradictions(case: ConceptCase) -> Iterator[Problem]:
             yield Problem(cause, "Add it to 'required'", case.source)
 
 
-def _phrases(concept: Concept) -> set[str]:
-    """Padded with spaces, so that one is within another only as whole words."""
-    return {f" {' '.join(phrase.lower().split())} " for phrase in concept}
+def _phrases(concept: Iterable[str]) -> set[str]:
+    return {" ".join(phrase.lower().split()) for phrase in concept}
 
 
 def _bad_graph(case: GraphCase) -> Iterator[Problem]:

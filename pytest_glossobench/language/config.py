@@ -10,10 +10,8 @@ from pydantic import (
     Field,
     field_serializer,
     field_validator,
-    model_validator,
 )
 
-from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.fields import (
     KEYWORD,
     ONCE_EACH,
@@ -22,6 +20,7 @@ from pytest_glossobench.language.fields import (
     Name,
     Names,
     PositiveCount,
+    Section,
     Share,
     as_keyword,
     as_list,
@@ -60,17 +59,6 @@ _Models = Annotated[
     ),
 ]
 _Register = Annotated[Name, AfterValidator(str.lower)]
-
-
-class Section(Frozen):
-    """A mapping in a config. A key left empty takes its default."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, value: Any) -> Any:
-        if not isinstance(value, dict):
-            return value
-        return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}
 
 
 class AxisConfig(Section):

@@ -3,9 +3,10 @@
 from collections.abc import Hashable
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from pytest_glossobench.files.yaml_tree import WrittenNumber
+from pytest_glossobench.frozen import Frozen
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -49,3 +50,14 @@ Count = Annotated[int, Field(ge=0), BeforeValidator(_not_boolean)]
 PositiveCount = Annotated[int, Field(gt=0), BeforeValidator(_not_boolean)]
 Amount = Annotated[float, Field(ge=0), BeforeValidator(_not_boolean)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_boolean)]
+
+
+class Section(Frozen):
+    """A mapping in a config. A key left empty takes its default."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return {k: v for k, v in value.items() if v is not None or k not in cls.model_fields}

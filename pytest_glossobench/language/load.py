@@ -90,6 +90,9 @@ def inspect_folder(
     if baseline := config.gates.baseline:
         gates = config.gates.replace(baseline=str(absolute(baseline, path.parent)))
         language = language.replace(config=language.config.replace(gates=gates))
+    _, _, tokenizer = config.length_unit.partition(":")
+    if tokenizer and (folder := absolute(tokenizer, path.parent)).is_dir():
+        language = language.replace(config=language.config.replace(length_unit=f"tokens:{folder}"))
     return LanguageFolder(language, path, tuple(dict.fromkeys(findings.notes))), findings
 
 

@@ -10,6 +10,7 @@ from pytest_glossobench.language.fields import (
     ONCE_EACH,
     Count,
     PositiveCount,
+    Section,
     Share,
     as_list,
 )
@@ -49,7 +50,7 @@ class Swap(Frozen):
     """Whether postmortems go on after the swap."""
 
 
-class VeyruConfig(Frozen):
+class VeyruConfig(Section):
     """One game is played for each team, budget, postmortem setting, swap and seed."""
 
     teams: Annotated[tuple[_Team, ...], _one_or_more(_Team)] = ()
@@ -83,15 +84,6 @@ class VeyruConfig(Frozen):
     max_new_tokens: PositiveCount = 512
     history_characters: Count = 24_000
     """How much of the earlier rounds a prompt holds before it is shortened."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_keys_take_defaults(cls, value: Any) -> Any:
-        if not isinstance(value, dict):
-            return value
-        return {
-            key: it for key, it in value.items() if it is not None or key not in cls.model_fields
-        }
 
     @model_validator(mode="after")
     def _swaps_happen(self) -> Self:

@@ -9,6 +9,7 @@ from pydantic import JsonValue
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.length import UNITS, measure
 from pytest_glossobench.modes.axis import MessageAxis
+from pytest_glossobench.modes.base import Setup
 from pytest_glossobench.modes.outcome import Outcome, Record, Summary
 
 
@@ -16,19 +17,16 @@ class Compression(MessageAxis):
     name = "compression"
     description = "the message is shorter than the English"
 
-    @property
-    def unit(self) -> str:
-        return self.language.config.length_unit
-
-    def lacks(self) -> None:
-        measure(self.unit)  # A tokenizer that cannot load is reported before any case runs.
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        unit = self.language.config.length_unit
+        self.unit, self.length = unit.partition(":")[0], measure(unit)
 
     def describe(self, case: Row) -> tuple[str, str]:
         return super().describe(case)[0], f"shorter than: {case.ref_nl}"
 
     def score(self, case: Row, answer: str) -> Outcome:
-        length = measure(self.unit)
-        ours, english = length(answer), length(case.ref_nl)
+        ours, english = self.length(answer), self.length(case.ref_nl)
         if not answer.strip():
             reason = "the message is blank"
         else:
@@ -46,7 +44,10 @@ class Compression(MessageAxis):
         pairs = [(r.message, english[r.id]) for r in records if r.verdict != "error"]
         if not pairs:
             return summary
-        ratios = {unit: _mean_ratio(pairs, unit) for unit in dict.fromkeys([*UNITS, self.unit])}
+        ratios = {
+            unit: fmean(length(message) / max(1, length(english)) for message, english in pairs)
+            for unit, length in (UNITS | {self.unit: self.length}).items()
+        }
         payback = self._payback(pairs)
         details: dict[str, JsonValue] = {"ratio": {**ratios}, "primer_payback_messages": payback}
         notes = ["message / English: " + ", ".join(f"{r:.2f} in {u}" for u, r in ratios.items())]
@@ -63,7 +64,7 @@ class Compression(MessageAxis):
         return summary.replace(details=details, notes=tuple(notes))
 
     def _payback(self, pairs: Sequence[tuple[str, str]]) -> int | None:
-        length = measure(self.unit)
+        length = self.length
         saving = fmean(length(english) - length(message) for message, english in pairs)
         return math.ceil(length(self.language.primer) / saving) if saving > 0 else None
 
@@ -76,11 +77,6 @@ class Compression(MessageAxis):
             known = {word for _, message in self.corpus_messages for word in message.split()}
             unknown = [word not in known for m in messages for word in m.split() if known]
         return fmean(unknown) if unknown else None
-
-
-def _mean_ratio(pairs: Sequence[tuple[str, str]], unit: str) -> float:
-    length = measure(unit)
-    return fmean(length(message) / max(1, length(english)) for message, english in pairs)
 
 
 MODES = [Compression]

@@ -30,7 +30,7 @@ def assemble(
     ordered = tuple(record for each in by_mode.values() for record in each)
     axes = {name: summarize(plan.trials[name], each) for name, each in by_mode.items()}
     _add_useful_compression(axes)
-    weights = {axis.axis: axis.weight for axis in language.config.axes if axis.axis in axes}
+    weights = {str(axis.axis): axis.weight for axis in language.config.axes if axis.axis in axes}
     ms = composite(((record, record) for record in ordered), weights)
     english = composite(((r, r.controls["english"]) for r in ordered if _english(r)), weights)
     objections = _objections(extent, axes, ordered)

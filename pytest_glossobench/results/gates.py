@@ -32,8 +32,9 @@ def check_gates(run: Run, gates: Gates, baseline: Baseline | None) -> tuple[Gate
 
 
 def _result(name: str, passed: bool, reason: str, worse: Sequence[str] = ()) -> GateResult:
-    status = "passed" if passed else "failed"
-    return GateResult(name=name, status=status, reason=reason, worse=tuple(worse))
+    return GateResult(
+        name=name, status="passed" if passed else "failed", reason=reason, worse=tuple(worse)
+    )
 
 
 def _unchecked(name: str, scorecard: Scorecard, why: str) -> GateResult:

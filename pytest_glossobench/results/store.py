@@ -55,8 +55,9 @@ def write_run(run: Run, folder: Path, reports: Mapping[str, str] | None = None) 
                 results.write(_json(fields).encode())
 
 
-def load_run(path: Path) -> Run:
+def load_run(path: str | Path) -> Run:
     """From a run's folder, or a file in it."""
+    path = Path(path)
     folder = path.parent if path.name in _REWRITTEN and path.is_file() else path
     if not (folder / SCORECARD).is_file():
         found = sorted(folder.glob(f"*/{SCORECARD}")) or sorted(folder.glob(f"*/*/{SCORECARD}"))

@@ -159,7 +159,7 @@ class Bench:
         readers = seat(self._reader_spec(), list(config.decoder_model) if config else [], None)
         writer = writers[0] if writers else Unset("--glossobench-model")
         first = len(self.lineups)
-        for reader in readers or [Unset("--glossobench-decoder")]:
+        for reader in readers or (Unset("--glossobench-decoder"),):
             self.lineups.append(Lineup(len(self.lineups), folder, writer, reader))
         return tuple(self.lineups[first:])
 

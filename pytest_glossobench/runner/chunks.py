@@ -5,7 +5,7 @@ They follow from the node ids alone, which is all that xdist's controller knows 
 
 import math
 from collections.abc import Collection, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 
 def chunks_of(
@@ -17,12 +17,10 @@ def chunks_of(
         if module not in modules:
             continue
         cases = [list(same) for _, same in groupby(indices, lambda i: _parameters(nodeids[i]))]
-        # As many equal chunks for each worker.
-        count = workers * math.ceil(len(cases) / (most_cases * workers))
-        size = math.ceil(len(cases) / count)
-        for first in range(0, len(cases), size):
-            group = cases[first : first + size]
-            chunk = range(group[0][0], group[-1][-1] + 1)
+        # Chunks of one size, and as many for each worker.
+        count = min(len(cases), workers * math.ceil(len(cases) / (most_cases * workers)))
+        for first, end in pairwise(len(cases) * part // count for part in range(count + 1)):
+            chunk = range(cases[first][0], cases[end - 1][-1] + 1)
             chunks.update(dict.fromkeys(chunk, chunk))
     return chunks
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Generator
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import pytest
@@ -73,10 +73,9 @@ class Execution:
             pytest.skip(
                 f"{job.mode}: {plan.skipped.get(job.mode, 'no such case with these fixtures')}"
             )
-        if self._bench.option("dry_run"):
-            item.stash[CHECK] = partial(self._count, item, stage)
-        else:
-            item.stash[CHECK] = partial(self._check, item, stage)
+        dry = self._bench.option("dry_run")
+        item.stash[CHECK] = lambda: (self._count if dry else self._check)(item, stage)
+        if not dry:
             self._prefetch(item, cast)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -1,6 +1,6 @@
 """A scorecard as lines of plain text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from pytest_glossobench.modes.outcome import Estimate, Summary
 from pytest_glossobench.results.scorecard import Scorecard
@@ -16,7 +16,7 @@ def scorecard_lines(card: Scorecard) -> Iterator[str]:
             yield f"{' ' * len(name)}  {remark}" if place else f"{name}: {remark}"
     if registers := _figures(card.register_ms, [*card.register_ms]):
         yield f"ms by register: {registers}"
-    if structure := _figures(dict(card.structure), _STRUCTURE):
+    if structure := _figures(card.structure, _STRUCTURE):
         yield f"structure: {structure}"
     by_reason: dict[str, list[str]] = {}
     for name, reason in card.skipped.items():
@@ -55,7 +55,7 @@ def _interval(ci: tuple[float, float] | None) -> str:
     return f"[{ci[0]:.3f}, {ci[1]:.3f}]" if ci else "none"
 
 
-def _figures(values: dict[str, object] | dict[str, float | None], names: Sequence[str]) -> str:
+def _figures(values: Mapping[str, object], names: Sequence[str]) -> str:
     known = {name: value for name in names if isinstance(value := values.get(name), float)}
     return ", ".join(f"{name} {value:.3f}" for name, value in known.items())
 

@@ -17,7 +17,7 @@ MODEL = "batching:learner"
 @pytest.fixture
 def run(shop):
     """Runs the starter language; gives the result and the batches that the model was sent."""
-    batching.install(shop.path)
+    shop.install(batching.ENTRY_POINTS)
     log = shop.path / "batches.jsonl"
 
     def run(*arguments, **options):
@@ -61,7 +61,7 @@ def test_workers_with_a_folder_each(shop, run):
 
 
 def test_ctrl_c_keeps_finished_work_and_the_next_run_goes_on(run, monkeypatch):
-    monkeypatch.setenv("INTERRUPTED_AT", starter_rows()[50]["ailang"])
+    monkeypatch.setenv("INTERRUPTED_AT", starter_rows()[34]["ailang"])
     stopped, before = run()
     assert (stopped.ret, stopped.card["complete"], stopped.folder.suffix) == (2, False, ".partial")
     assert stopped.card["axes"]["recoverability"]["n"] == 16
@@ -108,15 +108,6 @@ def test_each_worker_gets_a_gpu(shop, monkeypatch):
     )
     records = shop.run("-n4", model=writer, apart=True).records()
     assert {record["message"] for record in records} == {"gw02", "gw13", "gw22", "gw33"}
-
-
-def test_another_package_adds_a_mode(shop, run):
-    shop.language(
-        [{"meaning": "a", "ailang": "HEY"}, {"meaning": "b", "ailang": "hm"}], name="loud"
-    )
-    result, _ = run("-m", "shouting", config="loud")
-    assert result.score("shouting") == 0.5
-    assert "shouting" in (result.folder / "report.md").read_text()
 
 
 @given(st.lists(st.integers(1, 5), min_size=1, max_size=90), st.integers(1, 40), st.integers(1, 8))

@@ -1,4 +1,4 @@
-"""A back end and a mode as another package would add them. The back end logs its batches."""
+"""A back end as another package would add it. It logs its batches."""
 
 import json
 import os
@@ -8,23 +8,8 @@ from support import learner
 
 from pytest_glossobench.models.backend import Backend, flatten
 from pytest_glossobench.models.request import Reply
-from pytest_glossobench.modes.base import Mode
-from pytest_glossobench.modes.outcome import Outcome
 
-ENTRY_POINTS = """
-[glossobench.backends]
-batching = support.batching:Batching
-[glossobench.modes]
-shouting = support.batching
-"""
-
-
-def install(folder):
-    """Make this module a distribution on a path that holds `folder`."""
-    info = folder / "batching-1.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: batching\nVersion: 1\n")
-    (info / "entry_points.txt").write_text(ENTRY_POINTS)
+ENTRY_POINTS = "[glossobench.backends]\nbatching = support.batching:Batching"
 
 
 class Batching(Backend):
@@ -40,24 +25,3 @@ class Batching(Backend):
             if (last := os.environ.get("INTERRUPTED_AT")) and prompt.endswith(last):
                 raise KeyboardInterrupt
             yield index, Reply(learner.generate(prompt, 0))
-
-
-class Shouting(Mode):
-    name = "shouting"
-    description = "the message is in capitals"
-
-    def skip_reason(self):
-        return None if self.language.id == "loud" else "only for the loud language"
-
-    def cases(self):
-        return self.language.rows
-
-    def converse(self, case):
-        yield from ()
-        return case.ailang
-
-    def score(self, case, answer):
-        return Outcome(verdict="pass" if answer.isupper() else "review", score=answer.isupper())
-
-
-MODES = [Shouting]

@@ -84,6 +84,12 @@ class Workshop:
         )
         return f"python:{name}:model"
 
+    def install(self, entry_points):
+        """As if a package with these entry points were installed, for runs that are `apart`."""
+        info = self.pytester.mkdir("added-1.dist-info")
+        (info / "METADATA").write_text("Metadata-Version: 2.1\nName: added\nVersion: 1\n")
+        (info / "entry_points.txt").write_text(entry_points)
+
     def run(self, *arguments, config="lang", apart=False, out=None, **options):
         """`apart` runs pytest in a process of its own. Other keywords are --glossobench options."""
         self._runs += 1

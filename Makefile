@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements/pins.txt
+SOURCES := pyproject.toml requirements/pins.txt
+
+.PHONY: demo test setup gguf lint bench compat example schemas pins
+
+demo: .venv/installed
+	$(BIN)/pytest --glossobench-config=starter --glossobench-max-rows=24 -q
+
+test: setup
+	$(BIN)/pytest -n 2 $(ARGS)
+
+setup: .venv/installed-dev
+
+# llama-cpp-python builds from source, in about 16 CPU-minutes. Its tests need a real GGUF file.
+gguf: setup
+	$(INSTALL) --editable ".[gguf]" sentencepiece
+	$(BIN)/python -m benchmarks.make_gguf
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup
+	@status=0; for name in $(or $(ONLY),inference overhead smatch_speed structure calibration); do \
+		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
+
+compat: setup
+	bash .ci/compat
+
+example: setup
+	$(BIN)/pytest --glossobench-config=starter --glossobench-out=reports/example -q
+	$(BIN)/python -m benchmarks.screenshot reports/example/xx-starter/v1/* docs/report.png
+
+schemas: setup
+	$(BIN)/python -m pytest_glossobench.language.schemas
+
+# Rewrites the pins from what .venv holds.
+pins:
+	$(BIN)/python -m pip list --format=freeze --exclude-editable --exclude pip | sed 's/+.*//' > requirements/pins.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: $(SOURCES) | $(BIN)/python
+	$(INSTALL) --editable ".[transformers]"
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements/dev.txt
+	$(INSTALL) --requirement requirements/dev.txt
+	touch $@
