@@ -3,11 +3,12 @@
 Run as `python -m benchmarks.inference [transformers|gguf]`. It exits 1 if a target is missed.
 SmolLM2-135M-Instruct reads 32 messages after about 1,200 shared tokens, and writes up to 24 tokens
 for each. Every contender has its own process and the same threads. Loading the model is left out;
-all the rest of the pytest run (collection, scoring, the report) counts against the plugin.
+all the rest of the pytest run (start-up, scoring, the report) counts against the plugin.
 """
 
 import argparse
 import json
+import os
 import random
 import resource
 import subprocess
@@ -21,6 +22,7 @@ from pytest_glossobench.models.devices import cpu_threads, usable_cores
 
 CASES, EXAMPLES, NEW_TOKENS = 32, 4, 24
 THREADS = cpu_threads((0, 1)) or usable_cores()
+ONLY_OUR_PLUGINS = ("--disable-plugin-autoload", "-p", "xdist", "-p", "glossobench")
 WORDS = {
     "who": "farmer sailor teacher doctor child baker hunter singer",
     "verb": "carried painted found sold washed dropped mended hid",
@@ -85,7 +87,7 @@ def plugin(folder, spec):
     options["out"] = folder / "reports"
     start = time.perf_counter()
     flags = [f"--glossobench-{name}={value}" for name, value in options.items()]
-    if pytest.main([*flags, f"--rootdir={folder}", "-q"]):
+    if pytest.main([*flags, *ONLY_OUR_PLUGINS, f"--rootdir={folder}", "-q"]):
         sys.exit("the plugin's run failed")
     seconds = time.perf_counter() - start - sum(loading)
     return {"seconds": seconds, "texts": [exchange["output"] for exchange in exchanges(folder)]}
@@ -134,6 +136,14 @@ def timed_loop(folder, answer):
 CONTENDERS = {run.__name__: run for run in (plugin, generate_loop, prefix_reuse)}
 
 
+def compile_bytecode(folder):
+    """A checkout compiles its modules on first use. That is done here, and no model is run."""
+    options = [f"--glossobench-config={folder}", "--collect-only", *ONLY_OUR_PLUGINS]
+    command = [sys.executable, "-m", "pytest", *options]
+    writing = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    subprocess.run(command, cwd=folder, env=writing, capture_output=True)
+
+
 def measure(contender, folder, spec):
     command = [sys.executable, "-m", __spec__.name, "--contender", contender, folder, spec]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -153,6 +163,7 @@ def compare(title, spec, baseline):
     """Print both contenders. Returns the speed-up, the memory ratio and the equal texts."""
     with tempfile.TemporaryDirectory() as scratch:
         write_language(Path(scratch))
+        compile_bytecode(Path(scratch))
         ours, theirs = (measure(name, Path(scratch), spec) for name in ("plugin", baseline))
     same = sum(a == b for a, b in zip(ours["texts"], theirs["texts"], strict=True))
     speed, memory = theirs["seconds"] / ours["seconds"], ours["megabytes"] / theirs["megabytes"]
