@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+import time
+from pathlib import Path
 
 from pytest_glossobench.errors import InputError, Problem
 
@@ -28,6 +30,27 @@ def cpu_threads(share: Share) -> int | None:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def stop_spinning_if_busy(threads: int | None) -> None:
+    """Threads that spin while they wait are fastest on free cores, and far slower on shared ones.
+
+    OpenMP reads the choice once, so call this before the library loads.
+    """
+    if _other_running_tasks() + (threads or usable_cores()) > (os.cpu_count() or 1):
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+def _other_running_tasks() -> int:
+    """The median over a tenth of a second, where Linux tells; the load average lags too far."""
+    samples = []
+    try:
+        for _ in range(11):
+            samples.append(int(Path("/proc/loadavg").read_text().split()[3].split("/")[0]) - 1)
+            time.sleep(0.01)
+    except (OSError, ValueError, IndexError):
+        return 0
+    return sorted(samples)[5]
 
 
 def claim_devices(worker_index: int, worker_count: int) -> None:

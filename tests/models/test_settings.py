@@ -2,6 +2,7 @@ import pytest
 from pydantic import ValidationError
 
 from pytest_glossobench.errors import InputError
+from pytest_glossobench.models import devices
 from pytest_glossobench.models.devices import claim_devices, cpu_threads, portion
 from pytest_glossobench.models.settings import ModelSettings
 
@@ -50,6 +51,14 @@ def test_workers_divide_the_threads(environment):
     assert "CUDA_VISIBLE_DEVICES" not in environment
     assert (cpu_threads((0, 1)), cpu_threads((11, 12))) == (8, 1)
     assert [portion(10, (worker, 4)) for worker in range(4)] == [3, 3, 2, 2]
+
+
+@pytest.mark.parametrize(("others", "policy"), [(2, None), (3, "PASSIVE")])
+def test_threads_spin_only_on_free_cores(environment, monkeypatch, others, policy):
+    monkeypatch.setattr("os.cpu_count", lambda: 4)
+    monkeypatch.setattr(devices, "_other_running_tasks", lambda: others)
+    devices.stop_spinning_if_busy(threads=2)
+    assert environment.get("OMP_WAIT_POLICY") == policy
 
 
 def test_a_bad_thread_count_is_named(environment):

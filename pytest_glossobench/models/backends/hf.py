@@ -1,10 +1,10 @@
 """A hub name or a folder, run with transformers."""
 
-import os
 import re
 from pathlib import Path
 
 from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.models.devices import stop_spinning_if_busy
 from pytest_glossobench.models.local.base import Engine, LocalBackend
 from pytest_glossobench.models.local.weights import HUB_NAME, OnDisk, OnHub, on_hub
 
@@ -31,8 +31,7 @@ class TransformersBackend(LocalBackend):
         return on_hub(spec, self.settings.revision, self.context.cache_dir)
 
     def load(self) -> Engine:
-        # Threads that spin while they wait are many times slower once another program needs a core.
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        stop_spinning_if_busy(self.threads)
         from pytest_glossobench.models.local.torch_loading import load_engine
 
         return load_engine(self.weights, self.settings, self.threads)
