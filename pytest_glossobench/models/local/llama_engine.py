@@ -18,6 +18,7 @@ from pytest_glossobench.models.settings import ModelSettings
 _DEFAULT_CONTEXT = 8192
 _SPARE_CELLS = 2048
 _TOKENS_A_PASS = 512
+_TOKENS_A_CPU_PASS = 128
 _ROWS = 32
 _PREFIXES = 16
 
@@ -35,6 +36,8 @@ class LlamaEngine:
         options = llama_cpp.llama_context_default_params()
         options.n_ctx = self._cells = self.context_size + _SPARE_CELLS
         options.n_batch = options.n_ubatch = _TOKENS_A_PASS
+        if settings.device == "cpu" or not llama_cpp.llama_supports_gpu_offload():
+            options.n_ubatch = _TOKENS_A_CPU_PASS
         options.n_seq_max = 1 if model.is_recurrent else _ROWS + _PREFIXES
         options.kv_unified = options.swa_full = True
         options.n_threads = options.n_threads_batch = threads or _default_threads()
