@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from statistics import fmean
-from typing import cast
 
 from pydantic import JsonValue
 
@@ -86,7 +85,7 @@ class Learnability(Axis[list[str]]):
         )
 
     def score_against(self, outcome: Outcome, other: Row) -> float:
-        return self._worth(self._hits(cast(list[str], outcome.details["attempts"]), other), other)
+        return self._worth(self._hits(outcome.details["attempts"], other), other)
 
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
         accuracy = self._curve(records, "hits")
@@ -103,7 +102,7 @@ class Learnability(Axis[list[str]]):
 
     def _curve(self, records: Sequence[Record], key: str) -> list[float]:
         missed = [0.0] * len(self.shots)
-        curves = [cast(list[float], record.details.get(key, missed)) for record in records]
+        curves = [record.details.get(key, missed) for record in records]
         return [fmean(column) for column in zip(*curves, strict=True)]
 
     def _question(self, row: Row) -> str:

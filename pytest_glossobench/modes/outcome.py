@@ -1,6 +1,6 @@
 """What became of one case, and of a whole mode."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, JsonValue
 
@@ -34,7 +34,8 @@ class Outcome(Frozen):
     answer: str = ""
     """What was taken from the reply."""
     expected: str = ""
-    details: dict[str, JsonValue] = Field(default_factory=dict)
+    details: dict[str, Any] = Field(default_factory=dict)
+    """Plain JSON values. They are not validated, which would cost more than scoring does."""
     exchanges: tuple[Exchange, ...] = ()
     upstream: tuple[Exchange, ...] = ()
     """How the writer came by the message, where the mode scores a reading of it."""

@@ -30,7 +30,7 @@ class Trial:
 
     def record(self, case: Case, outcome_of: Callable[[AnyMode], Outcome]) -> Record:
         own = Record(
-            **dict(outcome_of(self.mode)),
+            **vars(outcome_of(self.mode)),
             mode=self.mode.name,
             id=case.id,
             source=f"{case.source.path.name}:{case.source.line or 1}" if case.source else "",

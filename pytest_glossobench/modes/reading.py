@@ -20,6 +20,8 @@ from pytest_glossobench.modes.axis import Axis
 from pytest_glossobench.modes.outcome import Outcome
 from pytest_glossobench.templating import render_prompt
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -30,7 +32,7 @@ class Reading:
 
 
 def as_json(fields: Mapping[str, JsonValue]) -> str:
-    return json.dumps(fields, ensure_ascii=False)
+    return _ENCODER.encode(fields)
 
 
 class ReadingAxis(Axis[Reading]):

@@ -116,7 +116,7 @@ def _written(plan: Plan, records: Sequence[Record]) -> dict[str, str] | None:
 def _usage(records: Sequence[Record]) -> Usage:
     """Of distinct requests, whether the model or the cache answered them."""
     exchanges = {
-        (exchange.messages, exchange.output): exchange
+        (*[message.content for message in exchange.messages], exchange.output): exchange
         for record in records
         for outcome in outcomes_of(record)
         for exchange in (*outcome.upstream, *outcome.exchanges)

@@ -20,7 +20,6 @@ RESULTS = "results.jsonl"
 LANGUAGE = "language.json"
 
 _REWRITTEN = (SCORECARD, RESULTS, LANGUAGE, "report.md", "report.html")
-_LEADING = ("mode", "id", "verdict", "error_kind", "score", "reason")
 _RESTORE = "Restore the file, or run the benchmark again"
 
 T = TypeVar("T")
@@ -51,8 +50,9 @@ def write_run(run: Run, folder: Path, reports: Mapping[str, str] | None = None) 
             (staging / name).write_bytes(text.encode())
         with (staging / RESULTS).open("wb") as results:
             for record in run.records:
-                fields = dict.fromkeys(_LEADING) | record.model_dump(mode="json")
-                results.write(_json(fields).encode())
+                name = record.model_dump_json(include={"mode", "id"})
+                rest = record.model_dump_json(exclude={"mode", "id"})
+                results.write(_line(f"{name[:-1]},{rest[1:]}").encode())
 
 
 def load_run(path: str | Path) -> Run:
@@ -69,8 +69,11 @@ def load_run(path: str | Path) -> Run:
 
 
 def _json(value: object, indent: int | None = None) -> str:
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent)
-    # Some readers of JSON Lines take these for line ends.
+    return _line(json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent))
+
+
+def _line(text: str) -> str:
+    """Escapes what some readers of JSON Lines take for a line end."""
     for separator in "\x85\u2028\u2029":
         text = text.replace(separator, f"\\u{ord(separator):04x}")
     return text + "\n"

@@ -92,7 +92,7 @@ class Bench:
             self._add_lineups(None)
 
     def option(self, name: str) -> Any:
-        return self.config.getoption(f"glossobench_{name}")
+        return getattr(self.config.option, f"glossobench_{name}")
 
     def path(self, given: str) -> Path:
         """A path from the command line, even if a test has since changed directory."""

@@ -1,7 +1,7 @@
 """Turns a language's cases into test items: one parametrized function a mode."""
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -30,8 +30,6 @@ class Job:
 
 
 JOB = pytest.StashKey[Job]()
-CHECK = pytest.StashKey[Callable[[], None]]()
-"""The body of the test, which set-up leaves here."""
 
 
 def case_label(case: Case) -> str:
@@ -85,8 +83,8 @@ class CaseModule(pytest.Module):
     def _items(self, trial: Trial) -> Iterable[pytest.Item]:
         mode = trial.mode
 
-        def run(request: Any, case: Any, language: Any, decoder: Any, encoder: Any) -> None:
-            request.node.stash[CHECK]()
+        def run(case: Any, language: Any, decoder: Any, encoder: Any) -> None:
+            """Names the item's fixtures. `Execution` runs the case in its place."""
 
         run.__name__ = mode.name
         run.__dict__["__test__"] = True

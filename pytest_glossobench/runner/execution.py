@@ -17,12 +17,13 @@ from pytest_glossobench.modes.registry import all_modes
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench, Unset
 from pytest_glossobench.runner.chunks import chunks_of
-from pytest_glossobench.runner.collection import CHECK, JOB, Job
+from pytest_glossobench.runner.collection import JOB, Job
 from pytest_glossobench.runner.notes import Heading, Note
 from pytest_glossobench.runner.stage import OutOfTime, Stage
 
 _NOTES = pytest.StashKey[dict[str, Note]]()
 """By phase."""
+_STAGE = pytest.StashKey[Stage]()
 
 
 class Execution:
@@ -73,10 +74,17 @@ class Execution:
             pytest.skip(
                 f"{job.mode}: {plan.skipped.get(job.mode, 'no such case with these fixtures')}"
             )
-        dry = self._bench.option("dry_run")
-        item.stash[CHECK] = lambda: (self._count if dry else self._check)(item, stage)
-        if not dry:
+        item.stash[_STAGE] = stage
+        if not self._bench.option("dry_run"):
             self._prefetch(item, cast)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
+        if _STAGE not in pyfuncitem.stash:
+            return None
+        body = self._count if self._bench.option("dry_run") else self._check
+        body(pyfuncitem, pyfuncitem.stash[_STAGE])
+        return True
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -87,7 +95,7 @@ class Execution:
         if note := item.stash.get(_NOTES, {}).pop(report.when, None):
             if note.held:
                 report.when = "setup"
-            note.attach(report)
+            note.attach(report, travels=hasattr(item.config, "workerinput"))
         return report
 
     def _cast(self, fixtures: dict[str, Any]) -> dict[str, Model]:

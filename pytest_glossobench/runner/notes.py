@@ -1,4 +1,4 @@
-"""What an item tells the controller. It rides on the item's reports, as ASCII JSON."""
+"""What an item tells the controller. It rides on the item's reports."""
 
 from typing import Any, Literal
 
@@ -33,10 +33,11 @@ class Note(Frozen):
     held: Literal["call", "teardown"] | None = None
     """The phase of a report that waits for the other cases, and until then poses as set-up."""
 
-    def attach(self, report: pytest.TestReport) -> None:
-        setattr(report, _ATTRIBUTE, self.model_dump_json(ensure_ascii=True))
+    def attach(self, report: pytest.TestReport, travels: bool) -> None:
+        """Only plain types travel between processes, and only ASCII is sure to arrive."""
+        setattr(report, _ATTRIBUTE, self.model_dump_json(ensure_ascii=True) if travels else self)
 
     @classmethod
     def detach(cls, report: pytest.TestReport) -> "Note | None":
-        text = report.__dict__.pop(_ATTRIBUTE, None)
-        return cls.model_validate_json(text) if text else None
+        note: Note | str | None = report.__dict__.pop(_ATTRIBUTE, None)
+        return cls.model_validate_json(note) if isinstance(note, str) else note

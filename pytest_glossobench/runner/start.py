@@ -1,5 +1,6 @@
 """Joins a pytest run that named a language."""
 
+import gc
 import re
 
 import pytest
@@ -12,8 +13,11 @@ from pytest_glossobench.runner.execution import Execution
 from pytest_glossobench.runner.ledger import Ledger
 from pytest_glossobench.runner.terminal import Terminal
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def start(config: pytest.Config) -> None:
+    _collect_garbage_less_often(config)
     bench = bench_of(config)
     _declare_markers(config)
     plugins: list[object] = [Collection(bench), Execution(bench)]
@@ -27,6 +31,13 @@ def start(config: pytest.Config) -> None:
             plugins.append(Distribution(bench, ledger))
     for plugin in plugins:
         config.pluginmanager.register(plugin, f"glossobench-{type(plugin).__name__.lower()}")
+
+
+def _collect_garbage_less_often(config: pytest.Config) -> None:
+    """Cases and records live until the end, and looking through them took a third of a big run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
+    config.add_cleanup(lambda: gc.set_threshold(*usual))
 
 
 def _declare_markers(config: pytest.Config) -> None:
