@@ -3,6 +3,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements/pins.txt
 SOURCES := pyproject.toml requirements/pins.txt
 
+# Without cached bytecode pytest compiles its plugins at every start, which doubles a cached run.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test setup gguf lint bench compat example schemas pins
 
 demo: .venv/installed

@@ -1,16 +1,22 @@
 from importlib import import_module
 
 import pytest
-from hypothesis import settings
 from support.runs import ROOT, Workshop
-
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("seeded")
 
 LATE_IMPORTS = (
     *("pytest_glossobench.runner.start", "pytest_glossobench.cli.run", "sacrebleu"),
     *("scipy.optimize", "matplotlib.figure", "matplotlib.backends.backend_svg"),
 )
+
+
+def pytest_pycollect_makemodule():
+    """Not at import: `make demo` loads this file too, and has no development tools."""
+    from hypothesis import settings
+
+    settings.register_profile(
+        "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+    )
+    settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

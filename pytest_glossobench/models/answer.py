@@ -16,6 +16,7 @@ _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*"?|[{}]', re.DOTALL)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*"?)|,\s*(?=[}\]])', re.DOTALL)
 _KEY_AND_VALUE = re.compile(r"([^:=]+)[:=](.*)")
 _DECORATION = " \t\r*`\"'{},"
+_DECODER = json.JSONDecoder(strict=False, parse_constant=str)
 _MOST_CANDIDATES = 50
 _DEEPEST = 20
 
@@ -87,14 +88,20 @@ def _braced(text: str, start: int) -> str:
 
 def _parsed(candidate: str) -> dict[str, Any] | None:
     """Strict first, so that a repair never touches what was right."""
-    without_last_commas = _STRING_OR_LAST_COMMA.sub(r"\1", candidate)
-    for attempt in (candidate, without_last_commas, without_last_commas.replace("'", '"')):
+    for attempt in _repairs(candidate):
         try:
-            found: dict[str, Any] = _storable(json.loads(attempt, strict=False, parse_constant=str))
+            found: dict[str, Any] = _storable(_DECODER.decode(attempt))
         except (ValueError, RecursionError):
             continue
         return found
     return None
+
+
+def _repairs(candidate: str) -> Iterator[str]:
+    yield candidate
+    without_last_commas = _STRING_OR_LAST_COMMA.sub(r"\1", candidate)
+    yield without_last_commas
+    yield without_last_commas.replace("'", '"')
 
 
 def _storable(value: Any, depth: int = 0) -> Any:

@@ -29,6 +29,7 @@ class Job:
     """The item's other parameters, such as one of several readers; each has its own scorecard."""
 
 
+LINEUP = "_glossobench_lineup"
 JOB = pytest.StashKey[Job]()
 
 
@@ -44,6 +45,7 @@ class CaseModule(pytest.Module):
         super().__init__(**node)
         self._bench, self._suite = bench, suite
         self._trials: dict[str, Trial] = {}
+        self._replaced: list[str] = []
 
     def _getobj(self) -> ModuleType:
         module = ModuleType("glossobench_cases")
@@ -51,11 +53,13 @@ class CaseModule(pytest.Module):
         return module
 
     def collect(self) -> Iterable[pytest.Item]:
+        # Fixtures cost time at every item, so those that nobody replaced are not asked for.
+        self._replaced = list(filter(self._is_replaced, ("language", "decoder", "encoder")))
         lineup = self._suite.lineups[0]
         setup = Setup(
             self._suite.folder.language,
-            has_writer=bool(lineup.writer) or self._is_replaced("encoder"),
-            has_reader=bool(lineup.reader) or self._is_replaced("decoder"),
+            has_writer=bool(lineup.writer) or "encoder" in self._replaced,
+            has_reader=bool(lineup.reader) or "decoder" in self._replaced,
         )
         self._trials = self._bench.plan(setup).trials
         items = [item for trial in self._trials.values() for item in self._items(trial)]
@@ -73,25 +77,28 @@ class CaseModule(pytest.Module):
         cases = list(self._trials[metafunc.definition.name].cases.values())
         metafunc.parametrize("case", cases, ids=[case_label(case) for case in cases])
         lineups = self._suite.lineups
-        if len(self._bench.lineups) > 1 and "_glossobench_lineup" in metafunc.fixturenames:
+        if len(self._bench.lineups) > 1:
             ids: Sequence[Any] = [pytest.HIDDEN_PARAM]
             if len(lineups) > 1:
                 ids = [quote(getattr(lineup.reader, "name", "")) for lineup in lineups]
             indices = [lineup.index for lineup in lineups]
-            metafunc.parametrize("_glossobench_lineup", indices, indirect=True, ids=ids)
+            metafunc.parametrize(LINEUP, indices, indirect=True, ids=ids)
 
     def _items(self, trial: Trial) -> Iterable[pytest.Item]:
         mode = trial.mode
 
-        def run(case: Any, language: Any, decoder: Any, encoder: Any) -> None:
-            """Names the item's fixtures. `Execution` runs the case in its place."""
+        def run(case: Case) -> None:
+            """`Execution` runs the case in this function's place."""
 
         run.__name__ = mode.name
         run.__dict__["__test__"] = True
         for marker in ("glossobench", mode.name, *mode.markers):
             getattr(pytest.mark, marker)(run)
-        if mode.fixtures:
-            pytest.mark.usefixtures(*mode.fixtures)(run)
+        fixtures = [*self._replaced, *mode.fixtures]
+        if len(self._bench.lineups) > 1:
+            fixtures.append(LINEUP)
+        if fixtures:
+            pytest.mark.usefixtures(*fixtures)(run)
         setattr(self.obj, mode.name, run)
         made = self.ihook.pytest_pycollect_makeitem(collector=self, name=mode.name, obj=run)
         for item in made:

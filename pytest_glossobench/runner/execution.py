@@ -17,7 +17,7 @@ from pytest_glossobench.modes.registry import all_modes
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench, Unset
 from pytest_glossobench.runner.chunks import chunks_of
-from pytest_glossobench.runner.collection import JOB, Job
+from pytest_glossobench.runner.collection import JOB, LINEUP, Job
 from pytest_glossobench.runner.notes import Heading, Note
 from pytest_glossobench.runner.stage import OutOfTime, Stage
 
@@ -55,12 +55,12 @@ class Execution:
     def pytest_runtest_setup(self, item: pytest.Function) -> Generator[None]:
         if JOB not in item.stash:
             return (yield)
-        job = item.stash[JOB]
-        heading = Heading(variant=job.variant, mode=job.mode, id=job.case.id)
-        notes = item.stash[_NOTES] = {"setup": Note(heading=heading)}
         yield
-        cast = self._cast(item.funcargs)
-        plan = self._plan(job.mode, item.funcargs, cast)
+        job = item.stash[JOB]
+        lineup = item.funcargs.get(LINEUP, job.suite.lineups[0])
+        fixtures = _defaults(job, lineup) | item.funcargs
+        cast = self._cast(fixtures)
+        plan = self._plan(job.mode, fixtures, cast)
         trial = plan.trials.get(job.mode)
         stage = Stage(self._bench, job.suite, trial, cast) if trial else None
         seats = stage.seats(job.case) if stage else cast
@@ -68,15 +68,15 @@ class Execution:
             seat if seat in cast else f"{job.mode}:{model.name}": self._describe(model)
             for seat, model in seats.items()
         }
-        heading = heading.replace(cast=described, language=self._news(job, plan.setup.language))
-        notes["setup"] = Note(heading=heading, unplanned=not (trial and job.case.id in trial.cases))
-        if not stage or notes["setup"].unplanned:
-            pytest.skip(
-                f"{job.mode}: {plan.skipped.get(job.mode, 'no such case with these fixtures')}"
-            )
+        heading = _heading(job, cast=described, language=self._news(job, plan.setup.language))
+        planned = trial is not None and job.case.id in trial.cases
+        item.stash[_NOTES] = {"setup": Note(heading=heading, unplanned=not planned)}
+        if not (stage and planned):
+            why = plan.skipped.get(job.mode, "no such case with these fixtures")
+            pytest.skip(f"{job.mode}: {why}")
         item.stash[_STAGE] = stage
         if not self._bench.option("dry_run"):
-            self._prefetch(item, cast)
+            self._prefetch(item, fixtures, cast)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
@@ -92,6 +92,10 @@ class Execution:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         self._bench.progress.clear()
+        if (
+            JOB in item.stash and _NOTES not in item.stash
+        ):  # Its fixtures failed, or it was skipped.
+            item.stash[_NOTES] = {"setup": Note(heading=_heading(item.stash[JOB]))}
         if note := item.stash.get(_NOTES, {}).pop(report.when, None):
             if note.held:
                 report.when = "setup"
@@ -119,7 +123,9 @@ class Execution:
         self._announced[key] = language
         return language.snapshot()
 
-    def _prefetch(self, item: pytest.Function, cast: dict[str, Model]) -> None:
+    def _prefetch(
+        self, item: pytest.Item, fixtures: dict[str, Any], cast: dict[str, Model]
+    ) -> None:
         """In set-up, so that the controller can tell a crash here from the item's own."""
         place, job = self._places.get(item, -1), item.stash[JOB]
         rest = range(place, self._chunks[place].stop) if place in self._chunks else ()
@@ -129,12 +135,12 @@ class Execution:
         for index in rest:
             sibling = self._items[index].stash[JOB]
             # A sibling that needs a fixture of its own is batched by the first item that has it.
-            ready = all(name in item.funcargs for name in all_modes()[sibling.mode].fixtures)
+            ready = all(name in fixtures for name in all_modes()[sibling.mode].fixtures)
             if sibling.variant == job.variant and ready:
                 self._prefetched.add(index)
                 cases[sibling.mode].append(sibling.case.id)
         for mode, ids in cases.items():
-            if trial := self._plan(mode, item.funcargs, cast).trials.get(mode):
+            if trial := self._plan(mode, fixtures, cast).trials.get(mode):
                 stage = Stage(self._bench, job.suite, trial, cast)
                 stage.prefetch([trial.cases[id] for id in ids if id in trial.cases])
 
@@ -161,3 +167,16 @@ class Execution:
             totals[model.name] = (requests + 1, tokens + model.estimate_tokens(request))
         item.stash[_NOTES]["call"] = Note(forecast=totals)
         pytest.skip("dry run")
+
+
+def _defaults(job: Job, lineup: Any) -> dict[str, Any]:
+    """What the fixtures would have given, had they been asked for."""
+    return {
+        "language": job.suite.folder.language,
+        "decoder": lineup.reader,
+        "encoder": lineup.writer,
+    }
+
+
+def _heading(job: Job, **known: Any) -> Heading:
+    return Heading(variant=job.variant, mode=job.mode, id=job.case.id, **known)
