@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 
 _NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
@@ -13,18 +14,24 @@ Slots = frozenset[tuple[str, str]]
 
 def canonical_slots(slots: Mapping[str, object]) -> Slots:
     """Case, outer space and the spelling of a number do not count. A null slot is not filled."""
-    pairs = ((_canonical(name), _canonical(value)) for name, value in slots.items())
-    return frozenset((name, value) for name, value in pairs if value)
+    return frozenset(
+        [(_plain(name), text) for name, value in slots.items() if (text := _canonical(value))]
+    )
 
 
 def _canonical(value: object) -> str:
     if value is None:
         return ""
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return json.dumps(sorted(canonical_slots(value)))
     if isinstance(value, list):
         return json.dumps([_canonical(item) for item in value])
-    text = " ".join(unicodedata.normalize("NFC", str(value)).lower().split())
+    return _plain(str(value))
+
+
+@lru_cache(maxsize=4096)
+def _plain(text: str) -> str:
+    text = " ".join(unicodedata.normalize("NFC", text).lower().split())
     if "." in text and _NUMBER.fullmatch(text):
         return format(Decimal(text).normalize(), "f")
     return text

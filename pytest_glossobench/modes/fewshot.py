@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pytest_glossobench.models.answer import answer_text
 from pytest_glossobench.models.request import Message, Reply, Request
@@ -14,12 +15,21 @@ _SPARE_TOKENS = 8
 _MOST_TOKENS = 2048
 
 
+def labelled(label: str, text: str, keys: tuple[str, ...] = ()) -> str:
+    return f"{_opening(label, keys)} {text}".rstrip()
+
+
+@lru_cache(maxsize=256)
+def _opening(label: str, keys: tuple[str, ...]) -> str:
+    return render_prompt("axis_turn", label=label, keys=keys)
+
+
 def meaning_turn(meaning: str) -> str:
-    return render_prompt("axis_turn", label="Meaning", text=meaning, keys=())
+    return labelled("Meaning", meaning)
 
 
 def message_turn(message: str, keys: Iterable[str] = ()) -> str:
-    return render_prompt("axis_turn", label="Message", text=message, keys=tuple(keys))
+    return labelled("Message", message, tuple(keys))
 
 
 def lesson(system: str, examples: Iterable[tuple[str, str]]) -> tuple[Message, ...]:

@@ -7,6 +7,7 @@ import regex
 
 from pytest_glossobench.models.answer import answer_text, parse_object
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
+from pytest_glossobench.modes.fewshot import labelled
 from pytest_glossobench.templating import render_prompt
 
 _FEWEST_TOKENS = 96
@@ -32,7 +33,7 @@ class Interpretation:
 
 def reading_turn(message: str) -> str:
     """Given the bare message, a small model tends to copy it."""
-    return render_prompt("axis_turn", label="Translate into English", text=message, keys=())
+    return labelled("Translate into English", message)
 
 
 def reading_request(primer: str, message: str, *, strict: bool, seed: int) -> Request:

@@ -41,11 +41,14 @@ class Outcome(Frozen):
     """How the writer came by the message, where the mode scores a reading of it."""
 
 
-class Record(Outcome):
-    """A line of `results.jsonl`."""
-
+class _Named(Frozen):
     mode: str
     id: str
+
+
+class Record(Outcome, _Named):
+    """A line of `results.jsonl`. Its last base gives its first keys."""
+
     source: str = ""
     """The case's file name and line."""
     category: str | None = None

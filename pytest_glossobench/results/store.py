@@ -50,9 +50,7 @@ def write_run(run: Run, folder: Path, reports: Mapping[str, str] | None = None) 
             (staging / name).write_bytes(text.encode())
         with (staging / RESULTS).open("wb") as results:
             for record in run.records:
-                name = record.model_dump_json(include={"mode", "id"})
-                rest = record.model_dump_json(exclude={"mode", "id"})
-                results.write(_line(f"{name[:-1]},{rest[1:]}").encode())
+                results.write(_line(record.model_dump_json()).encode())
 
 
 def load_run(path: str | Path) -> Run:

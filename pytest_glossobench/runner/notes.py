@@ -1,17 +1,19 @@
 """What an item tells the controller. It rides on the item's reports."""
 
+from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal
 
 import pytest
-from pydantic import JsonValue
+from pydantic import JsonValue, TypeAdapter
 
-from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.modes.outcome import Record
 
 _ATTRIBUTE = "glossobench"
 
 
-class Heading(Frozen):
+@dataclass(frozen=True)
+class Heading:
     """Sent after set-up, so that the case is known even if its worker then dies."""
 
     variant: str
@@ -23,7 +25,8 @@ class Heading(Frozen):
     """A snapshot, once from each worker, if a fixture replaced the config's language."""
 
 
-class Note(Frozen):
+@dataclass(frozen=True)
+class Note:
     heading: Heading | None = None
     record: Record | None = None
     unplanned: bool = False
@@ -35,9 +38,15 @@ class Note(Frozen):
 
     def attach(self, report: pytest.TestReport, travels: bool) -> None:
         """Only plain types travel between processes, and only ASCII is sure to arrive."""
-        setattr(report, _ATTRIBUTE, self.model_dump_json(ensure_ascii=True) if travels else self)
+        sent = _codec().dump_json(self, ensure_ascii=True).decode() if travels else self
+        setattr(report, _ATTRIBUTE, sent)
 
     @classmethod
     def detach(cls, report: pytest.TestReport) -> "Note | None":
         note: Note | str | None = report.__dict__.pop(_ATTRIBUTE, None)
-        return cls.model_validate_json(note) if isinstance(note, str) else note
+        return _codec().validate_json(note) if isinstance(note, str) else note
+
+
+@cache
+def _codec() -> TypeAdapter[Note]:
+    return TypeAdapter(Note)

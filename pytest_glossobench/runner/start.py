@@ -1,6 +1,5 @@
 """Joins a pytest run that named a language."""
 
-import gc
 import re
 
 import pytest
@@ -10,17 +9,16 @@ from pytest_glossobench.runner.bench import bench_of
 from pytest_glossobench.runner.collection import Collection
 from pytest_glossobench.runner.controller import Controller
 from pytest_glossobench.runner.execution import Execution
+from pytest_glossobench.runner.garbage import FewerCollections
 from pytest_glossobench.runner.ledger import Ledger
 from pytest_glossobench.runner.terminal import Terminal
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-
 
 def start(config: pytest.Config) -> None:
-    _collect_garbage_less_often(config)
+    plugins: list[object] = [FewerCollections(config)]
     bench = bench_of(config)
     _declare_markers(config)
-    plugins: list[object] = [Collection(bench), Execution(bench)]
+    plugins += [Collection(bench), Execution(bench)]
     if not hasattr(config, "workerinput"):
         ledger = Ledger(bench)
         controller = Controller(bench, ledger)
@@ -31,13 +29,6 @@ def start(config: pytest.Config) -> None:
             plugins.append(Distribution(bench, ledger))
     for plugin in plugins:
         config.pluginmanager.register(plugin, f"glossobench-{type(plugin).__name__.lower()}")
-
-
-def _collect_garbage_less_often(config: pytest.Config) -> None:
-    """Cases and records live until the end, and looking through them took a third of a big run."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
-    config.add_cleanup(lambda: gc.set_threshold(*usual))
 
 
 def _declare_markers(config: pytest.Config) -> None:
