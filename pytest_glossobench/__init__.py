@@ -1,7 +1,7 @@
 """Benchmarks for invented languages, run as pytest tests.
 
 The names in `__all__` are the public API. They load on first use, because every pytest run
-imports this package.
+imports this package. The command line imports it before pytest starts: PYTEST_DONT_REWRITE.
 """
 
 from importlib import import_module

@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--axes", "--mode", action="append", metavar="A,B", help="run only these modes"
     )
+    parser.add_argument("-m", metavar="EXPRESSION", help="run only the cases with these markers")
     parser.add_argument("--no-judge", action="store_true", help="has no effect: no judge is used")
 
 
@@ -46,8 +47,10 @@ def run(arguments: argparse.Namespace) -> int:
         for value in given if isinstance(given, list) else [given]:
             if value is not None and value is not False:
                 words.append(f"--glossobench-{name}" + ("" if value is True else f"={value}"))
-    if modes := [name for each in arguments.axes or () for name in each.split(",") if name.strip()]:
-        words += ["-m", " or ".join(mode_named(name, also=["decode"]) for name in modes)]
+    modes = [name for each in arguments.axes or () for name in each.split(",") if name.strip()]
+    marks = [" or ".join(mode_named(name, also=["decode"]) for name in modes), arguments.m]
+    if any(marks):
+        words += ["-m", " and ".join(f"({each})" for each in marks if each)]
     if not arguments.trust and any(map(_is_working_in, arguments.config)):
         # pytest would run this folder's conftest.py, and the plugins that its ini file names.
         if Path("conftest.py").exists():

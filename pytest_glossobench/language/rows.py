@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -148,21 +148,18 @@ def give_ids(rows: Sequence[dict[str, Any]]) -> None:
     """Name each row that has no id after its meaning.
 
     The id then outlives a change to the message or to the order of rows, so runs can be paired.
-    Only rows that share a meaning are told apart by their messages.
+    Rows that share a meaning are numbered in the order of their content.
     """
-    unnamed = [row for row in rows if "id" not in row]
-    for row in unnamed:
-        meaning = str(row["meaning"])
+    by_meaning: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for row in rows:
+        if "id" not in row:
+            by_meaning[str(row["meaning"])].append(row)
+    for meaning, alike in by_meaning.items():
         words = _NOT_WORD.sub("-", meaning[:32].lower()).strip("-") or "row"
-        row["id"] = f"{words}-{_digest(meaning)}"
-    shared = Counter(row["id"] for row in unnamed)
-    repeats: Counter[str] = Counter()
-    for row in unnamed:
-        if shared[row["id"]] > 1:
-            content = [row.get(name) for name in _FIELDS if name != "id"]
-            stem = f"{row['id']}-{_digest(json.dumps(content, sort_keys=True))}"
-            repeats[stem] += 1
-            row["id"] = stem if repeats[stem] == 1 else f"{stem}-{repeats[stem]}"
+        if alike[1:]:
+            alike.sort(key=lambda row: json.dumps([*map(row.get, _FIELDS)], sort_keys=True))
+        for number, row in enumerate(alike, 1):
+            row["id"] = f"{words}-{_digest(meaning)}" + (f"-{number}" if number > 1 else "")
 
 
 def _digest(text: str) -> str:

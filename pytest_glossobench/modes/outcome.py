@@ -69,6 +69,8 @@ class Spread(Frozen):
     scores: tuple[float, ...]
     mean: float
     sd: float
+    errors: int = 0
+    """On the seeds after the first."""
 
 
 class Table(Frozen):

@@ -56,10 +56,7 @@ class Recoverability(ReadingAxis):
 
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
         exact = fmean(record.details.get("exact") is True for record in records)
-        notes = [f"exact match {exact:.3f}"]
-        if self.split.withheld:
-            notes.append(f"{self.split.withheld} examples left out: each has a tested meaning")
-        return summary.replace(details={"exact_match": exact}, notes=tuple(notes))
+        return summary.replace(details={"exact_match": exact}, notes=(f"exact match {exact:.3f}",))
 
 
 MODES = [Recoverability]

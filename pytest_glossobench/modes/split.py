@@ -15,8 +15,7 @@ class Split:
     pool: tuple[Row, ...]
     """The rows that prompts may show."""
     tested: tuple[Row, ...]
-    withheld: int
-    """How many would-be examples were left out because they give a tested row away."""
+    notes: tuple[str, ...]
 
 
 def meaning_key(row: Row) -> str:
@@ -30,7 +29,12 @@ def split_rows(rows: Sequence[Row], config: Config) -> Split:
     secrets = {secret for row in tested for secret in _secrets(row)}
     usable = [row for row in train if row.ailang is not None]
     pool = tuple(row for row in usable if secrets.isdisjoint(_secrets(row)))
-    return Split(pool, tested, len(usable) - len(pool))
+    notes = []
+    if withheld := len(usable) - len(pool):
+        notes.append(f"examples left out because they give a tested row away: {withheld}")
+    if borrowed := sum(row.split == "test" for row in train):
+        notes.append(f"no row is marked train, so {borrowed} marked test serve as examples")
+    return Split(pool, tested, tuple(notes))
 
 
 def sample_rows(rows: Sequence[Row], limit: int | None, seed: int) -> Sequence[Row]:
@@ -46,11 +50,10 @@ def shuffled(rows: Iterable[Row], seed: int) -> list[Row]:
 
 
 def _secrets(row: Row) -> list[object]:
-    """Its English, and its message with its slots: the same meaning in other words."""
-    secrets: list[object] = [meaning_key(row).lower(), " ".join(row.ref_nl.lower().split())]
-    if row.meaning_slots:
-        secrets.append((row.ailang, canonical_slots(row.meaning_slots)))
-    return secrets
+    """Its English, and its message with what that says: the same meaning in other words."""
+    english = [" ".join(text.lower().split()).rstrip(".!") for text in (row.meaning, row.ref_nl)]
+    said = row.meaning_slots or row.success_keys
+    return [*english, (row.ailang, canonical_slots(said))] if said else [*english]
 
 
 def _seeded_part(rows: Sequence[Row], config: Config) -> list[Row]:

@@ -18,17 +18,22 @@ def summarize(trial: Trial, records: Sequence[Record]) -> Summary:
     controls: dict[str, Estimate] = {}
     if chance := _chance(trial, records):
         controls["chance"] = chance
-    scores = [own.score]
+    repeats = []
     for variant, other in zip(trial.variants[1:], others, strict=True):
         if variant.setup.control:
             figures = other.model_dump(include=set(Estimate.model_fields))
             controls[variant.setup.control] = Estimate(**figures)
         else:
-            scores.append(other.score)
-    seeds = (
-        Spread(scores=tuple(scores), mean=mean(scores), sd=stdev(scores)) if scores[1:] else None
-    )
-    return own.replace(controls=own.controls | controls, seeds=seeds)
+            repeats.append(other)
+    return own.replace(controls=own.controls | controls, seeds=_spread(own, repeats))
+
+
+def _spread(first: Summary, repeats: Sequence[Summary]) -> Spread | None:
+    if not repeats:
+        return None
+    scores = tuple(each.score for each in (first, *repeats))
+    errors = sum(each.errors for each in repeats)
+    return Spread(scores=scores, mean=mean(scores), sd=stdev(scores), errors=errors)
 
 
 def _summary(variant: AnyMode, whole: Sequence[Record]) -> Summary:

@@ -25,7 +25,7 @@ class TaskEffectiveness(ReadingAxis):
         return self.seat(self.setup.reader_else_writer)
 
     def candidates(self) -> Sequence[Row]:
-        return [row for row in super().candidates() if row.success_keys]
+        return [row for row in super().candidates() if canonical_slots(row.success_keys)]
 
     def lacks(self) -> str | None:
         needs = [] if self.reader else [NO_MODEL]

@@ -171,6 +171,8 @@ def _mode_facts(summary: Summary, weight: float | None) -> Iterator[tuple[str, s
     if seeds := summary.seeds:
         each = ", ".join(f"{score:.3f}" for score in seeds.scores)
         yield "seeds", f"{each}: mean {seeds.mean:.3f}, SD {seeds.sd:.3f}"
+        if seeds.errors:
+            yield "errors on the further seeds", str(seeds.errors)
     if clusters := summary.cluster_scores:
         yield "clusters", "; ".join(f"{name} {score:.3f}" for name, score in clusters.items())
     for note in summary.notes:

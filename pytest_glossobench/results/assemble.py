@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from pytest_glossobench.language.config import AXES
+from pytest_glossobench.modes.axis import Axis
 from pytest_glossobench.modes.outcome import Estimate, Outcome, Record, Summary
 from pytest_glossobench.modes.plan import Plan
 from pytest_glossobench.modes.summary import summarize
@@ -50,7 +51,7 @@ def assemble(
         axes=axes,
         skipped=plan.skipped | {name: _NOT_RUN[extent] for name in plan.trials if name not in axes},
         structure=measure_structure(language, _written(plan, ordered)),
-        notes=_english_verdict(ms, english),
+        notes=(*_split_notes(plan, ordered), *_english_verdict(ms, english)),
         usage=_usage(ordered),
         provenance=provenance,
     )
@@ -97,6 +98,12 @@ def _objections(
     if had_outage(records):
         objections.append("a back end failed")
     return tuple(objections)
+
+
+def _split_notes(plan: Plan, records: Sequence[Record]) -> tuple[str, ...]:
+    """Only where a model was asked: with none, no row is set aside."""
+    modes = (plan.trials[record.mode].mode for record in records if record.exchanges)
+    return next((mode.split.notes for mode in modes if isinstance(mode, Axis)), ())
 
 
 def _english_verdict(ms: Estimate | None, english: Estimate | None) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from pytest_glossobench.files.text import refusal
+from pytest_glossobench.results.assemble import had_outage
 from pytest_glossobench.results.parity import Conditions
 from pytest_glossobench.results.scorecard import Run
 from pytest_glossobench.results.store import load_run
@@ -62,4 +63,7 @@ def _of_complete(run: Run, path: Path) -> Baseline:
     if not run.scorecard.complete or not run.records:
         cause = "an incomplete or empty run cannot be a baseline"
         raise refusal(path, None, cause, "Let a run finish, and use that")
+    if had_outage(run.records):
+        cause = "a run in which a back end failed cannot be a baseline"
+        raise refusal(path, None, cause, "Run it again, and use that")
     return Baseline.of(run)

@@ -1,9 +1,12 @@
 """What differs between the conditions of two runs, beside their scores."""
 
+from collections.abc import Sequence
+
 from pydantic import JsonValue
 
 from pytest_glossobench.frozen import Frozen
-from pytest_glossobench.models.dialogue import READER, WRITER
+from pytest_glossobench.models.dialogue import WRITER
+from pytest_glossobench.results.provenance import reading_seats
 from pytest_glossobench.results.scorecard import Provenance, Scorecard
 
 _HASHED = ("data", "primer", "prompts", "scoring")
@@ -28,9 +31,9 @@ class Conditions(Frozen):
         return cls(
             **provenance.hashes.model_dump(),
             unit=provenance.settings.get("length_unit"),
-            reader=_identity(provenance, READER),
+            reader=_identity(provenance, reading_seats(provenance.models)),
             thinking="/".join(sorted(modes)) or None,
-            writer=_identity(provenance, WRITER),
+            writer=_identity(provenance, [WRITER] if WRITER in provenance.models else []),
         )
 
     def changes(self, later: "Conditions") -> dict[str, str]:
@@ -49,9 +52,12 @@ def parity_breaches(a: Scorecard, b: Scorecard) -> list[str]:
     return [phrase for key, phrase in changes.items() if key != "writer"]
 
 
-def _identity(provenance: Provenance, seat: str) -> str | None:
-    model = provenance.models.get(seat)
-    if model is None:
-        return None
-    revision = model.get("revision")
-    return f"{model.get('name')} at {str(revision)[:20]}" if revision else str(model.get("name"))
+def _identity(provenance: Provenance, seats: Sequence[str]) -> str | None:
+    models = [provenance.models[seat] for seat in seats]
+    names = [
+        f"{model.get('name')} at {str(model['revision'])[:20]}"
+        if model.get("revision")
+        else str(model.get("name"))
+        for model in models
+    ]
+    return ", ".join(dict.fromkeys(names)) or None

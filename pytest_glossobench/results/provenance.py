@@ -10,7 +10,9 @@ from importlib import metadata
 from pydantic import JsonValue
 
 from pytest_glossobench import __version__
+from pytest_glossobench.language.config import AXES
 from pytest_glossobench.language.language import Language
+from pytest_glossobench.models.dialogue import READER
 from pytest_glossobench.results.scorecard import Hashes, Provenance
 from pytest_glossobench.templating import PROMPTS
 
@@ -26,6 +28,11 @@ _SCORING_KEYS = {
 }
 _LIBRARIES = ("pytest", "numpy", "scipy", "sacrebleu", "lemminflect")
 _LIBRARIES_BY_KIND = {"hf": ("transformers", "torch"), "gguf": ("llama-cpp-python",)}
+
+
+def reading_seats(cast: Cast) -> list[str]:
+    """The reader's, then any that an axis names for itself, which are written `axis:model`."""
+    return [seat for who in (READER, *AXES) for seat in sorted(cast) if seat.split(":")[0] == who]
 
 
 def hashes_of(language: Language) -> Hashes:

@@ -1,5 +1,6 @@
 """What the options ask for: languages, models and gates. All is checked before a model loads."""
 
+import math
 import os
 import time
 from collections import deque
@@ -135,6 +136,9 @@ class Bench:
         folder = load_folder(name, overrides=overrides, langpack=langpack and self.path(langpack))
         config = folder.language.config
         if (seconds := self.option("max_wall_seconds")) is not None:
+            if not 0 <= seconds < math.inf:
+                cause = f"--glossobench-max-wall-seconds is {seconds}"
+                raise InputError(Problem(cause, "Give a number of seconds, or leave it out"))
             config = config.replace(budget=config.budget.replace(max_wall_seconds=seconds))
         if self._reader_spec():
             axes = tuple(axis.replace(decoder_model=None) for axis in config.axes)

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from urllib.parse import unquote
 
 from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.modes.base import Setup
@@ -11,7 +12,7 @@ from pytest_glossobench.modes.outcome import Record
 from pytest_glossobench.modes.plan import Plan
 from pytest_glossobench.modes.play import lost
 from pytest_glossobench.results.assemble import assemble
-from pytest_glossobench.results.provenance import Cast, provenance_of
+from pytest_glossobench.results.provenance import Cast, provenance_of, reading_seats
 from pytest_glossobench.results.scorecard import Extent, Run
 from pytest_glossobench.runner.bench import Bench, Suite
 from pytest_glossobench.runner.ledger import Account, Entry, Ledger
@@ -57,24 +58,33 @@ def _record(plan: Plan, entry: Entry) -> Record | None:
 
 
 def _names(accounts: Sequence[Account], given: str | None) -> list[str]:
-    names = [_from_models(account.cast or {}) for account in accounts]
-    if given:
-        names = [given] if len(names) == 1 else [f"{given}-{name}" for name in names]
+    """One of several readers is named in full even if a filter left out the others."""
+    names = []
+    for account in accounts:
+        name, variant = _from_models(account.cast or {}), _short(unquote(account.variant))
+        if not name.endswith(variant):
+            name = f"{name}-{variant}"
+        names.append(f"{given}-{name}" if given and variant else given or name)
     counts = Counter(names)
     return [
-        f"{name}-{account.variant}" if counts[name] > 1 else name
+        f"{name}-{_slug(unquote(account.variant))}" if counts[name] > 1 else name
         for name, account in zip(names, accounts, strict=True)
     ]
 
 
 def _from_models(cast: Cast) -> str:
-    seats = [seat for seat in (WRITER, READER) if seat in cast] or sorted(cast)
-    names = [_short(cast[seat]) for seat in seats]
-    if seats == [WRITER]:  # As reader, the same model makes another run.
-        return f"{names[0]}+no-reader"
-    return "+".join(names) or "no-model"
+    def names(seats: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(_short(str(cast[seat]["name"])) for seat in seats))
+
+    readers = names(reading_seats(cast))
+    if WRITER in cast:  # As reader, the same model makes another run.
+        return "+".join(names([WRITER]) + (readers or ["no-reader"]))
+    return "+".join(readers or names(sorted(cast))) or "no-model"
 
 
-def _short(model: Mapping[str, object]) -> str:
-    name = str(model["name"]).removeprefix("python:").rpartition("/")[2]
+def _short(name: str) -> str:
+    return _slug(name.removeprefix("python:").rpartition("/")[2])
+
+
+def _slug(name: str) -> str:
     return re.sub(r"[^\w.+-]+", "-", name)

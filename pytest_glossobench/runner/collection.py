@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -14,7 +14,8 @@ import pytest
 from pytest_glossobench.errors import Source
 from pytest_glossobench.language.cases import Case
 from pytest_glossobench.modes.base import Setup
-from pytest_glossobench.modes.plan import Trial
+from pytest_glossobench.modes.plan import AnyMode
+from pytest_glossobench.modes.registry import all_modes
 from pytest_glossobench.runner.bench import Bench, Suite
 
 
@@ -44,7 +45,7 @@ class CaseModule(pytest.Module):
     def __init__(self, *, bench: Bench, suite: Suite, **node: Any) -> None:
         super().__init__(**node)
         self._bench, self._suite = bench, suite
-        self._trials: dict[str, Trial] = {}
+        self._cases: dict[str, dict[str, Case]] = defaultdict(dict)
         self._replaced: list[str] = []
 
     def _getobj(self) -> ModuleType:
@@ -54,27 +55,33 @@ class CaseModule(pytest.Module):
 
     def collect(self) -> Iterable[pytest.Item]:
         # Fixtures cost time at every item, so those that nobody replaced are not asked for.
-        self._replaced = list(filter(self._is_replaced, ("language", "decoder", "encoder")))
+        self._replaced = list(filter(self._replacements, ("language", "decoder", "encoder")))
         lineup = self._suite.lineups[0]
         setup = Setup(
             self._suite.folder.language,
             has_writer=bool(lineup.writer) or "encoder" in self._replaced,
             has_reader=bool(lineup.reader) or "decoder" in self._replaced,
         )
-        self._trials = self._bench.plan(setup).trials
-        items = [item for trial in self._trials.values() for item in self._items(trial)]
+        setups = [setup]
+        if not lineup.writer and any(each.argnames for each in self._replacements("encoder")):
+            # It may only hand on the configured writer, which is none, and then more rows count.
+            setups.append(replace(setup, has_writer=False))
+        for each in setups:
+            for name, trial in self._bench.plan(each).trials.items():
+                self._cases[name].update(trial.cases)
+        items = [item for name in self._cases for item in self._items(all_modes()[name])]
         # A row's modes stay side by side, so that one worker writes its message, and only once.
         variants: dict[str, dict[str, list[pytest.Item]]] = defaultdict(lambda: defaultdict(list))
         for item in items:
             variants[item.stash[JOB].variant][item.stash[JOB].case.id].append(item)
         return [item for cases in variants.values() for same in cases.values() for item in same]
 
-    def _is_replaced(self, fixture: str) -> bool:
+    def _replacements(self, fixture: str) -> Sequence[pytest.FixtureDef[Any]]:
         # pytest has no public way to ask this before the items exist.
-        return len(self.session._fixturemanager.getfixturedefs(fixture, self) or ()) > 1
+        return (self.session._fixturemanager.getfixturedefs(fixture, self) or ())[1:]
 
     def _parametrize(self, metafunc: pytest.Metafunc) -> None:
-        cases = list(self._trials[metafunc.definition.name].cases.values())
+        cases = list(self._cases[metafunc.definition.name].values())
         metafunc.parametrize("case", cases, ids=[case_label(case) for case in cases])
         lineups = self._suite.lineups
         if len(self._bench.lineups) > 1:
@@ -84,9 +91,7 @@ class CaseModule(pytest.Module):
             indices = [lineup.index for lineup in lineups]
             metafunc.parametrize(LINEUP, indices, indirect=True, ids=ids)
 
-    def _items(self, trial: Trial) -> Iterable[pytest.Item]:
-        mode = trial.mode
-
+    def _items(self, mode: type[AnyMode]) -> Iterable[pytest.Item]:
         def run(case: Case) -> None:
             """`Execution` runs the case in this function's place."""
 

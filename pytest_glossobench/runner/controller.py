@@ -11,7 +11,6 @@ import pytest
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.report.pages import run_pages
-from pytest_glossobench.results.assemble import had_outage
 from pytest_glossobench.results.baseline import save_baseline
 from pytest_glossobench.results.gates import check_gates
 from pytest_glossobench.results.scorecard import Run
@@ -63,10 +62,12 @@ class Controller:
         for suite in self._bench.suites:
             runs = close_suite(self._bench, self._ledger, suite)
             closed += runs
-            if not runs and suite.gating.is_set:
-                missing = bool(self._ledger.unreported(suite))
-                status: Status = "failed" if missing else "skipped"
-                self._report(suite, "gate", status, "None of this language's cases ran.")
+            if runs or not suite.gating.is_set:
+                continue
+            if self._ledger.unreported(suite):
+                self._report(suite, "gate", "failed", "None of this language's cases ran.")
+            elif self._session.testscollected:  # Otherwise this report would hide exit code 5.
+                self._report(suite, "gate", "skipped", "None of this language's cases is selected.")
         for account, ungated in closed:
             self._release_held(account, ungated)
             run = self._gate(account, ungated)
@@ -121,8 +122,6 @@ class Controller:
         if not run.scorecard.complete:
             return ["no baseline was saved: the run is incomplete"]
         try:
-            if had_outage(run.records):
-                raise GlossobenchError("No baseline was saved: a back end failed.")
             if scorecards > 1:
                 raise GlossobenchError("No baseline was saved: run one language and reader for it.")
             save_baseline(run, self._bench.path(file))

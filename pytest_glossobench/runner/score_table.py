@@ -70,6 +70,8 @@ def _remarks(summary: Summary) -> Iterator[str]:
         yield f"{summary.truncation_rate:.0%} of replies were cut by the token limit"
     if seeds := summary.seeds:
         yield f"over {len(seeds.scores)} seeds, mean {seeds.mean:.3f} and SD {seeds.sd:.3f}"
+        if seeds.errors:
+            yield f"errors on the further seeds: {seeds.errors}"
     if clusters := summary.cluster_scores:
         yield "clusters " + ", ".join(f"{score:.2f}" for score in clusters.values())
     yield from summary.notes

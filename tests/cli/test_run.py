@@ -83,7 +83,7 @@ def test_a_langpack_is_a_language(shop, glossobench):
 
 def test_axes_filter_and_other_options_reach_pytest(shop, glossobench):
     words = f"run --config starter --decoder {LEARNER} --axes compression,task-effectiveness -k s2"
-    result = glossobench(*words.split(), "--junitxml=junit.xml")
+    result = glossobench(*words.split(), "--junitxml=junit.xml", "-W", "error", "-m", "not smatch")
     assert {mode: axis["n"] for mode, axis in result.card["axes"].items()} == {
         "compression": 10,
         "task_effectiveness": 10,

@@ -192,3 +192,11 @@ def test_seeds_report_their_spread(shop):
     assert len(seeds["scores"]) == 8
     assert set(seeds["scores"]) == {0, 1}
     assert seeds["sd"] > 0.3
+
+
+def test_errors_on_further_seeds_are_shown(shop):
+    shop.language(rows(4), examples=0, axes=["recoverability"])
+    result = shop.run(decoder=shop.model("return 'no idea'"), seeds=3)
+    assert result.card["axes"]["recoverability"]["seeds"]["errors"] == 8
+    for text in (result.text, (result.folder / "report.md").read_text()):
+        assert "errors on the further seeds: 8" in text

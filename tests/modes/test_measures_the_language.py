@@ -98,3 +98,28 @@ def test_the_scorecard_says_when_english_wins(shop):
     result = shop.run(decoder=shop.model("return json.dumps({'n': last.split()[-1]})"))
     assert (result.card["ms"], result.card["control_ms"]["english"]["score"]) == (0, 1)
     assert "plain English has the higher ms" in result.text
+
+
+def test_a_tested_row_in_other_words_is_no_example(shop):
+    corpus = [
+        ("train", "Please walk north", "ka mi", "north"),
+        ("train", "Look south", "lo su", "down"),
+        ("train", "Walk east", "ka te", "east"),
+        ("test", "Walk north.", "ka mi", "north"),
+        ("test", "Look south.", "lo so", "south"),
+    ]
+    shop.language(
+        [
+            {"split": s, "meaning": m, "ailang": a, "success_keys": {"to": k}}
+            for s, m, a, k in corpus
+        ]
+    )
+    result = shop.run("-m", "task_effectiveness", decoder=LEARNER)
+    (prompt,) = prompts(result.records()[0])
+    assert (prompt.count("Message:"), "ka te" in prompt) == (2, True)
+    assert "give a tested row away: 2" in result.text
+
+
+def test_test_rows_that_become_examples_are_mentioned(shop):
+    shop.language(rows(8, split="test"))
+    assert "4 marked test serve as examples" in shop.run(decoder=LEARNER).text

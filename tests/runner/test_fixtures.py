@@ -5,6 +5,9 @@ import json
 import pytest
 from support.runs import COUNTING, rows
 
+from pytest_glossobench import load_run
+from pytest_glossobench.results.parity import parity_breaches
+
 READERS = """
 import json, pytest
 
@@ -77,3 +80,30 @@ def test_a_broken_fixture_passes_no_gate(shop, body, complete, errors):
     assert (result.ret, result.card["complete"]) == (1, complete)
     assert result.card["gates"][0]["status"] == "failed"
     assert [record["error_kind"] for record in result.records()] == ["backend"] * errors
+
+
+def test_an_encoder_that_hands_on_no_writer_changes_nothing(shop):
+    shop.language(rows(8))
+    usual = shop.run().card
+    shop.pytester.makeconftest(
+        "import pytest\n@pytest.fixture\ndef encoder(encoder): return encoder"
+    )
+    assert shop.run().card == usual
+
+
+def test_a_reader_keeps_its_runs_name_when_the_others_are_filtered_out(shop):
+    readers = [shop.model(COUNTING, "good"), shop.model(COUNTING, "fine")]
+    shop.language(rows(8), axes=["recoverability"], decoder_model=readers)
+    assert shop.run("-k", "good", trust=True, id="x").folder.name == "x-good-model"
+
+
+def test_an_axiss_own_reader_names_the_run_and_counts_for_parity(shop):
+    cards = []
+    for name in ("good", "fine"):
+        axis = {"axis": "recoverability", "decoder_model": shop.model(COUNTING, name)}
+        shop.language(rows(8), axes=[axis])
+        result = shop.run(trust=True, model=shop.model(COUNTING, "writer"))
+        assert result.folder.name == f"writer-model+{name}-model"
+        cards.append(load_run(result.folder).scorecard)
+    (breach,) = parity_breaches(*cards)
+    assert breach.startswith("reader")

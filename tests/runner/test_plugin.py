@@ -135,6 +135,7 @@ def test_awkward_ids_and_text_stay_harmless(shop):
         ({"corpus": "corpsu"}, {}, "corpsu"),
         ({"decoder_model": "python:scripted:model"}, {}, "--glossobench-trust"),
         ({}, {"min": "recoverabilty:0.5"}, "'recoverability'"),
+        ({}, {"max_wall_seconds": "inf"}, "number of seconds"),
         ({}, {"min": "ms:50"}, "from 0 to 1"),
         ({}, {"baseline": "absent.json"}, "does not exist"),
         ({}, {"baseline": "b.json", "save_baseline": "b.json"}, "save over"),
@@ -215,3 +216,25 @@ def test_the_root_conftest_is_a_working_example(shop):
     result = shop.run("--lookup-reader", "-m", "recoverability", config="starter", max_rows=4)
     assert result.score("recoverability") == 1
     assert json.dumps(result.card["provenance"]["models"]).count("scripted-lookup") == 1
+
+
+def test_a_gate_does_not_hide_that_nothing_was_selected(shop):
+    shop.language(rows(4))
+    assert shop.run("-k", "mistyped", min="ms:0.1").ret == pytest.ExitCode.NO_TESTS_COLLECTED
+
+
+def test_a_run_with_an_outage_is_no_baseline(shop):
+    shop.language(rows(4))
+    down = shop.run(decoder=shop.model("raise OSError"), save_baseline="b.json", fail_on="gate")
+    assert (down.ret, (shop.path / "b.json").exists()) == (1, False)
+    assert shop.run(baseline=down.folder).ret == 4
+
+
+def test_unnamed_rows_that_share_a_meaning_still_meet_the_gate(shop):
+    corpus = [{"meaning": f"the meaning {n // 2}", "ailang": f"z{n}"} for n in range(20)]
+    shop.language(corpus)
+    before = shop.run().folder
+    shop.language([row | {"ailang": row["ailang"] * 4} for row in reversed(corpus)])
+    result = shop.run(baseline=before)
+    assert result.ret == 1
+    assert len(result.card["gates"][0]["worse"]) == 20
