@@ -12,3 +12,5 @@ MAX_YAML_VALUES = 100_000
 MAX_GRAPH_VARIABLES = 500
 MAX_PROBLEMS_PER_FILE = 100
 """Reading stops after this many syntax errors."""
+
+TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING}"

@@ -18,7 +18,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "fail-on": {
         "choices": ("review", "error", "gate"),
         "default": "error",
-        "help": "the mildest thing that fails the run (default: error)",
+        "help": "from which level up the run fails (default: error)",
     },
     "min": {
         "action": "append",

@@ -1,11 +1,11 @@
 """The options and the output that the commands over stored runs share."""
 
 import argparse
-import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from pytest_glossobench.cli.printing import figure, interval, table
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.results.comparison import Comparison, Contrast
 
@@ -32,33 +32,11 @@ def add_comparing_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
-
-
-def print_lines(lines: Iterable[str]) -> None:
-    for line in lines:
-        print(printable(line))
-
-
 def refuse(option: str, reasons: Sequence[str]) -> int:
     """The exit status of a strict option."""
     for reason in reasons:
         print(printable(f"{option}: {reason}"), file=sys.stderr)
     return int(bool(reasons))
-
-
-def figure(value: float | None, form: str = ".3f") -> str:
-    return "-" if value is None else format(value, form)
-
-
-def interval(ci: tuple[float, float] | None, form: str = ".3f") -> str:
-    return f"[{ci[0]:{form}}, {ci[1]:{form}}]" if ci else "-"
-
-
-def table(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def comparison_lines(comparison: Comparison) -> list[str]:

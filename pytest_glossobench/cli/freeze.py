@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pytest_glossobench.cli.comparing import print_lines
+from pytest_glossobench.cli.printing import print_lines
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import load_language

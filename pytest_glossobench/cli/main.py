@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
+from typing import NoReturn
 
 from pytest_glossobench import __version__
 from pytest_glossobench.errors import GlossobenchError
@@ -34,11 +35,16 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """argparse's own exit code, 2, would read as a result."""
+        self.print_usage(sys.stderr)
+        self.exit(BAD_INPUT, f"{self.prog}: error: {printable(message)}\n")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(
-        prog="glossobench", description="Benchmarks for invented languages."
-    )
+    parser = _Parser(prog="glossobench", description="Benchmarks for invented languages.")
     parser.add_argument("--version", action="version", version=f"pytest-glossobench {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

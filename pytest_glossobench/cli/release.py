@@ -4,7 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from pytest_glossobench.cli.comparing import add_store_options, print_lines
+from pytest_glossobench.cli.comparing import add_store_options
+from pytest_glossobench.cli.printing import print_lines
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.results.lookup import find_folder

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pytest_glossobench.cli.comparing import print_json, print_lines
+from pytest_glossobench.cli.printing import print_json, print_lines
 from pytest_glossobench.files.atomic import write_bytes, write_text
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.report.checklist import checklist
@@ -13,7 +13,7 @@ from pytest_glossobench.report.export import exported_files
 from pytest_glossobench.report.pages import pages, summary
 from pytest_glossobench.report.scores import verdict_counts
 from pytest_glossobench.report.subject import Subject, told_apart
-from pytest_glossobench.results.store import SCORECARD, load_run
+from pytest_glossobench.results.store import SCORECARD, folder_of, load_run
 
 COMPARISON = "comparison"
 
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    folders = [path.parent if path.is_file() else path for path in arguments.runs]
+    folders = list(map(folder_of, arguments.runs))
     runs = map(load_run, arguments.runs)
     subjects = told_apart(list(map(Subject.of, runs, folders)))
     written: list[Path] = []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.results import review
-from pytest_glossobench.results.store import load_run
+from pytest_glossobench.results.store import folder_of, load_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     stored = load_run(arguments.run)
-    folder = arguments.run if arguments.run.is_dir() else arguments.run.parent
+    folder = folder_of(arguments.run)
     done = []
     if arguments.export:
         rows = review.export_worksheet(folder, stored, arguments.export)

@@ -7,10 +7,9 @@ from pytest_glossobench.cli.comparing import (
     add_comparing_options,
     add_store_options,
     comparison_lines,
-    print_json,
-    print_lines,
     refuse,
 )
+from pytest_glossobench.cli.printing import print_json, print_lines
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.results.comparison import compare_runs
 from pytest_glossobench.results.lookup import find_folder

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pytest_glossobench.cli.comparing import print_json, print_lines
+from pytest_glossobench.cli.printing import print_json, print_lines
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.results.verification import verify_release
 

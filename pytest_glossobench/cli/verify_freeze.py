@@ -2,8 +2,8 @@
 
 import argparse
 
-from pytest_glossobench.cli.comparing import print_lines
 from pytest_glossobench.cli.freeze import add_arguments, language_and_pins
+from pytest_glossobench.cli.printing import print_lines
 from pytest_glossobench.results.freeze import drift
 
 __all__ = ["add_arguments", "run"]

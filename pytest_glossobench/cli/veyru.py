@@ -2,13 +2,14 @@
 
 import argparse
 import re
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import get_args
 
-from pytest_glossobench.cli.comparing import print_json, print_lines
+from pytest_glossobench.cli.printing import print_json, print_lines
 from pytest_glossobench.cli.veyru_lines import audit_lines, game_lines, games_lines
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.documents import read_json_records
@@ -17,7 +18,7 @@ from pytest_glossobench.files.text import refusal
 from pytest_glossobench.models.cache import cache_folder
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool
-from pytest_glossobench.results.store import RESULTS, SCORECARD, load_run
+from pytest_glossobench.results.store import SCORECARD, folder_of, load_run
 from pytest_glossobench.results.veyru_analysis import save_perplexities
 from pytest_glossobench.veyru import audit
 from pytest_glossobench.veyru.analysis import Surprisals, analyze, link_texts, totals
@@ -99,7 +100,8 @@ def _export(arguments: argparse.Namespace) -> int:
         raise refusal(arguments.log, None, "there are several games", _choose_from(games))
     roles = (arguments.role,) if arguments.role else ROLES
     rows = export(game, arguments.to, roles, arguments.rounds, arguments.license)
-    print_lines([f"Wrote {rows} rows. Score them with: pytest --glossobench-config={arguments.to}"])
+    option = shlex.quote(f"--glossobench-config={arguments.to}")
+    print_lines([f"Wrote {rows} rows. Score them with: pytest {option}"])
     return 0
 
 
@@ -132,10 +134,8 @@ def _audit(arguments: argparse.Namespace) -> int:
 
 
 def _run_folder(log: Path) -> Path | None:
-    if log.is_dir():
-        return log
-    stored = log.name in (RESULTS, SCORECARD) and log.is_file()
-    return log.parent if stored and (log.parent / SCORECARD).is_file() else None
+    folder = folder_of(log)
+    return folder if log.is_dir() or (folder / SCORECARD).is_file() else None
 
 
 def _games(log: Path, chosen: str | None) -> list[GameLog]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_glossobench.cli.comparing import figure, interval, table
+from pytest_glossobench.cli.printing import figure, interval, table
 from pytest_glossobench.models.request import NoAnswer
 from pytest_glossobench.veyru.analysis import Figures, GameFigures
 from pytest_glossobench.veyru.audit import Agreement, Labelled

@@ -9,9 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from pytest_glossobench.errors import InputError, Problem, Source, raise_if_any
-from pytest_glossobench.files.text import decode_file, nfc, refusal
+from pytest_glossobench.files.text import SURROGATE, decode_file, nfc, refusal
 from pytest_glossobench.files.yaml_tree import parse_yaml
-from pytest_glossobench.limits import MAX_LINE_CHARACTERS, MAX_NESTING, MAX_PROBLEMS_PER_FILE
+from pytest_glossobench.limits import (
+    MAX_LINE_CHARACTERS,
+    MAX_NESTING,
+    MAX_PROBLEMS_PER_FILE,
+    TOO_DEEP,
+)
 
 Record = tuple[Source, dict[str, Any]]
 
@@ -20,8 +25,6 @@ NOT_AN_OBJECT = "this is not a JSON object"
 _BLANK = re.compile(r"\s*")
 _SEPARATOR = re.compile(r"[\s,:]*")
 _DOCUMENT = re.compile(r'\[|\{\s*"cases"|\{[ \t]*\n')
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING}"
 
 
 class _Refused(ValueError):
@@ -108,7 +111,7 @@ class _Scanner:
                 list(self._children(start))  # one of them raises, with a nearer line
             raise refusal(self.path, self.line(start), *error.args) from None
         except RecursionError:
-            raise refusal(self.path, self.line(start), _TOO_DEEP, "Flatten them") from None
+            raise refusal(self.path, self.line(start), TOO_DEEP, "Flatten them") from None
         except ValueError:
             cause = "a number has thousands of digits"
             raise refusal(self.path, self.line(start), cause, "Put it in quotes") from None
@@ -171,14 +174,14 @@ class _Scanner:
 
 def _composed(value: Any, depth: int) -> Any:
     if isinstance(value, str):
-        if half := _SURROGATE.search(value):
+        if half := SURROGATE.search(value):
             cause = f"a string holds half a character ({half[0]!a})"
             raise _Refused(cause, "Restore its other half, or remove it")
         return nfc(value)
     if not isinstance(value, list | dict):
         return value
     if depth > MAX_NESTING:
-        raise _Refused(_TOO_DEEP, "Flatten them")
+        raise _Refused(TOO_DEEP, "Flatten them")
     if isinstance(value, list):
         return [_composed(item, depth + 1) for item in value]
     return _object([(_composed(k, depth), _composed(v, depth + 1)) for k, v in value.items()])

@@ -19,6 +19,8 @@ Cells = tuple[int, list[str]]
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
+_HEADER_LINES = 10
+_LONGEST_HEADER = 100_000
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 _QUOTED = r'(?:^|(?<=\t))"(?:[^"]|"")*+"(?=\t|$)'
@@ -121,6 +123,7 @@ def _quotes_are_syntax(tsv: str) -> bool:
 @dataclass(frozen=True)
 class _Header:
     line: int
+    """Its last, where a cell holds line breaks."""
     delimiter: str
     cells: list[str]
     names: list[str]
@@ -156,11 +159,18 @@ def _possible_headers(text: str, path: Path, aliases: Mapping[str, str]) -> Iter
     # A file of one column shows no delimiter, so the suffix's own comes first.
     delimiters = sorted(_DELIMITERS, key=lambda mark: (mark == "\t") != (path.suffix == ".tsv"))
     lines = ((n, line) for n, line in enumerate(io.StringIO(text), 1) if line.strip(",;\t \n"))
-    for number, line in islice(lines, _HEADER_WITHIN):
+    first = [(number, line[:_LONGEST_HEADER]) for number, line in islice(lines, _HEADER_WITHIN)]
+    for place in range(len(first)):
         for delimiter in delimiters:
-            [cells] = csv.reader([line[:100_000]], delimiter=delimiter)
+            # A quoted cell may hold line breaks, if its quote is closed.
+            span = first[place : place + _HEADER_LINES]
+            reader = csv.reader((line for _, line in span), delimiter=delimiter, strict=True)
+            try:
+                cells, last = next(reader), span[reader.line_num - 1][0]
+            except csv.Error:
+                cells, last = next(csv.reader([span[0][1]], delimiter=delimiter)), span[0][0]
             names = [column_name(cell.strip().strip('"')) for cell in cells]
-            yield _Header(number, delimiter, cells, rename_columns(names, aliases))
+            yield _Header(last, delimiter, cells, rename_columns(names, aliases))
 
 
 def csv_text(

@@ -25,6 +25,7 @@ _NOT_TEXT = {
 }
 _FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.DOTALL)
 _DATA = (".json", ".jsonl", ".yaml", ".yml", ".csv", ".tsv")
+SURROGATE = re.compile("[\ud800-\udfff]")
 _SAVE_AS_UTF8 = 'Save it as plain UTF-8 text (in a spreadsheet, "CSV UTF-8")'
 
 

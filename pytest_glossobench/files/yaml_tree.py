@@ -13,17 +13,15 @@ from typing import Any, Self
 import yaml
 
 from pytest_glossobench.errors import InputError, Problem, Source, raise_if_any
-from pytest_glossobench.files.text import nfc, refusal
-from pytest_glossobench.limits import MAX_CONFIG_CHARACTERS, MAX_NESTING, MAX_YAML_VALUES
+from pytest_glossobench.files.text import SURROGATE, nfc, refusal
+from pytest_glossobench.limits import MAX_CONFIG_CHARACTERS, MAX_NESTING, MAX_YAML_VALUES, TOO_DEEP
 
 Keys = tuple[str | int, ...]
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,30}")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]{1,2})?")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _UNTAGGED = "?"
-_TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING}"
 
 
 class WrittenNumber(float):
@@ -67,7 +65,7 @@ def parse_yaml(text: str, path: Path) -> YamlTree:
         line = text.count("\n", 0, error.position) + 1
         raise refusal(path, line, "YAML allows no control characters", "Remove it") from None
     except RecursionError:
-        raise refusal(path, None, _TOO_DEEP, "Flatten them") from None
+        raise refusal(path, None, TOO_DEEP, "Flatten them") from None
     builder = _Builder(path)
     value = builder.build(root, ()) if root else None
     raise_if_any(dict.fromkeys(builder.problems))
@@ -105,7 +103,7 @@ class _Builder:
             raise refusal(self.path, line, cause, "Use fewer aliases")
         if depth > MAX_NESTING and not isinstance(node, yaml.ScalarNode):
             remedy = "Flatten them, and let no alias refer to itself"
-            raise refusal(self.path, line, _TOO_DEEP, remedy)
+            raise refusal(self.path, line, TOO_DEEP, remedy)
         if node.tag not in (_UNTAGGED, "tag:yaml.org,2002:str"):
             self._note(node, f"the tag {node.tag!r} is not read", "Write a plain value")
         if keys:
@@ -144,7 +142,7 @@ class _Builder:
 
     def _text(self, node: yaml.Node) -> str:
         text: str = node.value
-        if _SURROGATE.search(text):  # an emoji escaped as JSON does it, in two halves
+        if SURROGATE.search(text):  # an emoji escaped as JSON does it, in two halves
             try:
                 text = text.encode("utf-16", "surrogatepass").decode("utf-16")
             except UnicodeDecodeError:

@@ -108,6 +108,8 @@ def _scan(path: Path, meaning: str, may_be_stray: bool) -> tuple[Sequence[Record
         if not problem.cause.startswith("no header"):
             raise
         remedy = "Rename the column, or name it in the config: `columns: {meaning: COLUMN}`"
+        if "'required'" in problem.cause.lower():
+            remedy = "A table holds only corpus rows: write other cases as JSON or JSON Lines"
         raise InputError(Problem(problem.cause, remedy, problem.source)) from None
     return _restored(rows), problems
 
@@ -118,8 +120,9 @@ def _restored(rows: Sequence[Record]) -> Sequence[Record]:
         for _, row in rows:
             row["id"] = row["id"].removesuffix(".0")
     for name in rows[0][1] if rows else ():
-        if all(_INTEGERS.fullmatch(row[name]) for _, row in rows):
-            for source, row in rows:
+        filled = [(source, row) for source, row in rows if row[name].strip()]
+        if all(_INTEGERS.fullmatch(row[name]) for _, row in filled):
+            for source, row in filled:
                 row[name] = parse_json(re.sub(r"\b0+(?=\d)", "", row[name]), source.path)
     return rows
 

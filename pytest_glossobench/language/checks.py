@@ -1,5 +1,6 @@
 """Checks across a language's cases and vocabulary, which need no model."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -33,6 +34,17 @@ def errors(language: Language, tree: YamlTree) -> Iterator[Problem]:
         if name not in word_lists():
             cause = f"there is no concept list {name!r}"
             yield Problem(cause, suggestion(name, word_lists()), tree.source("coverage"))
+
+
+def hints(language: Language) -> Iterator[str]:
+    """What is allowed, but more often a slip."""
+    rows = language.rows
+    if rows and not language.config.model and all(row.ailang is None for row in rows):
+        yield "no row has an `ailang`: name its column under `columns`, or set a writer"
+    for case in (*language.decode_cases, *language.round_trips):
+        for phrase in (phrase for each in (*case.required, *case.forbidden) for phrase in each):
+            if re.search(r"[^\W\d]\s*[,|/]\s*[^\W\d]", phrase):
+                yield f"{case.source}: {phrase!r} is one phrase; write alternatives as a list"
 
 
 def flaws(language: Language, tree: YamlTree) -> Iterator[Problem]:

@@ -9,9 +9,9 @@ from pydantic import ValidationError
 
 from pytest_glossobench.errors import Problem, Source
 from pytest_glossobench.files.text import decode_file, refusal
-from pytest_glossobench.files.yaml_tree import YamlTree, parse_yaml
+from pytest_glossobench.files.yaml_tree import Keys, YamlTree, parse_yaml
 from pytest_glossobench.language.config import Config
-from pytest_glossobench.language.explain import Keys, explain
+from pytest_glossobench.language.explain import explain
 from pytest_glossobench.language.findings import Findings
 
 OLD_KEYS = ("kind", "judges", "elo")
@@ -23,7 +23,6 @@ OLD_DATASET = "ai-lang"
 class ConfigFile:
     config: Config
     """Where keys are wrong, it holds the rest, so that their files can still be checked."""
-    tree: YamlTree
     old_style: bool
 
 
@@ -48,7 +47,7 @@ def build_config(tree: YamlTree, overrides: Mapping[str, Any], findings: Finding
         wrong = {detail["loc"][0] for detail in error.errors()}
         sound = {key: value for key, value in values.items() if key not in wrong}
         config = Config.model_validate({"language": "unnamed"} | sound)
-    return ConfigFile(config, tree, old_style=written != tree.value)
+    return ConfigFile(config, old_style=written != tree.value)
 
 
 def _without_old_keys(tree: YamlTree, findings: Findings) -> dict[str, Any]:

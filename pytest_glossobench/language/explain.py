@@ -10,8 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from pytest_glossobench.errors import Problem, Source
-
-Keys = tuple[str | int, ...]
+from pytest_glossobench.files.yaml_tree import Keys
 
 _WANTED = {
     "string_type": "Write text, in quotes",

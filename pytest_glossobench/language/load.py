@@ -143,6 +143,7 @@ class _Loader:
         self.findings.errors += checks.errors(language, self.tree)
         self.findings.flaws += [*aside.findings.errors, *checks.flaws(language, self.tree)]
         self.findings.notes += checks.notes(language)
+        self.findings.notes += checks.hints(language)
         if vocabulary and sheet:
             self.findings.flaws += checks.disagreements(vocabulary, sheet)
         return language

@@ -12,7 +12,7 @@ TokenKind = Literal["root", "numeral", "literal", "punctuation", "unknown"]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _LETTER = rf"[\p{{L}}--[{_UNSPACED}\p{{Extended_Pictographic}}]]"
-_DIGIT = r"\d(?![\ufe0f\u20e3])"  # a keycap starts with a digit, but is no numeral
+_DIGIT = r"\d(?![\ufe0f\u20e3])"  # not the digit inside a keycap emoji
 _SHORTCODE = regex.compile(r":(?:[\w+-]*\p{L}[\w+-]*|(?<!\d:)[+-]?\d+(?=:(?!\d))):")
 _GRAPHEME = regex.compile(r"\X")
 _SPACE = regex.compile(r"[^\S\n]*")

@@ -34,6 +34,12 @@ def read_vocabulary(path: Path, findings: Findings) -> Vocabulary:
         if kind not in _KINDS:
             cause = f"{cells['kind']!r} is not a kind of entry"
             findings.errors.append(Problem(cause, suggestion(kind, _KINDS), source))
+        elif (
+            cells.get("meaning", "").lower() == "meaning"
+            and cells.get("root", "").lower() in _KINDS
+        ):
+            remedy = "Keep one header, and tell roots from compounds in a `kind` column"
+            findings.errors.append(Problem("this row is a second header", remedy, source))
         elif blank := [name for name in _NEEDED if not cells.get(name)]:
             cause = f"the entry has no {blank[0]}"
             findings.errors.append(Problem(cause, "Fill it in, or remove the row", source))
@@ -89,6 +95,10 @@ def _markdown_rows(table: MarkdownTable, findings: Findings) -> Iterator[TableRo
         cause = f"the table has no column {missing[0]!r} (found {', '.join(table.columns)})"
         findings.errors.append(Problem(cause, "Name its columns root and meaning", table.source))
         return
+    if twice := [name for name in _NEEDED if names.count(name) > 1]:
+        cause = f"two columns are read as {twice[0]!r}"
+        findings.errors.append(Problem(cause, "Give each entry a row of its own", table.source))
+        return
     implied = {
         "kind": _kind(table.columns[names.index("root")], table.headings),
         "group": table.headings[-1] if table.headings else "",
@@ -102,11 +112,19 @@ def _markdown_rows(table: MarkdownTable, findings: Findings) -> Iterator[TableRo
             yield source, implied | written
 
 
+def _is_label(heading: str) -> bool:
+    return bool(
+        re.search(r"(root|compound|paraphrase)s\b|^\W*(compound|paraphrase)", heading.lower())
+    )
+
+
 def _kind(header: str, headings: tuple[str, ...]) -> str:
     """A table's kind, by the header of its forms or else by the nearest heading that tells."""
     if (named := header.removesuffix("s")) in ("compound", "paraphrase"):
         return named
-    for heading in reversed(headings):
+    # A title such as "Kesh: a compound language" does not outweigh a column headed `root`.
+    short = [heading for heading in headings if named != "root" or _is_label(heading)]
+    for heading in reversed(short):
         if kinds := set(re.findall(rf"\b({'|'.join(_KINDS)})s?\b", heading.lower())):
             if len(kinds) == 1:
                 return str(kinds.pop())

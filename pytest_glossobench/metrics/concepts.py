@@ -46,7 +46,9 @@ _PARADIGMS = (
     "a an",
     "person people",
 )
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _BASE_FORM = {form: forms.split()[0] for forms in _PARADIGMS for form in forms.split()}
+_BASE_FORM |= {str(number): word for number, word in enumerate(_NUMBERS.split())}
 _REGULAR = regex.compile(r"(\p{L}{3,}?)(ies|ied|es|s|ed|ing)")
 
 

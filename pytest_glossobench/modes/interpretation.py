@@ -12,11 +12,25 @@ from pytest_glossobench.templating import render_prompt
 
 _FEWEST_TOKENS = 96
 _TOKENS_A_WORD = 8
+_LONGEST_WORD = 16
 
 # Models that cannot be held to our keys choose their own.
-_READINGS = ("reading", "translation", "english", "interpretation", "meaning")
+_TRANSLATIONS = ("reading", "translation", "english")
+_READINGS = (*_TRANSLATIONS, "interpretation", "meaning")
+_LIKELY_KEY = regex.compile(r"answer|decod|english|output|result|sentence|text|translat")
 _NOTES = r"notes?|guess(?:es)?|assumptions?|explanations?|comments?|reasoning|alternatives?"
 _BRACKETED_NOTE = regex.compile(rf"[(\[]\W*(?:{_NOTES})\W*?:[^)\]]*[)\]]?", regex.IGNORECASE)
+_LOOSE_NOTE = regex.compile(
+    rf"""^[ *_#>-]* (?:[\w'’]+[ ]){{1,2}} (?:notes?|guess(?:es)?|assumptions?) [*_]*:
+         | ^[ *_#>-]* (?:{_NOTES}) [*_]* [ ][-–—][ ]
+         | <(?:{_NOTES})> | (?<=\n|[.!?][ ]) note[ ]that\b""",
+    regex.IGNORECASE | regex.MULTILINE | regex.VERBOSE,
+)
+_LEAD_IN = regex.compile(
+    r"\A[^.:\n]{0,60}\b(?:the|this) (?:message|sentence)\b[^.:\n]{0,80}?"
+    r"\b(?:means|translates (?:to|as))\b:?",
+    regex.IGNORECASE,
+)
 _LABEL = regex.compile(
     rf"""(?<=^|[{{,.;!?"”—–-]) [ \t"'*_#>-]* ({"|".join(_READINGS)}|{_NOTES}) ["'*_]* [ ]*:
          | ^[*_#]+ [ ]* ({"|".join(_READINGS)}|{_NOTES}) [*_ ]*$""",
@@ -40,10 +54,15 @@ def reading_request(primer: str, message: str, *, strict: bool, seed: int) -> Re
     system = Message("system", render_prompt("decode", primer=primer, strict=strict))
     return Request(
         (system, Message("user", reading_turn(message))),
-        _FEWEST_TOKENS + _TOKENS_A_WORD * len(message.split()),
+        _FEWEST_TOKENS + _TOKENS_A_WORD * sum(map(_words_in, message.split())),
         json_keys=("reading", "notes"),
         seed=seed,
     )
+
+
+def _words_in(run: str) -> int:
+    """A long run with no space is an unspaced script, or several words joined."""
+    return 1 if len(run) <= _LONGEST_WORD else len(run) // 2
 
 
 def interpretation_of(reply: Reply, request: Request) -> Interpretation:
@@ -52,11 +71,14 @@ def interpretation_of(reply: Reply, request: Request) -> Interpretation:
     braces = regex.search(r"\{.*\}", text, regex.DOTALL)
     if braces and (parsed := parse_object(braces[0], _READINGS)) is not None:
         by_name = {key.lower(): value for key, value in parsed.items()}
-        for key in _READINGS:
-            if key in by_name:
-                return Interpretation(_sections(_values(by_name[key])).reading, parsed)
         text = text.replace(braces[0], "")
-    found = _sections(text.replace("\\n", "\n") if "{" in text else text)
+        for key in (*_READINGS, *filter(_LIKELY_KEY.search, by_name)):
+            if key in by_name:
+                # "Note: buy food" may itself be what the message says.
+                value = _values(by_name[key])
+                return Interpretation(_sections(value).reading or value, parsed)
+    prose = _LEAD_IN.sub("", text.replace("\\n", "\n") if "{" in text else text)
+    found = _sections(_LOOSE_NOTE.sub("\nNotes:", prose))
     if found.reading:
         return found
     if reply.finish == "length":
@@ -83,5 +105,6 @@ def _sections(text: str) -> Interpretation:
         name = (label[1] or label[2]).lower()
         sections.setdefault(name, text[label.end() : end].strip(" \n*\"',{}"))
     prose = [text[: starts[0]].strip(" \n{`"), *map(sections.get, _READINGS)]
-    reading = sections.get("reading", "\n".join(filter(None, prose)))
+    labelled_as_such = (sections[name] for name in _TRANSLATIONS if name in sections)
+    reading = next(labelled_as_such, "\n".join(filter(None, prose)))
     return Interpretation(reading, sections or None)

@@ -16,6 +16,7 @@ from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis import Axis
 from pytest_glossobench.modes.base import NO_MODEL
 from pytest_glossobench.modes.outcome import Outcome, Record, Summary
+from pytest_glossobench.modes.split import meaning_key
 from pytest_glossobench.templating import render_prompt
 
 
@@ -98,6 +99,9 @@ class Learnability(Axis[list[str]]):
         notes = [f"accuracy {', '.join(steps)}"]
         if (asked := max(self.settings.shot_schedule)) > len(self.pool):
             notes.append(f"k={asked} is cut to the {len(self.pool)} examples that there are")
+        distinct = {(meaning_key(row), message) for row, message in self.corpus_messages}
+        if self.writes and len(distinct) > len({meaning for meaning, _ in distinct}):
+            notes.append("some meanings have several messages, and only a row's own is a hit")
         return summary.replace(details=details, notes=tuple(notes))
 
     def _curve(self, records: Sequence[Record], key: str) -> list[float]:

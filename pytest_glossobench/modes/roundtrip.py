@@ -1,4 +1,4 @@
-"""Blind round trip: English is encoded from the primer, then decoded in a fresh context."""
+"""Round trip: one chat writes the message, and another, which never saw the English, reads it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import regex
 
 from pytest_glossobench.language.cases import RoundTripCase
 from pytest_glossobench.metrics.concepts import Text
+from pytest_glossobench.models.answer import parse_object
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
 from pytest_glossobench.modes import fewshot
@@ -21,6 +22,7 @@ _TOKENS_A_WORD = 8
 _MOST_SHOWN = 8
 
 _QUOTATION = regex.compile(r'"([^"\n]+)"|“([^“”\n]+)”')
+_LABEL = regex.compile(r"\A(?:translation|encoding|encoded|answer):\s*", regex.IGNORECASE)
 _NAME = regex.compile(r"(?<!\w)\p{Lu}\w+(?: \p{Lu}\w+)*")
 _SENTENCE_OPENS = regex.compile(r"(?:\A|[.!?:\n\"“])\W*\Z")
 
@@ -58,7 +60,7 @@ class RoundTrip(ConceptMode[RoundTripCase, Trip]):
             seed=self.setup.seed,
         )
         (reply,) = yield [Ask(self.setup.writer_else_reader, "write", request)]
-        written = fewshot.plain_answer(reply, request)
+        written = _unwrapped(fewshot.plain_answer(reply, request))
         message = self.language.normalize(written.replace("`", "") if self._fenced else written)
         if self._fault(case, message):
             return Trip(message, None)
@@ -93,6 +95,16 @@ class RoundTrip(ConceptMode[RoundTripCase, Trip]):
     def _fenced(self) -> bool:
         """Whether a backtick can only be Markdown, which writers copy from the spec."""
         return not any("`" in form for form in self.lexicon.entries)
+
+
+def _unwrapped(written: str) -> str:
+    """Less a label, quotes or a JSON object round the whole message."""
+    match list((parse_object(written) or {}).values()) if written.startswith("{") else None:
+        case [str(only)]:
+            return only
+    written = _LABEL.sub("", written)
+    quoted = _QUOTATION.fullmatch(written)
+    return quoted[1] or quoted[2] if quoted else written
 
 
 def _literals(case: RoundTripCase) -> set[str]:

@@ -8,7 +8,7 @@ from pytest_glossobench.language.cases import GraphCase
 from pytest_glossobench.metrics.amr import GraphError, first_graph, parse_graph
 from pytest_glossobench.metrics.intervals import Interval, mean_interval
 from pytest_glossobench.metrics.smatch import Match, smatch, total
-from pytest_glossobench.models.answer import answer_text
+from pytest_glossobench.models.answer import answer_text, parse_object
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Request
 from pytest_glossobench.modes import fewshot
@@ -47,7 +47,9 @@ class Smatch(Mode[GraphCase, str]):
             (self._system, turn), self._room, fewshot.stops(()), "(", seed=self.setup.seed
         )
         (reply,) = yield [Ask(self.setup.reader_else_writer, "graph", request)]
-        graph = first_graph(answer_text(reply, request))
+        text = answer_text(reply, request)
+        wrapped = (parse_object(text) or {}).values() if '{"' in "".join(text.split()) else ()
+        graph = first_graph(next((it for it in wrapped if isinstance(it, str) and "(" in it), text))
         if reply.finish == "length" and graph.count("(") > graph.count(")"):
             raise NoAnswer("truncated", f"the graph was still open after {self._room} tokens")
         return graph

@@ -163,7 +163,7 @@ class _Games(Mode[GameCase, GameLog]):
 
 class ModelGames(_Games):
     name = "veyru"
-    description = "two agents save an alien over a link where every character costs"
+    description = "two agents treat an alien, and pay for each character they exchange"
 
     def skip_reason(self) -> str | None:
         if not self.language.config.veyru:

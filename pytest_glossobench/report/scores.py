@@ -63,8 +63,8 @@ def modes_of(figures: Sequence[Iterable[str]]) -> list[str]:
 def notices(card: Scorecard) -> Iterator[Notice]:
     if failed := [gate.name for gate in card.gates if gate.status == "failed"]:
         yield Notice(f"{counted(len(failed), 'gate')} failed:", f"{', '.join(failed)}.", "bad")
-    if card.extent != "whole" or not card.complete:
-        yield Notice("Partial run.", _PARTIAL.get(card.extent, "A required axis was skipped."))
+    if card.extent != "whole":
+        yield Notice("Partial run.", _PARTIAL[card.extent])
     if not card.rankable:
         tone: Tone = "plain" if card.ms is None else "warn"
         yield Notice("Not rankable:", f"{'; '.join(card.unrankable_because)}.", tone)

@@ -20,8 +20,8 @@ CONTROLS_IN_BRIEF = {
 }
 
 TERMS = {
-    "pass": "The answer meets the case.",
-    "review": "There is an answer, and it falls short.",
+    "pass": "The case got what it asked for.",
+    "review": "The model answered, but not well enough.",
     "error": "There is no answer to score. The case scores 0 and still counts in n.",
     "interval": "Where the score would likely lie on other cases like these. To tell whether two "
     "runs differ, use a paired test, not the overlap of their intervals.",

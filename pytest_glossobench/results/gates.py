@@ -133,7 +133,7 @@ def _sensitivity(drop: Drop, level: float, cases: int) -> str:
         )
     return (
         f"The smallest drop it would catch 80% of the time is {smallest:.3f}, "
-        f"as much as {smallest * cases:.1f} cases falling from 1 to 0. {least}."
+        f"or {smallest * cases:.1f} cases' worth of score. {least}."
     )
 
 

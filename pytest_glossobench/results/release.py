@@ -14,7 +14,7 @@ from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.modes.outcome import Record
 from pytest_glossobench.results.scorecard import Hashes, Run
-from pytest_glossobench.results.store import LANGUAGE, RESULTS, SCORECARD
+from pytest_glossobench.results.store import LANGUAGE, RESULTS, SCORECARD, folder_of
 from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
 
 MANIFEST = "manifest.json"
@@ -65,7 +65,7 @@ class Manifest(Versioned):
 def write_release(run: Run, source: Path, target: Path, *, with_csv: bool = False) -> Manifest:
     """`source` is the path that `run` was loaded from."""
     _refuse_to_destroy(target)
-    folder = source if source.is_dir() else source.parent
+    folder = folder_of(source)
     with replace_folder(target) as staging:
         for name in RUN_FILES:
             shutil.copyfile(folder / name, staging / name)

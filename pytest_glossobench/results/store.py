@@ -53,10 +53,14 @@ def write_run(run: Run, folder: Path, reports: Mapping[str, str] | None = None) 
                 results.write(_line(record.model_dump_json()).encode())
 
 
+def folder_of(path: Path) -> Path:
+    """A run may be named by one of its own files."""
+    return path.parent if path.name in _REWRITTEN and path.is_file() else path
+
+
 def load_run(path: str | Path) -> Run:
     """From a run's folder, or a file in it."""
-    path = Path(path)
-    folder = path.parent if path.name in _REWRITTEN and path.is_file() else path
+    folder = folder_of(path := Path(path))
     if not (folder / SCORECARD).is_file():
         found = sorted(folder.glob(f"*/{SCORECARD}")) or sorted(folder.glob(f"*/*/{SCORECARD}"))
         example = found[0].parent if found else "reports/<language>/v1/<id>"

@@ -27,74 +27,79 @@ MOTIFS = (
     Motif(
         "Alignment Collapse",
         5,
-        "Its light jumps about in no order and its hum keeps cutting out. The edges look well.",
+        "Flashes hop from place to place at random, and the hum drops in and out. Its "
+        "edges are normal.",
     ),
     Motif(
         "Drift Escalation",
         5,
-        "Light creeps across its faces, the edges look smeared, and its pitch will not hold.",
+        "The glow wanders slowly over each face. Its outline is blurred, and the note "
+        "keeps wavering.",
     ),
     Motif(
         "Echo Saturation",
         4,
-        "It glares, several hums are stacked up, and the pattern on some faces is stuck.",
+        "It is too bright to look at for long. I hear hum upon hum, and a few faces have frozen.",
     ),
     Motif(
         "Leak Instability",
         1,
-        "Light drains from its corners and edges but not its face centres. The rim hums weakly.",
+        "The middle of each face still glows, but corners and edges are going dark. The "
+        "rim barely hums.",
     ),
     Motif(
         "Low Intensity",
         2,
-        "It is faint all over, its hum is hard to hear, and its patterns have gone pale.",
+        "The whole of it is dim, with washed-out patterns, and I can only just make out a hum.",
     ),
     Motif(
         "High Intensity",
         2,
-        "It is a blinding white, it makes a loud rasping noise, and it gives off heat.",
+        "White light pours off it, too strong to face. It grates loudly, and I can feel its heat.",
     ),
     Motif(
         "Phase Inversion",
         5,
-        "Facing sides go light and dark by turns, the hum flips between two notes in step, "
-        "and the edges blink.",
+        "When one face brightens its opposite darkens, and back. Two notes follow suit. "
+        "The edges flash.",
     ),
     Motif(
         "Resonance Cascade",
         3,
-        "A single face outshines the rest, shaking and shrieking. The other faces are fine.",
+        "One face is far brighter than the other five, which seem well. It trembles and screams.",
     ),
     Motif(
         "Corner Deadlock",
         3,
-        "A corner or two shine and are hot, and there it ticks where it should hum.",
+        "One or two corners have turned bright and hot, and they click. I hear no hum from them.",
     ),
     Motif(
         "Boundary Softening",
         4,
-        "Its edges give under a finger, its faces swell, and its hum sounds smothered.",
+        "The faces are bulging, I can dent an edge by pressing it, and the sound is muffled.",
     ),
     Motif(
         "Propagation Stall",
         1,
-        "Its light is low and does not move. It is silent and cold, and it ignores a touch.",
+        "It has a dull, motionless glow and makes no noise. It feels cold, and touching "
+        "it does nothing.",
     ),
     Motif(
         "Harmonic Split",
         5,
-        "Its hums fight each other, two patterns keep swapping, and the edges glitter.",
+        "Rival tones clash inside it. It switches back and forth between two designs, "
+        "and its edges sparkle.",
     ),
     Motif(
         "Thermal Bleed",
         1,
-        "It is hot though its light is low. It growls, feels sandy, and is tinged with red.",
+        "It gives little light but much heat. The surface is gritty and reddish, and it rumbles.",
     ),
     Motif(
         "Core Void",
         3,
-        "It looks healthy but knocks hollow, is black inside against a lamp, "
-        "and its hum has no body.",
+        "Outside it seems well. Tapped, it rings empty; a lamp shows a dark middle; and "
+        "the hum is thin.",
     ),
 )
 MOTIF_NUMBERS = {motif.name: number for number, motif in enumerate(MOTIFS, 1)}

@@ -11,9 +11,11 @@ from pytest_glossobench.veyru.log import GameLog, Role, RoundLog
 
 _REPAIR = re.compile(
     r"\W*(?:no effect|no change|(?:(?:it|that) )?(?:failed|did ?n.?t work|did not work)|same|again"
-    r"|repeat|okay|done|thanks)\W*|.*[a-z]{3}.*\?",
-    re.IGNORECASE | re.DOTALL,
+    r"|repeat|okay|done|thanks)\W*",
+    re.IGNORECASE,
 )
+_QUESTION = re.compile(r"[^.!\n]*[a-z]{3}[^.!\n]*\?\s*", re.IGNORECASE)
+"""A question and nothing else: a description may well end in one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,8 @@ def _of_round(played: RoundLog) -> Iterator[Utterance]:
             refused and event.role == "observer" and (event.stage, event.role) in spoken
         )
         refused = False
-        if event.text.strip() and not (reports_failure or _REPAIR.fullmatch(event.text)):
+        says_nothing = _REPAIR.fullmatch(event.text) or _QUESTION.fullmatch(event.text)
+        if event.text.strip() and not (reports_failure or says_nothing):
             spoken.add((event.stage, event.role))
             stage = played.stages[event.stage]
             yield Utterance(

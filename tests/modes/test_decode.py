@@ -39,6 +39,12 @@ def mode():
         "I want food. Note: not a burger.",
         "I want food.\nMeaning: the speaker is hungry.",
         "<think>not sure</think>I want food",
+        "I want food.\nAdditional notes: not a burger",
+        "I want food.\nNotes - not a burger",
+        "I want food <notes>not a burger</notes>",
+        "I want food. Note that it is not a burger.",
+        '{"english_translation": "I want food", "confidence": "not high"}',
+        '{"reading": "Note: I want food"}',
         Reply('{"reading": "I want\\nfood", "notes": "I am not su', finish="length"),
     ],
 )
@@ -58,6 +64,9 @@ def test_a_right_reading_passes_in_any_dress(mode, reply):
         ('{"reading": {"I": "?", "want": "?", "food": "?"}}', "missing: I, want, food"),
         ("I want it.\nNotes: food", "missing: food"),
         ("I want (guess: food)", "missing: food"),
+        ("I want it.\nTranslator's note: or maybe food", "missing: food"),
+        ("Word by word: I, want, food.\nTranslation: I want it.", "missing: food"),
+        ("I think the message means: you want food.", "missing: I"),
     ],
 )
 def test_a_reading_that_falls_short_is_for_review(mode, reply, reason):

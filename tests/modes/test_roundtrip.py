@@ -21,6 +21,9 @@ def trip(message, reading="Give water", case=WATER, **setup):
     "message",
     [
         "❗ 🤲 💧",
+        '"🤲 💧"',
+        "Translation: 🤲 💧",
+        '{"message": "🤲 💧"}',
         "`:palms_up_together::droplet:`",
         '🤲 💧 2 🎯 "Ana Maria".',
         "🤲 💧\ufe0f 🎯 Ana",

@@ -18,6 +18,7 @@ def smatch_mode(*cases, config=None, **setup):
     [
         ("Here:\n\n```\n(x / sleep-01\n  :ARG0 (y / cat))\n```\nDone.", "pass", None, 1),
         ("(s / sleep-01 :ARG0 (d / dog))", "review", None, 0.75),
+        ('{"graph": "(s / sleep-01\\n :ARG0 (c / cat))"}', "pass", None, 1),
         ("", "error", "parse", 0),
         ("()", "error", "parse", 0),
         ("(s / sleep-01 :ARG0 (c / cat)", "error", "parse", 0),

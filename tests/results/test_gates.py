@@ -41,7 +41,7 @@ def test_an_unchanged_run_passes_and_says_what_it_could_have_caught(toy_run):
     gates = gates_of(toy_run, toy_run, max_flips=0)
     assert set(statuses(gates).values()) == {"passed"}
     reason = gates["regression:strict_decode"].reason
-    assert re.search(r"80% of the time is 0\.\d+, as much as \d+\.\d cases", reason)
+    assert re.search(r"80% of the time is 0\.\d+, or \d+\.\d cases", reason)
     assert "Changed" not in reason
 
 

@@ -44,11 +44,11 @@ def test_a_release_verifies_elsewhere_even_without_a_skipped_modes_package(comma
     [
         (
             "results.jsonl",
-            '"output": "{\\"reading\\": \\"red',
-            '"output": "{\\"reading\\": \\"tan',
+            '"output":"{\\"reading\\": \\"red',
+            '"output":"{\\"reading\\": \\"tan',
             "[red-cup].score",
         ),
-        ("results.jsonl", '"score": 1.0', '"score": 0.9', ".score is 0.9"),
+        ("results.jsonl", '"score":1.0', '"score":0.9', ".score is 0.9"),
         ("results.jsonl", "ka = red", "ka = tan", "messages[0].content"),
         ("scorecard.json", '"ms": 0.', '"ms": 0.9', "scorecard.json: ms is"),
         ("scorecard.json", '"errors": 0', '"errors": 1', "errors is 1"),

@@ -1,4 +1,4 @@
-# Paths are relative to this file. Only `language` and one source of cases are required.
+# Paths are relative to this file. You need `language` and something to score.
 language: {language}
 # license: CC-BY-4.0            # your data's licence; none is assumed
 
