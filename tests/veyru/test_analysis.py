@@ -174,3 +174,11 @@ def test_export_of_a_role_and_a_range(glossogen_log, tmp_path):
     language = load_language(tmp_path)
     assert [row.ailang for row in language.rows] == ["P6L15f", "P4L15f", "P13L15f", "P13L8g"]
     assert language.config.license == "MIT"
+
+
+def test_a_description_that_ends_in_a_question_is_exported(tmp_path):
+    said = "It rings empty. What should I do?"
+    events = [*opening(1), sent("field_observer", said), judged(True), result(True)]
+    log = write(tmp_path / "log.jsonl", events)
+    assert main(["veyru", "export", str(log), "--to", str(tmp_path / "code")]) == 0
+    assert [row.ailang for row in load_language(tmp_path / "code").rows] == [said]
