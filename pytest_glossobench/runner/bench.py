@@ -22,6 +22,7 @@ from pytest_glossobench.modes.base import Setup
 from pytest_glossobench.modes.plan import Plan, plan_for
 from pytest_glossobench.runner.gating import Gating, gating_for
 from pytest_glossobench.runner.progress import Progress
+from pytest_glossobench.runner.superseded import is_superseded
 
 _BENCH = pytest.StashKey["Bench"]()
 _PLANS_KEPT = 16
@@ -152,15 +153,19 @@ class Bench:
         config = folder.language.config if folder else None
         path = folder.config_path if folder else None
 
-        def seat(spec: str | None, named: list[ModelSettings], kind: str | None) -> list[Model]:
+        def seat(
+            fixture: str, spec: str | None, named: list[ModelSettings], kind: str | None = None
+        ) -> list[Model]:
             if spec:
                 named = [] if spec.lower() == "none" else [parse_spec(spec)]
+            elif is_superseded(self.config, fixture):
+                named = []  # The config's model is not used, so it need not be at hand.
             chosen = (each.replace(kind=kind) if kind else each for each in named)
             return list(dict.fromkeys(self.open(each, None if spec else path) for each in chosen))
 
         named_writers = [config.model] if config and config.model else []
-        writers = seat(self.option("model"), named_writers, self.option("model_kind"))
-        readers = seat(self._reader_spec(), list(config.decoder_model) if config else [], None)
+        writers = seat("encoder", self.option("model"), named_writers, self.option("model_kind"))
+        readers = seat("decoder", self._reader_spec(), list(config.decoder_model) if config else [])
         writer = writers[0] if writers else Unset("--glossobench-model")
         first = len(self.lineups)
         for reader in readers or (Unset("--glossobench-decoder"),):

@@ -107,3 +107,10 @@ def test_an_axiss_own_reader_names_the_run_and_counts_for_parity(shop):
         cards.append(load_run(result.folder).scorecard)
     (breach,) = parity_breaches(*cards)
     assert breach.startswith("reader")
+
+
+def test_the_configs_reader_need_not_exist_once_it_is_replaced(shop):
+    shop.language(rows(8), axes=["recoverability"], decoder_model="./absent.gguf")
+    assert shop.run().ret == 4
+    shop.pytester.makeconftest(READERS % "session")
+    assert scores(shop.run())["Reader-right"] == 1

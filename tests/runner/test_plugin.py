@@ -213,7 +213,7 @@ def test_the_scorecard_holds_no_paths(shop):
 
 def test_the_root_conftest_is_a_working_example(shop):
     (shop.path / "conftest.py").write_text((ROOT / "conftest.py").read_text())
-    result = shop.run("--lookup-reader", "-m", "recoverability", config="starter", max_rows=4)
+    result = shop.run("--lookup-reader", "-m", "recoverability", config="starter", decoder="none")
     assert result.score("recoverability") == 1
     assert json.dumps(result.card["provenance"]["models"]).count("scripted-lookup") == 1
 
