@@ -61,7 +61,8 @@ class LocalBackend(Backend):
             return None
         return Problem(
             f"{self.name} needs {' and '.join(missing)}",
-            f'In your copy of pytest-glossobench, run: pip install ".[{self.extra}]"',
+            f'Run `pip install ".[{self.extra}]"` in a clone, or add the extra to this'
+            f' installation with `pip install "pytest-glossobench[{self.extra}]"`',
         )
 
     def generate(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
