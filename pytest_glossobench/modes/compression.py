@@ -52,8 +52,11 @@ class Compression(MessageAxis):
         details: dict[str, JsonValue] = {"ratio": {**ratios}, "primer_payback_messages": payback}
         notes = ["message / English: " + ", ".join(f"{r:.2f} in {u}" for u, r in ratios.items())]
         if self.language.primer:
-            when = f"after {payback} messages" if payback else "never"
-            notes.append(f"the primer pays for itself {when}")
+            notes.append(
+                f"the primer pays for itself after {payback} messages"
+                if payback
+                else "the primer never pays for itself"
+            )
         if self.written and self.corpus_messages:
             own = fmean(self.score(row, message).score for row, message in self.corpus_messages)
             details["corpus_score"] = own
