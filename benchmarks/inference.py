@@ -10,7 +10,6 @@ import argparse
 import json
 import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ import time
 from pathlib import Path
 
 from benchmarks.make_gguf import MODEL, make_gguf
+from benchmarks.memory import peak_megabytes
 from pytest_glossobench.models.devices import cpu_threads, usable_cores
 
 CASES, EXAMPLES, NEW_TOKENS = 32, 4, 24
@@ -154,8 +154,7 @@ def measure(contender, folder, spec):
 
 def contend(contender, folder, spec):
     figures = CONTENDERS[contender](Path(folder), spec)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    figures["megabytes"] = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    figures["megabytes"] = peak_megabytes()
     Path(folder, "figures.json").write_text(json.dumps(figures))
 
 

@@ -14,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.memory import peak_megabytes
 from pytest_glossobench.language.locate import bundled_languages
 
 SIZES = (1_000, 10_000)
@@ -52,7 +53,7 @@ def measure(items: int, *arguments: str) -> tuple[float, float]:
         _, status, usage = os.wait4(child.pid, 0)
         if status:
             raise SystemExit(f"{' '.join(command)} failed")
-        return time.perf_counter() - start, usage.ru_maxrss / 1024
+        return time.perf_counter() - start, peak_megabytes(usage)
 
 
 def main() -> int:

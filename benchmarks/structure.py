@@ -5,7 +5,6 @@ the whole process's. It exits 1 if ours passes 1 GB or strays from the exact top
 """
 
 import random
-import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -14,6 +13,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
+from benchmarks.memory import peak_megabytes
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.config import Config
 from pytest_glossobench.language.language import Language
@@ -63,8 +63,7 @@ def measured(function, count, length):
     start = time.perf_counter()
     value = function(language)
     seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return value, seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return value, seconds, peak_megabytes()
 
 
 def report(function, count, length):

@@ -1,10 +1,9 @@
 """`glossobench review`: grade a run's readings in a spreadsheet."""
 
 import argparse
-import json
 from pathlib import Path
 
-from pytest_glossobench.files.escape import printable
+from pytest_glossobench.cli.printing import print_json, print_lines
 from pytest_glossobench.results import review
 from pytest_glossobench.results.store import folder_of, load_run
 
@@ -35,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         done.append(f"Stored {grades} grades in {folder / review.REVIEWS}.")
     counts, stale = review.tally(folder, stored), review.count_stale(folder, stored)
     if arguments.json:
-        print(json.dumps({"modes": counts, "stale": stale}, indent=2))
+        print_json({"modes": counts, "stale": stale})
         return 0
     print(_line("mode", "verdict", *review.LEVELS, "ungraded"))
     for mode, by_verdict in counts.items():
@@ -43,8 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
             print(_line(mode, verdict, *by_grade.values()))
     if stale:
         print(f"{stale} grades are for answers that have since changed, and are not counted.")
-    for line in done:
-        print(printable(line))
+    print_lines(done)
     return 0
 
 

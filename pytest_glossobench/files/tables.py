@@ -161,9 +161,9 @@ def _possible_headers(text: str, path: Path, aliases: Mapping[str, str]) -> Iter
     lines = ((n, line) for n, line in enumerate(io.StringIO(text), 1) if line.strip(",;\t \n"))
     first = [(number, line[:_LONGEST_HEADER]) for number, line in islice(lines, _HEADER_WITHIN)]
     for place in range(len(first)):
+        # A quoted cell may hold line breaks, if its quote is closed.
+        span = first[place : place + _HEADER_LINES]
         for delimiter in delimiters:
-            # A quoted cell may hold line breaks, if its quote is closed.
-            span = first[place : place + _HEADER_LINES]
             reader = csv.reader((line for _, line in span), delimiter=delimiter, strict=True)
             try:
                 cells, last = next(reader), span[reader.line_num - 1][0]

@@ -123,8 +123,8 @@ def _kind(header: str, headings: tuple[str, ...]) -> str:
     if (named := header.removesuffix("s")) in ("compound", "paraphrase"):
         return named
     # A title such as "Kesh: a compound language" does not outweigh a column headed `root`.
-    short = [heading for heading in headings if named != "root" or _is_label(heading)]
-    for heading in reversed(short):
+    telling = [heading for heading in headings if named != "root" or _is_label(heading)]
+    for heading in reversed(telling):
         if kinds := set(re.findall(rf"\b({'|'.join(_KINDS)})s?\b", heading.lower())):
             if len(kinds) == 1:
                 return str(kinds.pop())

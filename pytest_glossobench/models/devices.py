@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import time
 from pathlib import Path
+from statistics import median_low
 
 from pytest_glossobench.errors import InputError, Problem
 
@@ -37,8 +38,10 @@ def stop_spinning_if_busy(threads: int | None) -> None:
 
     OpenMP reads the choice once, so call this before the library loads.
     """
+    if "OMP_WAIT_POLICY" in os.environ:
+        return
     if _other_running_tasks() + (threads or usable_cores()) > (os.cpu_count() or 1):
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
 
 def _other_running_tasks() -> int:
@@ -50,7 +53,7 @@ def _other_running_tasks() -> int:
             time.sleep(0.01)
     except (OSError, ValueError, IndexError):
         return 0
-    return sorted(samples)[5]
+    return median_low(samples)
 
 
 def claim_devices(worker_index: int, worker_count: int) -> None:

@@ -92,9 +92,8 @@ class Execution:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         self._bench.progress.clear()
-        if (
-            JOB in item.stash and _NOTES not in item.stash
-        ):  # Its fixtures failed, or it was skipped.
+        if JOB in item.stash and _NOTES not in item.stash:
+            # Its fixtures failed, or it was skipped.
             item.stash[_NOTES] = {"setup": Note(heading=_heading(item.stash[JOB]))}
         if note := item.stash.get(_NOTES, {}).pop(report.when, None):
             if note.held:
