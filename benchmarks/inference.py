@@ -85,9 +85,11 @@ def plugin(folder, spec):
     Context.load_once = timed_load
     options = {"config": folder / "config.yaml", "decoder": spec, "cache": "none", "device": "cpu"}
     options["out"] = folder / "reports"
+    # In the checkout, pytest would load our tests' fixtures and prune their old temporary files.
+    os.chdir(folder)
     start = time.perf_counter()
     flags = [f"--glossobench-{name}={value}" for name, value in options.items()]
-    if pytest.main([*flags, *ONLY_OUR_PLUGINS, f"--rootdir={folder}", "-q"]):
+    if pytest.main([*flags, *ONLY_OUR_PLUGINS, "-q"]):
         sys.exit("the plugin's run failed")
     seconds = time.perf_counter() - start - sum(loading)
     return {"seconds": seconds, "texts": [exchange["output"] for exchange in exchanges(folder)]}
