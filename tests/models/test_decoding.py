@@ -4,13 +4,14 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from jinja2 import Template, TemplateError
 from support.models import request
 
 from pytest_glossobench.models.local.chat import Codec
 from pytest_glossobench.models.local.completion import begin
+from pytest_glossobench.models.local.guesses import Guesser
 from pytest_glossobench.models.local.prefixes import group_by_prefix
 from pytest_glossobench.models.settings import ModelSettings
 
@@ -144,3 +145,39 @@ def test_each_prompt_is_in_one_group_and_extends_its_prefix(runs):
     assert sorted(index for group in groups for index in group.members) == list(range(len(prompts)))
     for group in groups:
         assert all(prompts[n][:-1][: len(group.prefix)] == group.prefix for n in group.members)
+
+
+def decoded_with_guesses(wanted, asked):
+    """As `decoded`, with the number of passes."""
+    completion = begin(asked, codec(), ModelSettings(spec="m"))
+    guesser, script = Guesser(completion), iter(wanted.encode())
+    fed, held = list(completion.opening), []
+    while not completion.reply:
+        fed += guesser.guessed
+        held.append(len(fed))
+        places = range(1 + len(guesser.guessed))
+        tokens, wrong = guesser.advance(np.eye(256)[next(script, END)] for _ in places)
+        fed = fed[: len(fed) - wrong] + tokens
+    assert max(held) <= completion.most_tokens
+    return completion.reply, bytes(fed).decode(), len(held)
+
+
+@example(primer="ab" * 20, wanted="ab" * 20, limit=12, form={})  # a guess could pass the limit
+@given(
+    primer=st.text('ab",', max_size=40),
+    wanted=st.text('ab",', max_size=40),
+    limit=st.integers(2, 40),
+    form=st.sampled_from([{}, {"stop": ("bb",)}, {"reply_start": "a"}, {"json_keys": ("a", "b")}]),
+)
+def test_guesses_change_neither_the_reply_nor_the_tokens_that_stay(primer, wanted, limit, form):
+    asked = request("case", limit, primer, **form)
+    assert decoded_with_guesses(wanted, asked)[:2] == decoded(wanted, asked)
+
+
+def test_a_reply_that_follows_the_examples_takes_fewer_passes_than_a_new_one():
+    frame = "Early in the morning the {} walked slowly home."
+    wanted, examples = frame.format("baker"), " ".join(map(frame.format, ("cook", "smith")))
+    reply, _, passes = decoded_with_guesses(wanted, request("case", 99, examples))
+    assert reply.output == wanted
+    assert passes < len(wanted) / 2
+    assert decoded_with_guesses("0123456789", request("case", 99, examples))[2] == 11

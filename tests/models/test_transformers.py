@@ -12,7 +12,7 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 tokenizers = pytest.importorskip("tokenizers")
 
-from pytest_glossobench.models.local import torch_attention  # noqa: E402
+from pytest_glossobench.models.local import guesses, torch_attention  # noqa: E402
 from pytest_glossobench.models.local.torch_packed import PackedEngine  # noqa: E402
 from pytest_glossobench.models.local.torch_plain import PlainEngine  # noqa: E402
 
@@ -116,6 +116,26 @@ def test_the_code_that_a_gpu_runs_gives_the_same_text(tmp_path, monkeypatch, arc
     assert outputs(model, MIXED) == [reference(asked) for asked in MIXED]
 
 
+@pytest.mark.parametrize("architecture", ["llama", "gpt2"])
+def test_right_and_wrong_guesses_leave_the_text_of_greedy_generate(
+    tmp_path, monkeypatch, architecture
+):
+    reference = make(tmp_path, architecture)
+    model, _ = load(tmp_path)
+    advance, outcomes = guesses.Guesser.advance, set()
+
+    def watched(guesser, scores):
+        guessed = len(guesser.guessed)
+        tokens, wrong = advance(guesser, scores)
+        outcomes.update(["wrong"] * wrong + ["right"] * (guessed - wrong))
+        return tokens, wrong
+
+    monkeypatch.setattr(guesses.Guesser, "advance", watched)
+    asked = [request(letter, 240, PRIMER) for letter in "abc"]
+    assert outputs(model, asked) == [reference(it) for it in asked]
+    assert outcomes == {"right", "wrong"}
+
+
 def test_sixteen_bit_weights_are_packed_too(tmp_path):
     make(tmp_path)
     model, engine = load(tmp_path, dtype="bfloat16")
@@ -149,10 +169,10 @@ def test_batches_shrink_when_memory_runs_out(tmp_path, monkeypatch):
     model, engine = load(tmp_path)
     forward = engine._forward
 
-    def cramped(rows, feed):
+    def cramped(rows, feed, scored):
         if len(feed) > 2:
             raise torch.OutOfMemoryError("out of memory")
-        return forward(rows, feed)
+        return forward(rows, feed, scored)
 
     monkeypatch.setattr(engine, "_forward", cramped)
     assert outputs(model, MIXED) == [reference(asked) for asked in MIXED]

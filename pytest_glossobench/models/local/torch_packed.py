@@ -9,6 +9,7 @@ import transformers
 
 from pytest_glossobench.models.local.chat import Codec
 from pytest_glossobench.models.local.completion import Completion
+from pytest_glossobench.models.local.guesses import Guesser
 from pytest_glossobench.models.local.prefixes import Group, PrefixStore, group_by_prefix
 from pytest_glossobench.models.local.torch_attention import (
     NAME,
@@ -60,8 +61,8 @@ class PackedEngine(PlainEngine):
             model.set_attn_implementation(NAME)
             repack_linear_layers(model)
             rows = Rows([engine._prefix(tokens[:7])] * 2, capacity=2)
-            engine._forward(rows, {0: tokens[:3], 1: tokens[7:9]})
-            found = engine._forward(rows, {0: tokens[:1], 1: tokens[9:]})[1].float()
+            engine._forward(rows, {0: tokens[:3], 1: tokens[7:9]}, [1, 1])
+            found = engine._forward(rows, {0: tokens[:1], 1: tokens[9:]}, [1, 1])[1].float()
         except Exception:  # any failure means the same: this architecture cannot be packed
             return None
         if not rows.prefixes[0].layers:
@@ -85,8 +86,9 @@ class PackedEngine(PlainEngine):
             ]
             feed = {row: prompts[n][prefixes[row].length :] for row, n in enumerate(members)}
             rows = Rows(prefixes, capacity=max(map(len, feed.values())))
+            guessers = [Guesser(completions[index]) for index in members]
             while feed:
-                feed = self._advance(rows, feed, [completions[index] for index in members])
+                feed = self._advance(rows, feed, guessers)
                 yield from (members[row] for row, tokens in feed.items() if not tokens)
                 feed = {row: tokens for row, tokens in feed.items() if tokens}
 
@@ -106,18 +108,20 @@ class PackedEngine(PlainEngine):
             yield wave
 
     def _advance(
-        self, rows: Rows, feed: dict[int, list[int]], completions: list[Completion]
+        self, rows: Rows, feed: dict[int, list[int]], guessers: list[Guesser]
     ) -> dict[int, list[int]]:
+        feed = {row: tokens + guessers[row].guessed for row, tokens in feed.items()}
         passes: dict[int, dict[int, list[int]]] = {}
         for row, total in zip(feed, accumulate(map(len, feed.values())), strict=True):
             passes.setdefault(total // _TOKENS_A_PASS, {})[row] = feed[row]
-        return {
-            row: completions[row].advance(logits)
-            for part in passes.values()
-            for row, logits in zip(
-                part, self._forward(rows, part).float().cpu().numpy(), strict=True
-            )
-        }
+        following = {}
+        for part in passes.values():
+            scored = [1 + len(guessers[row].guessed) for row in part]
+            scores = self._forward(rows, part, scored).float().cpu().numpy()
+            for row, count, end in zip(part, scored, accumulate(scored), strict=True):
+                following[row], wrong = guessers[row].advance(scores[end - count : end])
+                rows.lengths[row] -= wrong
+        return following
 
     @torch.inference_mode()
     def _prefix(self, tokens: list[int]) -> Prefix:
@@ -141,9 +145,12 @@ class PackedEngine(PlainEngine):
         return prefix
 
     @torch.inference_mode()
-    def _forward(self, rows: Rows, feed: Mapping[int, list[int]]) -> torch.Tensor:
-        """The scores of the token after each row's last."""
-        lasts = self._tensor([*accumulate(map(len, feed.values()))]) - 1
+    def _forward(
+        self, rows: Rows, feed: Mapping[int, list[int]], scored: Sequence[int]
+    ) -> torch.Tensor:
+        """The scores after the last few tokens of each row; `scored` says how many."""
+        ends = zip(accumulate(map(len, feed.values())), scored, strict=True)
+        lasts = self._tensor([place for end, count in ends for place in range(end - count, end)])
         logits: torch.Tensor = self.model(**self._inputs(rows, feed), logits_to_keep=lasts).logits
         return logits[0]
 
