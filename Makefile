@@ -6,13 +6,16 @@ SOURCES := pyproject.toml requirements/pins.txt
 # Without cached bytecode pytest compiles its plugins at every start, which doubles a cached run.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test setup gguf lint bench compat example schemas pins
+.PHONY: demo test quick setup gguf lint bench compat example schemas pins
 
 demo: .venv/installed
 	$(BIN)/pytest --glossobench-config=starter --glossobench-max-rows=24 -q
 
 test: setup
 	$(BIN)/pytest -n 2 $(ARGS)
+
+quick: setup
+	HF_HUB_OFFLINE=1 $(BIN)/pytest -n 2 -m "not real_model and not slow" $(ARGS)
 
 setup: .venv/installed-dev
 

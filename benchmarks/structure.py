@@ -15,7 +15,7 @@ from rapidfuzz.process import cdist
 
 from benchmarks.memory import peak_megabytes
 from pytest_glossobench.language.cases import Row
-from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.results.structure import measure_structure
 
@@ -59,7 +59,7 @@ def scipy_peer(language):
 
 
 def measured(function, count, length):
-    language = Language(config=Config(language="xx"), rows=tuple(corpus(count, length)))
+    language = Language(config=config_type()(language="xx"), rows=tuple(corpus(count, length)))
     start = time.perf_counter()
     value = function(language)
     seconds = time.perf_counter() - start

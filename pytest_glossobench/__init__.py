@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pytest_glossobench.errors import GlossobenchError
+    from pytest_glossobench.games.veyru.world import Veyru
     from pytest_glossobench.language.language import Language
     from pytest_glossobench.language.load import load_language
     from pytest_glossobench.results.store import load_run
-    from pytest_glossobench.veyru.world import Veyru
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["GlossobenchError", "Language", "Veyru", "load_language", "load_run"]
 
 _HOMES = {
     "GlossobenchError": "errors",
     "Language": "language.language",
-    "Veyru": "veyru.world",
+    "Veyru": "games.veyru.world",
     "load_language": "language.load",
     "load_run": "results.store",
 }

@@ -94,6 +94,6 @@ def encoder(_glossobench_lineup: Any) -> Any:
 @pytest.fixture(scope="session")
 def veyru() -> Any:
     """A factory: `veyru(seed, **settings)` is a fresh game."""
-    from pytest_glossobench.veyru.world import Veyru
+    from pytest_glossobench.games.veyru.world import Veyru
 
     return Veyru

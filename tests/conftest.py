@@ -19,6 +19,14 @@ def pytest_pycollect_makemodule():
     settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that runs pytest is too slow for `make quick`."""
+    for item in items:
+        if "pytester" in getattr(item, "fixturenames", ()):
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def reference_data():
     """The folder of public data with known answers, which is kept beside the checkout."""

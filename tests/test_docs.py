@@ -13,6 +13,8 @@ from support.runs import ROOT, STARTER
 from pytest_glossobench.cli.main import COMMANDS
 from pytest_glossobench.plugin import OPTIONS
 
+pytestmark = pytest.mark.slow
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"(?:^`([^`\n]+)`:\n\n)?^ *```(\w*)\n(.*?)^ *```", re.M | re.S)
 COMMAND = re.compile(r"^ *(?:\$ )?((?:\w+=\S+ )?(?:glossobench|pytest|sed) (?!serve).*)", re.M)

@@ -10,6 +10,8 @@ import pytest
 
 import pytest_glossobench
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", ["starter", "emoji100", "tokipona", "veyru"])
 def test_bundled_languages_run_by_name(shop, name):

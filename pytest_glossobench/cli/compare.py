@@ -3,17 +3,17 @@
 import argparse
 from pathlib import Path
 
-from pytest_glossobench.cli.comparing import (
+from pytest_glossobench.cli.stored_runs import (
     add_comparing_options,
     add_store_options,
     comparison_lines,
     refuse,
 )
-from pytest_glossobench.cli.printing import print_json, print_lines
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.files.printing import print_json, print_lines
 from pytest_glossobench.results.comparison import Comparison, compare_runs
 from pytest_glossobench.results.lookup import find_runs
-from pytest_glossobench.results.scorecard import Run
 from pytest_glossobench.results.store import SCORECARD, load_run
 
 

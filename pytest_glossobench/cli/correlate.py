@@ -5,8 +5,8 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from pytest_glossobench.cli.printing import figure, print_json, print_lines
 from pytest_glossobench.files.atomic import write_text
+from pytest_glossobench.files.printing import figure, print_json, print_lines
 from pytest_glossobench.metrics.correlation import rank_agreement
 from pytest_glossobench.results.external import read_scores
 

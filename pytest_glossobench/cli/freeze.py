@@ -1,13 +1,13 @@
-"""`glossobench freeze`: pin a bench version's data, primer, prompts and scoring."""
+"""`glossobench freeze` and `verify-freeze`: pin a bench version, and check it against its pins."""
 
 import argparse
 from pathlib import Path
 
-from pytest_glossobench.cli.printing import print_lines
 from pytest_glossobench.files.escape import path_part
+from pytest_glossobench.files.printing import print_lines
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import load_language
-from pytest_glossobench.results.freeze import freeze
+from pytest_glossobench.results.freeze import changed_by_release, drift, freeze, read_pins
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def language_and_pins(arguments: argparse.Namespace) -> tuple[Language, Path]:
+def _language_and_pins(arguments: argparse.Namespace) -> tuple[Language, Path]:
     given = arguments.language or arguments.config
     language = load_language(given)
     # A bundled language's name has no folder part, so its pins go in the working folder.
@@ -34,7 +34,21 @@ def language_and_pins(arguments: argparse.Namespace) -> tuple[Language, Path]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    language, pins = language_and_pins(arguments)
+    language, pins = _language_and_pins(arguments)
+    if arguments.command == "verify-freeze":
+        return _verify(language, pins)
     freeze(language, pins)
     print_lines([f"Pinned {language.id} {language.config.bench_version} in {pins}"])
+    return 0
+
+
+def _verify(language: Language, path: Path) -> int:
+    name, pins = f"{language.id} {language.config.bench_version}", read_pins(path)
+    if changed := drift(language, pins):
+        remedy = "Undo the change, or raise bench_version and freeze again"
+        print_lines([f"{name} differs from {path} in: {', '.join(changed)}. {remedy}."])
+        return 1
+    print_lines([f"{name} is as pinned in {path}"])
+    if changed := changed_by_release(language, pins):
+        print_lines([f"Since then, pytest-glossobench has changed {', '.join(changed)}."])
     return 0

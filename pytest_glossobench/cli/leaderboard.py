@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from pytest_glossobench.cli.comparing import add_comparing_options, add_store_options, refuse
-from pytest_glossobench.cli.printing import figure, interval, print_json, print_lines, table
+from pytest_glossobench.cli.stored_runs import add_comparing_options, add_store_options, refuse
+from pytest_glossobench.files.printing import figure, interval, print_json, print_lines, table
 from pytest_glossobench.results.leaderboard import Leaderboard, rank_runs
 from pytest_glossobench.results.lookup import find_runs
 from pytest_glossobench.results.store import load_run

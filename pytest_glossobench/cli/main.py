@@ -33,6 +33,7 @@ COMMANDS = {
     "verify-freeze": "check a language against its pins",
     "veyru": "analyse and export Veyru games, audit the judge",
 }
+_HOMES = {"verify-freeze": "cli.freeze", "veyru": "games.veyru.commands"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -50,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:
-            command = import_module(f"{__package__}.{name.replace('-', '_')}")
+            command = import_module(f"pytest_glossobench.{_HOMES.get(name, f'cli.{name}')}")
             command.add_arguments(subparser)
     arguments, rest = parser.parse_known_args(words)
     if rest and not getattr(command, "PASSES_ON", False):

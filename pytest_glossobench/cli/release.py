@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from pytest_glossobench.cli.comparing import add_store_options
-from pytest_glossobench.cli.printing import print_lines
+from pytest_glossobench.cli.stored_runs import add_store_options
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.escape import printable
+from pytest_glossobench.files.printing import print_lines
 from pytest_glossobench.results.lookup import find_folder
 from pytest_glossobench.results.release import write_release
 from pytest_glossobench.results.store import load_run, run_folder
@@ -41,6 +41,6 @@ def run(arguments: argparse.Namespace) -> int:
     print_lines([f"Released {manifest.records} records to {target}"])
     for warning in manifest.warnings:
         print(printable(f"Warning: {warning}"), file=sys.stderr)
-    if mismatches := verify_release(target):
+    if mismatches := verify_release(target).mismatches:
         print(printable(f"This release does not verify: {mismatches[0]}"), file=sys.stderr)
     return int(bool(mismatches))

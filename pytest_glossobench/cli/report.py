@@ -5,8 +5,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pytest_glossobench.cli.printing import print_json, print_lines
 from pytest_glossobench.files.atomic import write_bytes, write_text
+from pytest_glossobench.files.printing import print_json, print_lines
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.report.checklist import checklist
 from pytest_glossobench.report.export import exported_files

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pytest_glossobench.cli.printing import print_json, print_lines
+from pytest_glossobench.files.printing import print_json, print_lines
 from pytest_glossobench.results import review
 from pytest_glossobench.results.store import folder_of, load_run
 

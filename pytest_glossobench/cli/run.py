@@ -8,10 +8,10 @@ from typing import Any
 
 import pytest
 
+from pytest_glossobench.core.registry import mode_named
 from pytest_glossobench.errors import GlossobenchError, InputError, Problem
 from pytest_glossobench.language.load import CORPUS_VARIABLE
 from pytest_glossobench.language.locate import find_language
-from pytest_glossobench.modes.registry import mode_named
 from pytest_glossobench.plugin import OPTIONS
 
 _ALIASES = {"id": ("--model-id",)}

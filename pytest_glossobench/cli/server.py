@@ -15,8 +15,9 @@ from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.request import NoAnswer
-from pytest_glossobench.modes.decode import MODES
+from pytest_glossobench.modes.decode import MODES, Decode
 from pytest_glossobench.modes.interpretation import interpretation_of, reading_request
+from pytest_glossobench.templating import Prompts
 
 MAX_BODY_BYTES = 64 * 2**10
 DEFAULT_MODE = "natural_interpret"
@@ -59,7 +60,11 @@ class Server(socketserver.ThreadingTCPServer):
         language = self.language
         message = language.normalize(text)
         request = reading_request(
-            language.primer, message, strict=_STRICT[mode], seed=language.config.seed
+            Prompts(Decode.prompt_files),
+            language.primer,
+            message,
+            strict=_STRICT[mode],
+            seed=language.config.seed,
         )
         with self._turn:
             (reply,) = self.model.ask([request])

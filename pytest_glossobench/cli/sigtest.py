@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from pytest_glossobench.cli.comparing import (
+from pytest_glossobench.cli.stored_runs import (
     add_comparing_options,
     add_store_options,
     comparison_lines,
     refuse,
 )
-from pytest_glossobench.cli.printing import print_json, print_lines
 from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.files.printing import print_json, print_lines
 from pytest_glossobench.results.comparison import compare_runs
 from pytest_glossobench.results.lookup import find_folder
 from pytest_glossobench.results.store import load_run

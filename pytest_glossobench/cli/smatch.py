@@ -12,7 +12,7 @@ from pytest_glossobench.files.escape import printable
 from pytest_glossobench.files.text import read_text
 from pytest_glossobench.limits import MAX_PROBLEMS_PER_FILE
 from pytest_glossobench.metrics.amr import Graph, GraphError, parse_graph
-from pytest_glossobench.metrics.amr_bank import Entry, split_bank
+from pytest_glossobench.metrics.amr_bank import BankedGraph, split_bank
 from pytest_glossobench.metrics.smatch import Match, Top, smatch, total
 
 
@@ -75,14 +75,14 @@ def _score(path_a: Path, path_b: Path, top: Top) -> list[_Pair]:
     return pairs
 
 
-def _read_bank(path: Path) -> list[Entry]:
+def _read_bank(path: Path) -> list[BankedGraph]:
     if entries := split_bank(read_text(path)):
         return entries
     remedy = "Give graphs in PENMAN notation, with a blank line between them"
     raise InputError(Problem("The file holds no graph", remedy, Source(path)))
 
 
-def _parse(path: Path, entry: Entry) -> Graph | Problem:
+def _parse(path: Path, entry: BankedGraph) -> Graph | Problem:
     try:
         return parse_graph(entry.text)
     except GraphError as error:
@@ -90,7 +90,9 @@ def _parse(path: Path, entry: Entry) -> Graph | Problem:
         return Problem(f"Bad graph: {error}", remedy, Source(path, entry.line + error.line - 1))
 
 
-def _check_pairing(path_a: Path, in_a: list[Entry], path_b: Path, in_b: list[Entry]) -> None:
+def _check_pairing(
+    path_a: Path, in_a: list[BankedGraph], path_b: Path, in_b: list[BankedGraph]
+) -> None:
     """Unequal counts cannot be paired. Unequal ids only warn, since parsers often number afresh."""
     place, drift = Source(path_a), ""
     for a, b in zip(in_a, in_b, strict=False):

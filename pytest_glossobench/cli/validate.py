@@ -47,4 +47,4 @@ def _contents(language: Language) -> str:
         "paraphrase": language.vocabulary.paraphrases,
     }
     counts = [f"{len(x):,} {name}{'s' * (len(x) > 1)}" for name, x in parts.items() if x]
-    return ", ".join(counts + ["Veyru games"] * bool(language.config.veyru))
+    return ", ".join(counts + language.config.own_cases())

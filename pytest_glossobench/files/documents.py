@@ -18,7 +18,7 @@ from pytest_glossobench.limits import (
     TOO_DEEP,
 )
 
-Record = tuple[Source, dict[str, Any]]
+FileRecord = tuple[Source, dict[str, Any]]
 
 NOT_AN_OBJECT = "this is not a JSON object"
 
@@ -50,17 +50,17 @@ def parse_json(text: str, path: Path) -> Any:
     return scanner.checked(value, start, end)
 
 
-def read_json_records(path: Path) -> list[Record]:
+def read_json_records(path: Path) -> list[FileRecord]:
     """The objects of JSON Lines, an array or `{"cases": [...]}`, whatever the file's suffix."""
     records, problems = scan_json_records(path)
     raise_if_any(problems)
     return records
 
 
-def scan_json_records(path: Path) -> tuple[list[Record], list[Problem]]:
+def scan_json_records(path: Path) -> tuple[list[FileRecord], list[Problem]]:
     """As `read_json_records`, but a bad line does not hide the others."""
     scanner = _Scanner(decode_file(path), path)
-    records: list[Record] = []
+    records: list[FileRecord] = []
     problems: list[Problem] = []
     start = scanner.skip(_BLANK, 0)
     while start < len(scanner.text) and len(problems) < MAX_PROBLEMS_PER_FILE:
@@ -125,7 +125,7 @@ class _Scanner:
             return iter([(value, start, end)])
         return self._children(start)
 
-    def record(self, value: Any, start: int, end: int) -> Record:
+    def record(self, value: Any, start: int, end: int) -> FileRecord:
         line = self.line(start)
         if not isinstance(value, dict):
             remedy = 'Write each record as {"field": value, ...}'

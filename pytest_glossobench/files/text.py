@@ -1,6 +1,6 @@
 """Turns a user's file into text, whichever editor or spreadsheet saved it."""
 
-import codecs
+import json
 import re
 import stat
 import unicodedata
@@ -9,14 +9,6 @@ from pathlib import Path
 from pytest_glossobench.errors import InputError, Problem, Source
 from pytest_glossobench.limits import MAX_FILE_BYTES
 
-# UTF-32 comes first: its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook or an archive",
     b"\xd0\xcf\x11\xe0": "an Office document",
@@ -44,13 +36,13 @@ def decode_file(path: Path) -> str:
     for signature, kind in _NOT_TEXT.items():
         if data.startswith(signature):
             raise refusal(path, None, f"the file is {kind}, not plain text", _SAVE_AS_UTF8)
-    encoding = _encoding(data)
+    encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding).lstrip("\ufeff")
     except UnicodeDecodeError as error:
         # Legacy encodings cannot be told apart, and a wrong guess would change the messages.
-        line = data[: error.start].decode(encoding).count("\n") + 1
-        cause = f"byte 0x{data[error.start]:02X} is not valid {encoding.upper()}"
+        line = error.object[: error.start].decode(error.encoding).count("\n") + 1
+        cause = f"byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}"
         raise refusal(path, line, cause, _SAVE_AS_UTF8) from None
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
@@ -81,15 +73,3 @@ def _read_bytes(path: Path) -> bytes:
     except OSError as error:
         cause = f"the file cannot be read ({error.strerror})"
         raise refusal(path, None, cause, "Check its path and permissions") from None
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Unmarked UTF-16 shows itself by the zero half of each ASCII character.
-    head = data[:400]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) * 8 > len(head):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"

@@ -8,7 +8,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from pytest_glossobench.errors import InputError, Problem, Source
-from pytest_glossobench.files.documents import NOT_AN_OBJECT, Record, parse_json, scan_json_records
+from pytest_glossobench.files.documents import (
+    NOT_AN_OBJECT,
+    FileRecord,
+    parse_json,
+    scan_json_records,
+)
 from pytest_glossobench.files.tables import column_name, scan_table
 from pytest_glossobench.language.cases import Case, DecodeCase, GraphCase, RoundTripCase, Row
 from pytest_glossobench.language.config import Columns
@@ -91,7 +96,9 @@ def _problems(error: ValidationError, kind: type[Case], fields: dict[str, Any]) 
     return problems
 
 
-def _scan(path: Path, meaning: str, may_be_stray: bool) -> tuple[Sequence[Record], list[Problem]]:
+def _scan(
+    path: Path, meaning: str, may_be_stray: bool
+) -> tuple[Sequence[FileRecord], list[Problem]]:
     if is_langpack_table(path):
         return scan_langpack_table(path)
     if path.suffix.lower() not in TABLES:
@@ -114,7 +121,7 @@ def _scan(path: Path, meaning: str, may_be_stray: bool) -> tuple[Sequence[Record
     return _restored(rows), problems
 
 
-def _restored(rows: Sequence[Record]) -> Sequence[Record]:
+def _restored(rows: Sequence[FileRecord]) -> Sequence[FileRecord]:
     """Undo what a data frame does: an integer message becomes `[3, 1, 4]`, and the id 7, `7.0`."""
     if all(_WHOLE.fullmatch(row.get("id", "-")) for _, row in rows):
         for _, row in rows:
@@ -127,7 +134,7 @@ def _restored(rows: Sequence[Record]) -> Sequence[Record]:
     return rows
 
 
-def _is_stray(path: Path, records: Sequence[Record], meaning: str) -> bool:
+def _is_stray(path: Path, records: Sequence[FileRecord], meaning: str) -> bool:
     """Whether a file that was only found in a folder is about the cases, and holds none."""
     is_lines = path.suffix.lower() in (".jsonl", ".ndjson")
     if records and is_lines and not _METADATA.fullmatch(path.stem.lower()):

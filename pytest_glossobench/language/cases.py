@@ -107,3 +107,7 @@ class GraphCase(Case):
     """By language id: a supplied graph, which is scored with no model."""
     note: str | None = Field(default=None, exclude=True)
     """For people; no model sees it."""
+
+
+def meaning_key(row: Row) -> str:
+    return " ".join(row.meaning.split())

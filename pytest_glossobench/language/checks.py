@@ -13,7 +13,6 @@ from pytest_glossobench.language.explain import nearest, suggestion
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.symbols import root_key
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
-from pytest_glossobench.language.wordlists import word_lists
 from pytest_glossobench.metrics.amr import GraphError, parse_graph
 from pytest_glossobench.metrics.concepts import Text
 
@@ -30,10 +29,6 @@ def errors(language: Language, tree: YamlTree) -> Iterator[Problem]:
     for case in language.graph_cases:
         yield from _bad_graph(case)
     yield from _bad_slots(language, tree)
-    for name in language.config.coverage or ():
-        if name not in word_lists():
-            cause = f"there is no concept list {name!r}"
-            yield Problem(cause, suggestion(name, word_lists()), tree.source("coverage"))
 
 
 def hints(language: Language) -> Iterator[str]:

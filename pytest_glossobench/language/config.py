@@ -1,5 +1,6 @@
 """The keys of a language's `config.yaml`."""
 
+import pkgutil
 import re
 from typing import Annotated, Any, Literal
 
@@ -16,29 +17,19 @@ from pytest_glossobench.language.fields import (
     KEYWORD,
     ONCE_EACH,
     Amount,
+    ConfigSection,
     Count,
     Name,
     Names,
+    Number,
     PositiveCount,
-    Section,
     Share,
     as_keyword,
     as_list,
 )
-from pytest_glossobench.language.veyru_config import VeyruConfig
 from pytest_glossobench.models.settings import ModelSettings
 
-AxisName = Literal[
-    "compression", "recoverability", "learnability", "task_effectiveness", "expressivity"
-]
 Control = Literal["english", "no_primer"]
-AXES: tuple[AxisName, ...] = (
-    "compression",
-    "recoverability",
-    "learnability",
-    "task_effectiveness",
-    "expressivity",
-)
 _UNITS = ("characters", "graphemes", "bytes", "words")
 
 
@@ -47,7 +38,7 @@ def _is_unset(model: Any) -> bool:
 
 
 _Spec = str | ModelSettings
-_OneModel = Annotated[
+OneModel = Annotated[
     ModelSettings | None,
     BeforeValidator(lambda v: None if _is_unset(v) else v, json_schema_input_type=_Spec | None),
 ]
@@ -61,37 +52,14 @@ _Models = Annotated[
 _Register = Annotated[Name, AfterValidator(str.lower)]
 
 
-class AxisConfig(Section):
-    axis: Annotated[AxisName, KEYWORD]
-    weight: Amount = 1.0
-    """Its weight in `ms`."""
-    required: bool = False
-    """Accepted from older configs. Any axis that is skipped makes the run unrankable."""
-    max_rows: PositiveCount | None = None
-    max_new_tokens: PositiveCount | None = None
-    shot_schedule: tuple[Count, ...] = (0, 4, 8, 16)
-    """For learnability: the numbers of examples to try."""
-    direction: Annotated[Literal["write", "read"], KEYWORD] = "write"
-    """For learnability: whether the model gives the message or the meaning."""
-    decoder_model: _OneModel = None
-    """A reader for this axis alone."""
-
-    @field_validator("shot_schedule")
-    @classmethod
-    def _ascending(cls, shots: tuple[int, ...]) -> tuple[int, ...]:
-        if not any(shots):
-            raise ValueError("at least one number of examples must be above 0")
-        return tuple(sorted(set(shots)))
-
-
-class Budget(Section):
+class Budget(ConfigSection):
     max_wall_seconds: Amount | None = None
     """No case starts after this long."""
     per_axis_overshoot_seconds: Amount = 0.0
 
 
-class Gates(Section):
-    min: dict[Annotated[str, KEYWORD], Share] = {}
+class Gates(ConfigSection):
+    min: dict[Annotated[str, KEYWORD], Number] = {}
     """A floor for `ms` or for a mode's score."""
     baseline: Name | None = None
     """An earlier run's folder or a saved baseline file."""
@@ -102,12 +70,12 @@ class Gates(Section):
     """How many cases that passed in the baseline may now fall short."""
 
 
-class SlotConfig(Section):
+class SlotConfig(ConfigSection):
     circular: float | None = Field(default=None, gt=0)
     """The period of a slot that wraps round, such as 360 for an angle."""
 
 
-class StructureConfig(Section):
+class StructureConfig(ConfigSection):
     correlation: Annotated[Literal["spearman", "pearson"], KEYWORD] = "spearman"
     symbols: Annotated[Literal["auto", "characters", "graphemes", "words"], KEYWORD] = "auto"
     slots: dict[str, SlotConfig] = {}
@@ -123,7 +91,7 @@ _Built = Annotated[
 ]
 
 
-class Columns(Section):
+class Columns(ConfigSection):
     """For each field of a corpus row, the name that your files give it."""
 
     id: Name | None = None
@@ -141,7 +109,7 @@ class Columns(Section):
     """Likewise, the columns that the reader's action must match."""
 
 
-class Config(Section):
+class Config(ConfigSection):
     """A language for pytest-glossobench. Paths are relative to this file."""
 
     model_config = ConfigDict(title="Language config")
@@ -172,7 +140,7 @@ class Config(Section):
     cases: Names = ()
     """Files, folders or globs of decode, round-trip and graph cases."""
 
-    model: _OneModel = None
+    model: OneModel = None
     """The writer."""
     decoder_model: _Models = ()
     """The reader, or several: each gets a scorecard of its own."""
@@ -184,8 +152,6 @@ class Config(Section):
         ONCE_EACH,
         BeforeValidator(as_list, json_schema_input_type=Control | list[Control]),
     ] = ()
-    axes: tuple[AxisConfig, ...] = tuple(AxisConfig(axis=name) for name in AXES)
-    """If given, only these of the five run."""
     examples: Count = 8
     """How many worked examples follow the primer."""
     max_rows: PositiveCount | None = None
@@ -196,12 +162,14 @@ class Config(Section):
     registers: tuple[_Register, ...] | None = None
     """If given, only rows of these registers count towards `register_ms`."""
     register_weights: dict[_Register, Amount] = {"high": 0.50, "mid": 0.35, "low": 0.15}
-    coverage: Names | None = None
-    """The concept lists to cover; all of them by default."""
     structure: StructureConfig = StructureConfig()
-    veyru: VeyruConfig | None = None
     budget: Budget = Budget()
     gates: Gates = Gates()
+
+    def own_cases(self) -> list[str]:
+        """What the keys that need no case file would run, such as a game."""
+        sections = (value for _, value in self if isinstance(value, ConfigSection))
+        return [section.brings for section in sections if section.brings]
 
     @field_validator("bench_version")
     @classmethod
@@ -225,26 +193,17 @@ class Config(Section):
         kind, _, tokenizer = unit.partition(":")
         return f"{kind}:{ModelSettings.model_construct(spec=tokenizer).name}" if tokenizer else unit
 
-    @field_validator(
-        "axes", mode="before", json_schema_input_type=AxisName | list[AxisName | AxisConfig]
-    )
-    @classmethod
-    def _from_names(cls, axes: Any) -> Any:
-        return [{"axis": axis} if isinstance(axis, str) else axis for axis in as_list(axes)]
-
-    @field_validator("axes")
-    @classmethod
-    def _can_be_averaged(cls, axes: tuple[AxisConfig, ...]) -> tuple[AxisConfig, ...]:
-        names = [axis.axis for axis in axes]
-        if twice := [name for name in AXES if names.count(name) > 1]:
-            raise ValueError(f"{twice[0]} is listed twice")
-        if axes and not any(axis.weight for axis in axes):
-            raise ValueError("at least one weight must be above 0")
-        return axes
-
     @field_validator("register_weights")
     @classmethod
     def _some_weight(cls, weights: dict[str, float]) -> dict[str, float]:
         if not any(weights.values()):
             raise ValueError("at least one weight must be above 0")
         return weights
+
+
+def config_type() -> type[Config]:
+    """With the keys that modes bring. They import this module, so they are found by name."""
+    found: type[Config] = pkgutil.resolve_name(
+        "pytest_glossobench.core.registry:full_config_type"
+    )()
+    return found

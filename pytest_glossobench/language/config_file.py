@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pytest_glossobench.errors import Problem, Source
 from pytest_glossobench.files.text import decode_file, refusal
 from pytest_glossobench.files.yaml_tree import Keys, YamlTree, parse_yaml
-from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.config import Config, config_type
 from pytest_glossobench.language.explain import explain
 from pytest_glossobench.language.findings import Findings
 
@@ -41,12 +41,12 @@ def build_config(tree: YamlTree, overrides: Mapping[str, Any], findings: Finding
     written = _without_old_keys(tree, findings)
     values = written | dict(overrides)
     try:
-        config = Config.model_validate(values)
+        config = config_type().model_validate(values)
     except ValidationError as error:
-        findings.errors += explain(error, Config, locate)
+        findings.errors += explain(error, config_type(), locate)
         wrong = {detail["loc"][0] for detail in error.errors()}
         sound = {key: value for key, value in values.items() if key not in wrong}
-        config = Config.model_validate({"language": "unnamed"} | sound)
+        config = config_type().model_validate({"language": "unnamed"} | sound)
     return ConfigFile(config, old_style=written != tree.value)
 
 

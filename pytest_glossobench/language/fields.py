@@ -1,7 +1,7 @@
 """Field types that take values as people write them."""
 
 from collections.abc import Hashable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
@@ -48,12 +48,16 @@ Names = Annotated[
 ]
 Count = Annotated[int, Field(ge=0), BeforeValidator(_not_boolean)]
 PositiveCount = Annotated[int, Field(gt=0), BeforeValidator(_not_boolean)]
+Number = Annotated[float, BeforeValidator(_not_boolean)]
 Amount = Annotated[float, Field(ge=0), BeforeValidator(_not_boolean)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_boolean)]
 
 
-class Section(Frozen):
+class ConfigSection(Frozen):
     """A mapping in a config. A key left empty takes its default."""
+
+    brings: ClassVar[str] = ""
+    """What it runs, if it needs no case file for that."""
 
     @model_validator(mode="before")
     @classmethod

@@ -3,22 +3,27 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import ValidationError
 
 from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.format1 import format1
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.cases import Case, DecodeCase, GraphCase, RoundTripCase, Row
-from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.config import Config, config_type
 from pytest_glossobench.language.explain import explain
 from pytest_glossobench.language.symbols import Lexer, Token
 from pytest_glossobench.language.vocabulary import Vocabulary
-from pytest_glossobench.templating import render_prompt
+from pytest_glossobench.templating import Prompts
 
-SNAPSHOT_VERSION = 1
+SNAPSHOT_VERSION = 2
+SCORING_VERSION = 2
+"""Raised by a release that would score the same replies differently. It keeps the earlier rules."""
+PRIMER = Path(__file__).with_name("primer.j2")
 
-_NOT_SCORED = ("corpus", "columns", "vocabulary", "vocabulary_sheet", "spec", "cases", "gates")
+NOT_STORED = ("corpus", "columns", "vocabulary", "vocabulary_sheet", "spec", "cases", "gates")
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->\n?", re.DOTALL)
 
 
@@ -30,6 +35,10 @@ class Language(Frozen):
     decode_cases: tuple[DecodeCase, ...] = ()
     round_trips: tuple[RoundTripCase, ...] = ()
     graph_cases: tuple[GraphCase, ...] = ()
+    templates: dict[str, str] = {}
+    """In a stored run, the prompt templates that it used."""
+    scoring_version: int = SCORING_VERSION
+    """The rules by which it is scored: a stored run's are those of its own day."""
 
     @property
     def id(self) -> str:
@@ -51,7 +60,9 @@ class Language(Frozen):
     def primer(self) -> str:
         """What a model is told of the language; empty without a vocabulary or a spec."""
         spec = self.normalize(_COMMENT.sub("", self.spec)).strip()
-        return render_prompt("primer", spec=spec, vocabulary=self.vocabulary)
+        return Prompts([PRIMER], self.templates).render(
+            "primer", spec=spec, vocabulary=self.vocabulary
+        )
 
     def tokens(self, text: str) -> tuple[Token, ...]:
         """A message as roots, numerals, quoted literals, punctuation and unknown symbols."""
@@ -67,18 +78,23 @@ class Language(Frozen):
             mode="json", by_alias=True, exclude={"config"}, exclude_defaults=True
         )
         # Settings are stored in full, since a default may change between versions.
-        config = self.config.model_dump(mode="json", by_alias=True, exclude=set(_NOT_SCORED))
-        return {"schema_version": SNAPSHOT_VERSION, **fields, "config": config}
+        config = self.config.model_dump(mode="json", by_alias=True, exclude=set(NOT_STORED))
+        versions = {"schema_version": SNAPSHOT_VERSION, "scoring_version": self.scoring_version}
+        return {**versions, **fields, "config": config}
 
     @classmethod
     def from_snapshot(cls, snapshot: Mapping[str, Any]) -> Self:
         fields = dict(snapshot)
         version = fields.pop("schema_version", None)
-        if version != SNAPSHOT_VERSION:
+        if version == 1:
+            fields |= {"templates": format1().templates, "scoring_version": 1}
+        elif version != SNAPSHOT_VERSION:
             cause = f"the stored language has schema version {version!r}, not {SNAPSHOT_VERSION}"
             raise InputError(Problem(cause, "Upgrade pytest-glossobench, or run it again"))
         try:
-            return cls.model_validate(fields)
+            # It may hold the keys of a mode that is not installed here.
+            config = config_type().model_validate(fields.get("config"), extra="allow")
+            return cls.model_validate(fields | {"config": config})
         except ValidationError as error:
             cause = f"the stored language is damaged: {explain(error, cls)[0].cause}"
             raise InputError(Problem(cause, "Restore the file, or run it again")) from None

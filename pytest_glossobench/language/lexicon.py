@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from pytest_glossobench.language.glosses import glosses_of
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.symbols import Token
-from pytest_glossobench.language.vocabulary import Entry
+from pytest_glossobench.language.vocabulary import Entry, glosses_of
 from pytest_glossobench.metrics.concepts import Text
 
 # Abbreviations as in the Leipzig Glossing Rules.

@@ -97,7 +97,7 @@ def inspect_folder(
 
 
 def _has_data(config: Config) -> bool:
-    return bool(config.corpus or config.cases or config.vocabulary or config.veyru)
+    return bool(config.corpus or config.cases or config.vocabulary or config.own_cases())
 
 
 def _starter_as(config: Config, findings: Findings) -> Language:
@@ -137,8 +137,8 @@ class _Loader:
             round_trips=tuple(case for case in cases if type(case) is RoundTripCase),
             graph_cases=tuple(case for case in cases if type(case) is GraphCase),
         )
-        if not (cases or vocabulary or self.config.veyru or self.findings.errors):
-            remedy = "Add `corpus:`, `cases:`, `vocabulary:` or `veyru:`"
+        if not (cases or vocabulary or self.config.own_cases() or self.findings.errors):
+            remedy = "Add `corpus:`, `cases:`, `vocabulary:` or the key of a game"
             self.findings.errors.append(Problem("there is nothing to score", remedy, self._at()))
         self.findings.errors += checks.errors(language, self.tree)
         self.findings.flaws += [*aside.findings.errors, *checks.flaws(language, self.tree)]

@@ -16,7 +16,7 @@ from pydantic_core.core_schema import ModelSchema
 
 from pytest_glossobench.files.atomic import write_text
 from pytest_glossobench.language.cases import DecodeCase, GraphCase, RoundTripCase, Row
-from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.config_file import OLD_DATASET, OLD_KEYS
 
 FOLDER = Path(__file__).parents[1] / "schemas"
@@ -40,7 +40,8 @@ class _Described(GenerateJsonSchema):
 
 
 def _docstrings(model: type[BaseModel]) -> dict[str, str]:
-    own = model.__mro__[: model.__mro__.index(BaseModel)]
+    bases = model.__mro__[: model.__mro__.index(BaseModel)]
+    own = [each for each in bases if each is not config_type()]  # It has no source.
     classes = [ast.parse(inspect.getsource(each)).body[0] for each in reversed(own)]
     return {
         ast.unparse(field.target): ast.literal_eval(text.value)
@@ -59,7 +60,7 @@ def schema_files() -> dict[Path, str]:
 
 
 def _config() -> dict[str, Any]:
-    schema = Config.model_json_schema(schema_generator=_Described)
+    schema = config_type().model_json_schema(schema_generator=_Described)
     keys = schema["properties"]
     keys |= dict.fromkeys(OLD_KEYS, _OLD)
     keys["bench_version"]["type"] = ["string", "number"]

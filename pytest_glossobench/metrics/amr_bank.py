@@ -9,7 +9,7 @@ _METADATA = re.compile(r"#\s*::(?:id|snt)\b")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class BankedGraph:
     """A graph's text with the comments above it, and the line that they start on."""
 
     line: int
@@ -20,7 +20,7 @@ class Entry:
         return found[1] if (found := _ID.search(self.text)) else None
 
 
-def split_bank(text: str) -> list[Entry]:
+def split_bank(text: str) -> list[BankedGraph]:
     """Brackets are not counted, so that a missing one cannot swallow the rest of the file."""
     blocks = list(_blocks(text))
     entries = []
@@ -28,7 +28,7 @@ def split_bank(text: str) -> list[Entry]:
         has_graph = any(row[0] != "#" for row in lines)
         # Metadata with no graph after it is a sentence that a parser gave up on.
         if has_graph or (following[0][0] == "#" and any(map(_METADATA.match, lines))):
-            entries.append(Entry(line, "\n".join(lines)))
+            entries.append(BankedGraph(line, "\n".join(lines)))
     return entries
 
 

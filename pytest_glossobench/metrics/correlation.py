@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-Verdict = Literal["converged", "weak", "divergent"]
+Convergence = Literal["converged", "weak", "divergent"]
 
 FEWEST = 5
 """With four, even perfect agreement has p = 0.083."""
@@ -23,7 +23,7 @@ class Agreement:
     kendall_tau: float | None
     p: float | None
     """Two-sided, for rho, by permutation."""
-    verdict: Verdict | None
+    verdict: Convergence | None
     reason: str
     """Why there is no verdict."""
 
@@ -41,7 +41,7 @@ def rank_agreement(ours: Mapping[str, float], theirs: Mapping[str, float]) -> Ag
     # Rounded, so that a rho of exactly 0.7 falls on the right side of its threshold.
     rho = round(float(a @ b / np.sqrt((a @ a) * (b @ b))), 12)
     tau = round(float(stats.kendalltau(x, y).statistic), 12)
-    verdict: Verdict = "converged" if rho >= 0.7 else "weak" if rho >= 0.5 else "divergent"
+    verdict: Convergence = "converged" if rho >= 0.7 else "weak" if rho >= 0.5 else "divergent"
     return Agreement(n, rho, tau, _permutation_p(a, b), None if too_few else verdict, too_few)
 
 

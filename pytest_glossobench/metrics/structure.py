@@ -4,6 +4,7 @@ A *feature* is the symbol at a position (posdis), or how often a symbol occurs (
 is the gap between the two slots that it tells most about, over its own entropy.
 """
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
@@ -79,3 +80,10 @@ class _Features:
 
 def _x_log_x(counts: NDArray[np.intp]) -> Floats:
     return np.asarray(counts * np.log2(np.maximum(counts, 1)))
+
+
+def entropy(symbols: Iterable[Hashable]) -> float:
+    """Bits per symbol, from the symbols' observed frequencies; 0 when there are none."""
+    counts = Counter(symbols).values()
+    total = sum(counts)
+    return math.fsum(count / total * math.log2(total / count) for count in counts)

@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
 
 from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.models.request import NoAnswer, Reply, Request
@@ -50,6 +53,34 @@ def answer_text(reply: Reply, request: Request) -> str:
     if is_cut_off(reply):
         raise NoAnswer("truncated", CUT_OFF)
     return before_stop(after_reasoning(reply.output) or "", request.stop).rstrip()
+
+
+class Likelihood(NamedTuple):
+    logprob: float
+    """Of the whole text, in nats."""
+    tokens: int
+
+
+def likelihoods(reply: Reply) -> list[Likelihood]:
+    """The answer to a `ScoreRequest`."""
+    return list(_figures(reply, list[Likelihood]))
+
+
+def label_probabilities(reply: Reply) -> dict[str, float]:
+    """The answer to a `ClassifyRequest`."""
+    return dict(_figures(reply, dict[str, float]))
+
+
+_adapter = cache(TypeAdapter)
+
+
+def _figures(reply: Reply, shape: type) -> Any:
+    if reply.error_kind:
+        raise NoAnswer(reply.error_kind, reply.error)
+    try:
+        return _adapter(shape).validate_json(reply.output)
+    except ValidationError:
+        raise NoAnswer("parse", "the reply does not hold the figures that were asked for") from None
 
 
 def parse_object(text: str, keys: Sequence[str] = ()) -> dict[str, Any] | None:

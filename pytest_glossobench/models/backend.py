@@ -7,8 +7,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pytest_glossobench.errors import GlossobenchError, Problem
-from pytest_glossobench.models.devices import Share
-from pytest_glossobench.models.request import Message, Reply, Request
+from pytest_glossobench.models.devices import WorkerShare
+from pytest_glossobench.models.request import (
+    BaseRequest,
+    ClassifyRequest,
+    Message,
+    Reply,
+    Request,
+    ScoreRequest,
+)
 from pytest_glossobench.models.settings import ModelSettings
 
 T = TypeVar("T")
@@ -29,8 +36,8 @@ class Context:
     """Relative paths start here."""
     trusted: bool = True
     """False if a config that the user has not vouched for named the model."""
-    share: Share = (0, 1)
-    on_machine: Share | None = None
+    share: WorkerShare = (0, 1)
+    on_machine: WorkerShare | None = None
     """The share among this machine's workers, where a run spans several machines."""
     progress: Callable[[str], None] = lambda status: None
     loaded: dict[Hashable, Any] = field(default_factory=dict)
@@ -52,6 +59,8 @@ class Context:
 class Backend(ABC):
     """Turns requests into replies. Its constructor is cheap, and raises `InputError`."""
 
+    serves: tuple[str, ...] = ("generate",)
+    """The kinds of request that it has a method for, and `grammar` if it can obey one."""
     batches = True
     """Whether several requests at once are faster than one at a time."""
     cacheable = True
@@ -75,12 +84,15 @@ class Backend(ABC):
         """What the cache knows the weights by. It is only ever stored hashed."""
         return self.name, self.revision
 
-    @abstractmethod
     def generate(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         """Yield each request's index and reply, in any order, as soon as it is finished."""
+        raise NotImplementedError
 
-    def surprisal(self, text: str, start_token: bool) -> float | None:
-        raise Unavailable(f"{self.name} cannot score text: that needs a transformers model")
+    def score(self, requests: Sequence[ScoreRequest]) -> Iterator[tuple[int, Reply]]:
+        raise NotImplementedError
+
+    def classify(self, requests: Sequence[ClassifyRequest]) -> Iterator[tuple[int, Reply]]:
+        raise NotImplementedError
 
     def details(self) -> dict[str, Any]:
         """What else to record about the model."""
@@ -110,7 +122,7 @@ def flatten(messages: Sequence[Message]) -> str:
     ).lstrip("\n")
 
 
-def estimate_prompt_tokens(request: Request) -> int:
+def estimate_prompt_tokens(request: BaseRequest) -> int:
     """About 3.5 bytes a token in ASCII, 2 in other text, and a few tokens around each message."""
     return sum(
         4 + int(len(text) / 3.5 + (len(text.encode(errors="replace")) - len(text)) / 1.6)
@@ -118,8 +130,9 @@ def estimate_prompt_tokens(request: Request) -> int:
     )
 
 
-def output_limit(request: Request, settings: ModelSettings) -> int:
-    return request.max_new_tokens + (settings.thinking_tokens if settings.thinking == "on" else 0)
+def output_limit(request: BaseRequest, settings: ModelSettings) -> int:
+    thinks = settings.thinking == "on" and isinstance(request, Request)
+    return request.output_tokens + settings.thinking_tokens * thinks
 
 
 def context_error(prompt_tokens: int, new_tokens: int, context_size: int) -> Reply | None:

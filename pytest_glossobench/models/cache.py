@@ -12,7 +12,7 @@ import zlib
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from pytest_glossobench.models.request import Reply, Request
+from pytest_glossobench.models.request import BaseRequest, Reply
 
 if sys.platform != "win32":
     import fcntl
@@ -42,18 +42,14 @@ def _message_digest(role: str, content: str) -> str:
     return hashlib.sha256(f"{role}:{content}".encode(errors="surrogatepass")).hexdigest()
 
 
-def request_key(request: Request, samples: bool) -> str:
+def request_key(request: BaseRequest, samples: bool) -> str:
     return digest(
         "".join([_message_digest(message.role, message.content) for message in request.messages]),
-        request.max_new_tokens,
-        request.stop,
-        request.reply_start,
-        request.json_keys,
-        request.seed if samples else None,
+        *request.key_parts(samples),
     )
 
 
-class Shelf:
+class CacheFolder:
     """One folder of the cache. Whatever goes wrong with it only costs a miss."""
 
     def __init__(self, cache_dir: Path | None, name: str) -> None:
@@ -106,7 +102,7 @@ def _checksum(key: str, body: bytes) -> bytes:
     return b"%08x" % zlib.crc32(body, zlib.crc32(key.encode()))
 
 
-class ReplyCache(Shelf):
+class ReplyCache(CacheFolder):
     """One model's replies. Errors are remembered by this process only.
 
     A process claims a key before it asks for it, by locking one byte of a shared file. The system

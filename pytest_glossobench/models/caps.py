@@ -2,7 +2,7 @@
 
 import math
 
-from pytest_glossobench.models.devices import Share, portion
+from pytest_glossobench.models.devices import WorkerShare, portion
 from pytest_glossobench.models.request import Reply
 from pytest_glossobench.models.settings import ModelSettings
 
@@ -10,7 +10,7 @@ from pytest_glossobench.models.settings import ModelSettings
 class Caps:
     """A request reserves the most that it could cost, and is charged what it did."""
 
-    def __init__(self, settings: ModelSettings, share: Share) -> None:
+    def __init__(self, settings: ModelSettings, share: WorkerShare) -> None:
         self._settings = settings
         self._whose = "the" if share[1] == 1 else "this worker's share of the"
         self._requests, self._tokens = (

@@ -9,17 +9,17 @@ from statistics import median_low
 
 from pytest_glossobench.errors import InputError, Problem
 
-Share = tuple[int, int]
+WorkerShare = tuple[int, int]
 """This worker's index, and the number of workers."""
 
 
-def portion(total: int, share: Share) -> int:
+def portion(total: int, share: WorkerShare) -> int:
     """This worker's part of a total. The parts add up to it exactly."""
     index, count = share
     return total // count + (index % count < total % count)
 
 
-def cpu_threads(share: Share) -> int | None:
+def cpu_threads(share: WorkerShare) -> int | None:
     """This worker's threads; None leaves a lone worker with its library's default."""
     chosen = os.environ.get("MB_CPU_THREADS", "").strip()
     if chosen and not (chosen.isdecimal() and int(chosen) > 0):

@@ -8,7 +8,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
-from pytest_glossobench.models.request import Reply, Request
+from pytest_glossobench.models.request import BaseRequest, Reply
 
 WRITER = "writer"
 READER = "reader"
@@ -22,7 +22,7 @@ class Ask:
     """Who answers: `WRITER`, `READER`, or a seat that the mode fills itself."""
     label: str
     """Unique within the case; a stored run is replayed by label."""
-    request: Request
+    request: BaseRequest
     upstream: bool = False
     """The reply is the case's input rather than its answer, and is stored apart."""
 

@@ -1,13 +1,12 @@
 """A back end behind its cache: requests in, replies out, and no request made twice."""
 
 import dataclasses
-import json
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from pytest_glossobench.files.escape import well_formed
-from pytest_glossobench.models.answer import CUT_OFF, answer_text, is_cut_off
+from pytest_glossobench.models.answer import CUT_OFF, answer_text, is_cut_off, likelihoods
 from pytest_glossobench.models.backend import (
     Backend,
     Unavailable,
@@ -17,7 +16,7 @@ from pytest_glossobench.models.backend import (
 )
 from pytest_glossobench.models.cache import ReplyCache, digest, request_key
 from pytest_glossobench.models.caps import Caps
-from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
+from pytest_glossobench.models.request import BaseRequest, Message, Reply, Request, ScoreRequest
 
 _LONGEST_ERROR = 1000
 
@@ -25,6 +24,7 @@ _LONGEST_ERROR = 1000
 class Model:
     def __init__(self, backend: Backend) -> None:
         self.name = backend.name
+        self.serves = backend.serves
         self.batches = backend.batches
         self.settings = backend.settings
         self._backend = backend
@@ -36,17 +36,18 @@ class Model:
     def describe(self) -> dict[str, Any]:
         """The model and the settings that affect its output, fit to publish."""
         identity = {"name": self.name, "revision": self._backend.revision}
-        return identity | self._output_settings | self._backend.details()
+        serves = {"serves": list(self.serves)}
+        return identity | self._output_settings | serves | self._backend.details()
 
     @property
     def has_cached_replies(self) -> bool:
         return self._cache.was_used
 
-    def lookup(self, request: Request) -> Reply | None:
+    def lookup(self, request: BaseRequest) -> Reply | None:
         """The reply, if it is known without asking."""
         return self._cache.get(self._key(request))
 
-    def ask(self, requests: Sequence[Request]) -> list[Reply]:
+    def ask(self, requests: Sequence[BaseRequest]) -> list[Reply]:
         """A reply to each request. A model's fault is a reply with an `error_kind`."""
         keys = [self._key(request) for request in requests]
         missing = dict(zip(keys, requests, strict=True))
@@ -59,16 +60,15 @@ class Model:
         request = Request((Message("user", prompt),), max_new_tokens)
         return answer_text(self.ask([request])[0], request)
 
-    def estimate_tokens(self, request: Request) -> int:
+    def estimate_tokens(self, request: BaseRequest) -> int:
         """Roughly the most that a request can cost, prompt and output together."""
         return estimate_prompt_tokens(request) + output_limit(request, self.settings)
 
     def surprisal(self, texts: Sequence[str], start_token: bool = True) -> list[float | None]:
-        """Each text's mean nats a token; None if no token is scored. Raises `NoAnswer`.
-
-        Without a start token, a text's first token has no context and is not scored.
-        """
-        return [self._surprisal(text, start_token) for text in texts]
+        """Each text's mean nats a token; None if no token is scored. Raises `NoAnswer`."""
+        requests = [ScoreRequest((), (well_formed(it),), start_token=start_token) for it in texts]
+        found = (likelihoods(reply)[0] for reply in self.ask(requests))
+        return [-it.logprob / it.tokens if it.tokens else None for it in found]
 
     def forget(self) -> None:
         """Drop the replies held in memory, errors among them, as a long-lived process must."""
@@ -93,10 +93,10 @@ class Model:
             return ReplyCache(None, "")
         return ReplyCache(folder, digest(backend.identity, self._output_settings))
 
-    def _key(self, request: Request) -> str:
+    def _key(self, request: BaseRequest) -> str:
         return request_key(request, samples=self.settings.temperature > 0)
 
-    def _ask_unclaimed(self, missing: dict[str, Request]) -> None:
+    def _ask_unclaimed(self, missing: dict[str, BaseRequest]) -> None:
         """Ask for what no other process is asking for; if that is nothing, wait."""
         cache = self._cache
         claimed = [key for key in missing if cache.claim(key)]
@@ -106,7 +106,8 @@ class Model:
             # Another process may have stored a reply between the miss and the claim.
             wanted = {key: missing[key] for key in claimed if not cache.get(key)}
             if allowed := {key: it for key, it in wanted.items() if self._reserve(key, it)}:
-                self._send(allowed)
+                for kind in dict.fromkeys(request.kind for request in allowed.values()):
+                    self._send(kind, {key: it for key, it in allowed.items() if it.kind == kind})
             else:
                 for key in wanted:
                     cache.put(key, self._caps.refusal())
@@ -114,16 +115,18 @@ class Model:
             for key in claimed:
                 cache.release(key)
 
-    def _reserve(self, key: str, request: Request) -> bool:
+    def _reserve(self, key: str, request: BaseRequest) -> bool:
         capped = self.settings.max_tokens is not None
         return self._caps.reserve(key, self.estimate_tokens(request) if capped else 0)
 
-    def _send(self, batch: dict[str, Request]) -> None:
+    def _send(self, kind: str, batch: dict[str, BaseRequest]) -> None:
         """Store each reply as it comes. If the batch raises, halve the rest to find the culprit."""
         keys, left = list(batch), dict(batch)
         error, splits = "the back end gave no reply", False
         try:
-            for index, reply in self._backend.generate(list(batch.values())):
+            if kind not in self.serves:
+                raise Unavailable(f"the back end of {self.name} cannot {kind} text")
+            for index, reply in getattr(self._backend, kind)(list(batch.values())):
                 self._store(keys[index], reply)
                 del left[keys[index]]
                 if len(keys) > 1:
@@ -138,7 +141,7 @@ class Model:
             return
         for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]):
             if half:
-                self._send(dict(half))
+                self._send(kind, dict(half))
 
     def _store(self, key: str, reply: Reply) -> None:
         if not reply.error_kind and is_cut_off(reply):
@@ -155,16 +158,3 @@ class Model:
 
     def _publishable(self, error: str) -> str:
         return well_formed(self._backend.redact(error))[:_LONGEST_ERROR]
-
-    def _surprisal(self, text: str, start_token: bool) -> float | None:
-        key = digest("surprisal", text, start_token)
-        if not (reply := self._cache.get(key)):
-            try:
-                reply = Reply(json.dumps(self._backend.surprisal(well_formed(text), start_token)))
-            except NoAnswer:
-                raise
-            except Exception as fault:
-                raise NoAnswer("backend", self._publishable(explain(fault))) from fault
-            self._cache.put(key, reply)
-        nats: float | None = json.loads(reply.output)
-        return nats

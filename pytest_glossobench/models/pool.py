@@ -10,7 +10,7 @@ from pytest_glossobench.errors import InputError, Problem, Source
 from pytest_glossobench.models.backend import Context
 from pytest_glossobench.models.backends import find_backend
 from pytest_glossobench.models.backends.python import ObjectBackend
-from pytest_glossobench.models.devices import Share
+from pytest_glossobench.models.devices import WorkerShare
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.settings import ModelSettings
 
@@ -23,8 +23,8 @@ class ModelPool:
         cache_dir: Path | None,
         trusted: bool = False,
         progress: Callable[[str], None] | None = None,
-        share: Share = (0, 1),
-        on_machine: Share | None = None,
+        share: WorkerShare = (0, 1),
+        on_machine: WorkerShare | None = None,
     ) -> None:
         self._trusted = trusted
         self._context = Context(

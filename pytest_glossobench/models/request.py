@@ -1,7 +1,13 @@
-"""What is asked of a model, and what comes back."""
+"""What is asked of a model, and what comes back.
 
+Each kind of request is answered by the back end's method of that name. Batching, the cache, caps,
+dry runs, records and replay know only what `BaseRequest` offers.
+"""
+
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 from pytest_glossobench.errors import GlossobenchError
 
@@ -15,10 +21,37 @@ class Message:
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class BaseRequest:
+    kind: ClassVar[str]
+    messages: tuple[Message, ...]
+
+    @property
+    def output_tokens(self) -> int:
+        """The most tokens that it can cost beyond its messages."""
+        return 0
+
+    def terms(self) -> dict[str, Any]:
+        """All that affects the reply beside the messages, as plain JSON values."""
+        found: dict[str, Any] = {"kind": self.kind}
+        for name in self.__match_args__[1:]:  # its fields; `dataclasses.fields` is far slower
+            value = getattr(self, name)
+            found[name] = list(value) if isinstance(value, tuple) else value
+        return found
+
+    def key_parts(self, samples: bool) -> tuple[object, ...]:
+        """What the cache knows it by, beside the messages."""
+        return tuple(self.terms().values())
+
+    def placeholder(self, words: Sequence[str]) -> str:
+        """An output of the right shape, with which a dry run goes on."""
+        return " ".join(words)
+
+
+@dataclass(frozen=True, slots=True)
+class Request(BaseRequest):
     """A chat to continue. All that cases share comes before the last message."""
 
-    messages: tuple[Message, ...]
+    kind = "generate"
     max_new_tokens: int
     stop: tuple[str, ...] = ()
     """The answer ends before the first of these, once reasoning and leading space are removed."""
@@ -28,6 +61,55 @@ class Request:
     """If any, the answer is one JSON object with these keys, and ends at its closing brace."""
     seed: int = 0
     """Matters only to a model that samples."""
+    grammar: str = ""
+    """In Lark's notation, for the whole answer. It binds a back end that serves `grammar`."""
+
+    @property
+    def output_tokens(self) -> int:
+        return self.max_new_tokens
+
+    def key_parts(self, samples: bool) -> tuple[object, ...]:
+        seed, grammar = self.seed if samples else None, filter(None, [self.grammar])
+        return self.max_new_tokens, self.stop, self.reply_start, self.json_keys, seed, *grammar
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreRequest(BaseRequest):
+    """How likely is each text as the reply to a chat or, with no messages, on its own?
+
+    The output is JSON: for each text, its log-probability in nats and its number of tokens.
+    """
+
+    kind = "score"
+    continuations: tuple[str, ...]
+    reply_start: str = ""
+    """Opens the reply, and is not scored."""
+    start_token: bool = True
+    """With no messages: whether one is put first. Without it the first token is not scored."""
+
+    @property
+    def output_tokens(self) -> int:
+        return sum(1 + len(text.encode(errors="replace")) // 3 for text in self.continuations)
+
+    def placeholder(self, words: Sequence[str]) -> str:
+        return json.dumps([[-1.0, 1]] * len(self.continuations))
+
+
+@dataclass(frozen=True, slots=True)
+class ClassifyRequest(BaseRequest):
+    """A classifier's view of its two messages, such as a premise and a hypothesis.
+
+    The output is JSON: the probability of each label, by its name in lower case.
+    """
+
+    kind = "classify"
+
+    @classmethod
+    def of(cls, first: str, second: str) -> "ClassifyRequest":
+        return cls((Message("user", first), Message("user", second)))
+
+    def placeholder(self, words: Sequence[str]) -> str:
+        return "{}"
 
 
 class NoAnswer(GlossobenchError):

@@ -5,15 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from pytest_glossobench.language.cases import Row
-from pytest_glossobench.language.config import AxisConfig, Control
+from pytest_glossobench.core.blocks import Block
+from pytest_glossobench.core.mode import AnswerT, Mode
+from pytest_glossobench.core.outcome import Record
+from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.language.cases import Row, meaning_key
+from pytest_glossobench.language.config import Control
 from pytest_glossobench.models.dialogue import WRITER, Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.base import AnswerT, Mode
-from pytest_glossobench.modes.split import Split, meaning_key, sample_rows, shuffled, split_rows
-from pytest_glossobench.templating import render_prompt
+from pytest_glossobench.modes.axis_config import AxisConfig, AxisKeys, axes_of
+from pytest_glossobench.modes.axis_plots import learning_curves, trade_off
+from pytest_glossobench.modes.split import Split, sample_rows, shuffled, split_rows
 
 _OWN_READER = "axis_reader"
 
@@ -30,10 +34,13 @@ def expressivities(pairs: Iterable[tuple[Row, str]]) -> dict[str, float]:
 
 class Axis(Mode[Row, AnswerT]):
     controls: ClassVar[tuple[Control, ...]] = ("english",)
+    part_of_ms = True
+    config_keys = AxisKeys
+    prompt_files = fewshot.template_files("axis_write")
 
     @cached_property
     def _configured(self) -> dict[str, AxisConfig]:
-        return {axis.axis: axis for axis in self.language.config.axes}
+        return {axis.axis: axis for axis in axes_of(self.language.config)}
 
     @property
     def settings(self) -> AxisConfig:
@@ -73,6 +80,24 @@ class Axis(Mode[Row, AnswerT]):
     def describe(self, case: Row) -> tuple[str, str]:
         return "" if self.written else self.corpus_message(case), ""
 
+    @property
+    def weight(self) -> float:
+        return self.settings.weight
+
+    def pairing_key(self, case: Row) -> str:
+        return case.meaning
+
+    @classmethod
+    def report(cls, runs: Sequence[Run]) -> Sequence[Block]:
+        return [learning_curves(runs), trade_off(runs)]
+
+    def run_notes(self, records: Sequence[Record]) -> Sequence[str]:
+        """Only where a model was asked: with none, no row is set aside."""
+        return self.split.notes if any(record.exchanges for record in records) else ()
+
+    def written_messages(self, records: Sequence[Record]) -> Mapping[str, str]:
+        return {record.id: record.message for record in records if record.verdict != "error"}
+
     def seats(self, case: Row) -> Mapping[str, ModelSettings]:
         own = self.settings.decoder_model
         return {_OWN_READER: own} if own else {}
@@ -106,7 +131,7 @@ class Axis(Mode[Row, AnswerT]):
         if not self.written:
             return self.corpus_message(row)
         opening = self._writing
-        turn = Message("user", fewshot.meaning_turn(row.meaning))
+        turn = Message("user", fewshot.meaning_turn(self.prompts, row.meaning))
         request = Request(
             (*opening.messages, turn), opening.max_new_tokens, opening.stop, seed=self.setup.seed
         )
@@ -119,7 +144,7 @@ class Axis(Mode[Row, AnswerT]):
     @cached_property
     def _writing(self) -> Request:
         examples = [
-            (fewshot.meaning_turn(row.meaning), self.corpus_message(row))
+            (fewshot.meaning_turn(self.prompts, row.meaning), self.corpus_message(row))
             for row in self.pool[: self.language.config.examples]
         ]
         known = [message for _, message in self.corpus_messages]
@@ -127,7 +152,9 @@ class Axis(Mode[Row, AnswerT]):
         # With room for the English, a message that the limit cuts has gained nothing by it.
         room = fewshot.token_limit([*known, *(row.ref_nl for row in self.language.rows)])
         return Request(
-            fewshot.lesson(render_prompt("axis_write", primer=self.language.primer), examples),
+            fewshot.lesson(
+                self.prompts.render("axis_write", primer=self.language.primer), examples
+            ),
             (compression and compression.max_new_tokens) or room,
             fewshot.stops(known),
         )

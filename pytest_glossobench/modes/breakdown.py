@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pytest_glossobench.core.outcome import Record, Table
 from pytest_glossobench.language.vocabulary import Entry
-from pytest_glossobench.modes.outcome import Record, Table
 
 SEVERAL = 3
 _BY_CHANCE = 0.05

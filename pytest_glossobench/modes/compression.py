@@ -1,26 +1,33 @@
 """Compression: how much shorter the message is than the English."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
 
 from pydantic import JsonValue
 
+from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.length import UNITS, measure
 from pytest_glossobench.modes.axis import MessageAxis
-from pytest_glossobench.modes.base import Setup
-from pytest_glossobench.modes.outcome import Outcome, Record, Summary
 
 
 class Compression(MessageAxis):
     name = "compression"
     description = "the message is shorter than the English"
+    order = 1
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
-        unit = self.language.config.length_unit
-        self.unit, self.length = unit.partition(":")[0], measure(unit)
+    @property
+    def unit(self) -> str:
+        return self.language.config.length_unit.partition(":")[0]
+
+    @property
+    def length(self) -> Callable[[str], int]:
+        return measure(self.language.config.length_unit)
+
+    def skip_reason(self) -> str | None:
+        self.length("")  # A tokenizer that does not load is bad input, found before the run.
+        return super().skip_reason()
 
     def describe(self, case: Row) -> tuple[str, str]:
         return super().describe(case)[0], f"shorter than: {case.ref_nl}"
@@ -65,6 +72,15 @@ class Compression(MessageAxis):
             details["out_of_vocabulary"] = unknown
             notes.append(f"{unknown:.0%} of what the writer wrote is out of vocabulary")
         return summary.replace(details=details, notes=tuple(notes))
+
+    def relate(self, summary: Summary, others: Mapping[str, Summary]) -> Summary:
+        if "recoverability" not in others:
+            return summary
+        product = summary.score * others["recoverability"].score
+        return summary.replace(
+            details=summary.details | {"times_recoverability": product},
+            notes=(*summary.notes, f"compression times recoverability {product:.3f}"),
+        )
 
     def _payback(self, pairs: Sequence[tuple[str, str]]) -> int | None:
         length = self.length

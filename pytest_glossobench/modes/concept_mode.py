@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import regex
 
+from pytest_glossobench.core.mode import AnswerT, Mode
+from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.language.cases import Concept, ConceptCase
 from pytest_glossobench.language.lexicon import Lexicon
 from pytest_glossobench.language.symbols import root_key
@@ -13,14 +15,12 @@ from pytest_glossobench.metrics.concepts import Text
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import NoAnswer
 from pytest_glossobench.modes import breakdown
-from pytest_glossobench.modes.base import AnswerT, Mode
 from pytest_glossobench.modes.interpretation import (
     Interpretation,
     interpretation_of,
     reading_request,
     reading_turn,
 )
-from pytest_glossobench.modes.outcome import Outcome, Record, Summary
 
 ConceptCaseT = TypeVar("ConceptCaseT", bound=ConceptCase)
 
@@ -35,6 +35,7 @@ _SYMBOL = regex.compile(r"\w+|[^\s\p{P}]")
 
 class ConceptMode(Mode[ConceptCaseT, AnswerT]):
     pass_fail = True
+    graded = True
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -43,7 +44,9 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
     def read(self, message: str, *, strict: bool) -> Dialogue[Found]:
         assert self.setup.reader_else_writer
         primer = "" if self.setup.control == "no_primer" else self.language.primer
-        request = reading_request(primer, message, strict=strict, seed=self.setup.seed)
+        request = reading_request(
+            self.prompts, primer, message, strict=strict, seed=self.setup.seed
+        )
         (reply,) = yield [Ask(self.setup.reader_else_writer, "read", request)]
         try:
             return interpretation_of(reply, request)
@@ -102,7 +105,8 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
 
     def _own_words(self, reading: str, message: str) -> Text:
         """Shortcodes are turned into roots first, since they are often English."""
-        return _without_copies(self.language.normalize(reading), message, self.language.primer)
+        copies = reading_turn(self.prompts, message), message
+        return _without_copies(self.language.normalize(reading), copies, self.language.primer)
 
     def _recital(self, text: Text, held: Collection[str]) -> str:
         extra = self.lexicon.named_beyond(text, held)
@@ -150,12 +154,12 @@ def _listed(concepts: Sequence[Concept], between: str = ", ") -> str:
 
 
 @lru_cache(maxsize=64)
-def _without_copies(reading: str, message: str, primer: str) -> Text:
+def _without_copies(reading: str, copies: tuple[str, ...], primer: str) -> Text:
     """A copy of the message is one whatever its spacing, case and punctuation."""
     reading, primer = root_key(reading).lower(), root_key(primer).lower()
     if primer:
         reading = reading.replace(primer, " ; ")
-    for copied in (reading_turn(message), message):
+    for copied in copies:
         symbols = _SYMBOL.findall(root_key(copied).lower())
         if symbols and all(symbol in reading for symbol in symbols):
             body = r"[\s\p{P}]*".join(map(regex.escape, symbols))

@@ -2,15 +2,50 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, cast
 
-from pydantic import JsonValue
+from pydantic import AfterValidator, JsonValue
 
-from pytest_glossobench.language.glosses import Gloss, glosses_of
-from pytest_glossobench.language.wordlists import BasicConcept, WordList, word_lists
+from pytest_glossobench.core.mode import Mode
+from pytest_glossobench.core.outcome import Outcome, Record, Summary, Table
+from pytest_glossobench.files.documents import read_yaml
+from pytest_glossobench.language.cases import Case
+from pytest_glossobench.language.explain import suggestion
+from pytest_glossobench.language.fields import ConfigSection, Names
+from pytest_glossobench.language.vocabulary import Gloss, glosses_of
 from pytest_glossobench.models.dialogue import Dialogue
-from pytest_glossobench.modes.base import Mode
-from pytest_glossobench.modes.outcome import Outcome, Record, Summary, Table
+
+
+@dataclass(frozen=True, slots=True)
+class BasicConcept:
+    name: str
+    glosses: tuple[str, ...]
+    """In lower case."""
+    other_senses: frozenset[str]
+
+
+class WordList(Case):
+    title: str
+    citation: str
+    concepts: tuple[BasicConcept, ...]
+
+
+@cache
+def word_lists() -> dict[str, WordList]:
+    data = read_yaml(Path(__file__).with_name("wordlists.yaml"))
+
+    def concept(name: str) -> BasicConcept:
+        glosses = tuple(gloss.lower() for gloss in data["glosses"].get(name, [name]))
+        return BasicConcept(name, glosses, frozenset(data["other_senses"].get(name, ())))
+
+    return {
+        name: WordList(id=name, **{**fields, "concepts": map(concept, fields["concepts"])})
+        for name, fields in data["lists"].items()
+    }
+
 
 TIERS = ("root", "compound", "paraphrase", "gap")
 
@@ -18,10 +53,24 @@ Cover = dict[str, tuple[str, str]]
 """For each concept, its tier and the form that expresses it."""
 
 
+def _known_lists(names: tuple[str, ...]) -> tuple[str, ...]:
+    for name in names:
+        if name not in word_lists():
+            raise ValueError(f"there is no concept list {name!r}. {suggestion(name, word_lists())}")
+    return names
+
+
+class CoverageKeys(ConfigSection):
+    coverage: Annotated[Names, AfterValidator(_known_lists)] | None = None
+    """The concept lists to cover; all of them by default."""
+
+
 class Coverage(Mode[WordList, Cover]):
     name = "coverage"
     description = "the vocabulary covers the published lists of basic concepts"
     repeatable = False
+    config_keys = CoverageKeys
+    order = 10
 
     def skip_reason(self) -> str | None:
         if not self.language.vocabulary.roots:
@@ -29,7 +78,7 @@ class Coverage(Mode[WordList, Cover]):
         return None if self.cases() else "the config's `coverage` names no list"
 
     def cases(self) -> Sequence[WordList]:
-        chosen = self.language.config.coverage
+        chosen = cast(CoverageKeys, self.language.config).coverage
         return [each for name, each in word_lists().items() if chosen is None or name in chosen]
 
     def converse(self, case: WordList) -> Dialogue[Cover]:

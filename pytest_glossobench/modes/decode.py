@@ -1,21 +1,24 @@
 """Decode: a reader puts a message into English from the primer alone."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import ClassVar
 
+from pytest_glossobench.core.mode import NO_MODEL
+from pytest_glossobench.core.outcome import Estimate, Outcome, Record, Summary
 from pytest_glossobench.language.cases import DecodeCase
 from pytest_glossobench.metrics.intervals import mean_interval
 from pytest_glossobench.models.dialogue import Dialogue
 from pytest_glossobench.modes import breakdown
-from pytest_glossobench.modes.base import NO_MODEL
 from pytest_glossobench.modes.concept_mode import ConceptMode, Found, expectation
-from pytest_glossobench.modes.outcome import Estimate, Outcome, Record, Summary
+from pytest_glossobench.modes.fewshot import template_files
 
 
 class Decode(ConceptMode[DecodeCase, Found]):
     markers = ("decode",)
     controls = ("no_primer",)
+    prompt_files = template_files("decode")
+    order = 6
     strict: ClassVar[bool]
 
     def skip_reason(self) -> str | None:
@@ -28,6 +31,9 @@ class Decode(ConceptMode[DecodeCase, Found]):
 
     def describe(self, case: DecodeCase) -> tuple[str, str]:
         return self.language.normalize(case.input), expectation(case)
+
+    def pairing_key(self, case: DecodeCase) -> Hashable:
+        return case.required
 
     def converse(self, case: DecodeCase) -> Dialogue[Found]:
         return self.read(self.language.normalize(case.input), strict=self.strict)
@@ -67,6 +73,7 @@ class StrictDecode(Decode):
 class NaturalInterpret(Decode):
     name = "natural_interpret"
     description = "a reader says what the speaker of a message most likely meant"
+    order = 7
     strict = False
 
 

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
+from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.modes.axis import MessageAxis, expressivities
-from pytest_glossobench.modes.outcome import Outcome, Record, Summary
 
 
 class Expressivity(MessageAxis):
     name = "expressivity"
     description = "no other meaning shares the message"
+    order = 5
 
     def describe(self, case: Row) -> tuple[str, str]:
         return super().describe(case)[0], f"a message of its own for: {case.meaning}"

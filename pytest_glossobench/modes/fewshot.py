@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from pathlib import Path
 
 from pytest_glossobench.models.answer import answer_text
 from pytest_glossobench.models.request import Message, Reply, Request
-from pytest_glossobench.templating import render_prompt
+from pytest_glossobench.templating import Prompts
 
 _LABELS = ("Meaning:", "Message:")
 _FENCED = re.compile(r"```[^\n`]*\n((?:(?!```).)*?)\n?```", re.DOTALL)
@@ -15,21 +16,26 @@ _SPARE_TOKENS = 8
 _MOST_TOKENS = 2048
 
 
-def labelled(label: str, text: str, keys: tuple[str, ...] = ()) -> str:
-    return f"{_opening(label, keys)} {text}".rstrip()
+def template_files(*names: str) -> tuple[Path, ...]:
+    """A mode's `prompt_files`: its own, and the one for a turn."""
+    return tuple(Path(__file__).with_name("prompts") / f"{n}.j2" for n in ("axis_turn", *names))
+
+
+def labelled(prompts: Prompts, label: str, text: str, keys: tuple[str, ...] = ()) -> str:
+    return f"{_opening(prompts, label, keys)} {text}".rstrip()
 
 
 @lru_cache(maxsize=256)
-def _opening(label: str, keys: tuple[str, ...]) -> str:
-    return render_prompt("axis_turn", label=label, keys=keys)
+def _opening(prompts: Prompts, label: str, keys: tuple[str, ...]) -> str:
+    return prompts.render("axis_turn", label=label, keys=keys)
 
 
-def meaning_turn(meaning: str) -> str:
-    return labelled("Meaning", meaning)
+def meaning_turn(prompts: Prompts, meaning: str) -> str:
+    return labelled(prompts, "Meaning", meaning)
 
 
-def message_turn(message: str, keys: Iterable[str] = ()) -> str:
-    return labelled("Message", message, tuple(keys))
+def message_turn(prompts: Prompts, message: str, keys: Iterable[str] = ()) -> str:
+    return labelled(prompts, "Message", message, tuple(keys))
 
 
 def lesson(system: str, examples: Iterable[tuple[str, str]]) -> tuple[Message, ...]:

@@ -8,7 +8,7 @@ import regex
 from pytest_glossobench.models.answer import answer_text, parse_object
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
 from pytest_glossobench.modes.fewshot import labelled
-from pytest_glossobench.templating import render_prompt
+from pytest_glossobench.templating import Prompts
 
 _FEWEST_TOKENS = 96
 _TOKENS_A_WORD = 8
@@ -45,15 +45,17 @@ class Interpretation:
     """None for a reply in plain prose."""
 
 
-def reading_turn(message: str) -> str:
+def reading_turn(prompts: Prompts, message: str) -> str:
     """Given the bare message, a small model tends to copy it."""
-    return labelled("Translate into English", message)
+    return labelled(prompts, "Translate into English", message)
 
 
-def reading_request(primer: str, message: str, *, strict: bool, seed: int) -> Request:
-    system = Message("system", render_prompt("decode", primer=primer, strict=strict))
+def reading_request(
+    prompts: Prompts, primer: str, message: str, *, strict: bool, seed: int
+) -> Request:
+    system = Message("system", prompts.render("decode", primer=primer, strict=strict))
     return Request(
-        (system, Message("user", reading_turn(message))),
+        (system, Message("user", reading_turn(prompts, message))),
         _FEWEST_TOKENS + _TOKENS_A_WORD * sum(map(_words_in, message.split())),
         json_keys=("reading", "notes"),
         seed=seed,

@@ -1,6 +1,6 @@
 """Learnability: how soon a model picks the language up from examples alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -8,16 +8,14 @@ from statistics import fmean
 
 from pydantic import JsonValue
 
-from pytest_glossobench.language.cases import Row
+from pytest_glossobench.core.mode import NO_MODEL
+from pytest_glossobench.core.outcome import Outcome, Record, Summary
+from pytest_glossobench.language.cases import Row, meaning_key
 from pytest_glossobench.metrics.similarity import edit_similarity
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis import Axis
-from pytest_glossobench.modes.base import NO_MODEL
-from pytest_glossobench.modes.outcome import Outcome, Record, Summary
-from pytest_glossobench.modes.split import meaning_key
-from pytest_glossobench.templating import render_prompt
 
 
 def mean_height(shots: Sequence[int], heights: Sequence[float]) -> float:
@@ -33,6 +31,8 @@ class Learnability(Axis[list[str]]):
 
     name = "learnability"
     description = "with no primer, a model learns the language from k examples"
+    prompt_files = fewshot.template_files("axis_learn")
+    order = 3
 
     @property
     def learner(self) -> str | None:
@@ -62,12 +62,12 @@ class Learnability(Axis[list[str]]):
     def converse(self, case: Row) -> Dialogue[list[str]]:
         assert self.learner
         turn = Message("user", self._question(case))
-        asks = [
-            Ask(self.learner, f"k={k}", replace(opening, messages=(*opening.messages, turn)))
-            for k, opening in zip(self.shots, self._openings, strict=True)
+        requests = [replace(it, messages=(*it.messages, turn)) for it in self._openings]
+        replies = yield [
+            Ask(self.learner, f"k={k}", request)
+            for k, request in zip(self.shots, requests, strict=True)
         ]
-        replies = yield asks
-        texts = map(fewshot.plain_answer, replies, (ask.request for ask in asks))
+        texts = map(fewshot.plain_answer, replies, requests)
         return [self.language.normalize(text) if self.writes else text for text in texts]
 
     def score(self, case: Row, answer: list[str]) -> Outcome:
@@ -104,6 +104,10 @@ class Learnability(Axis[list[str]]):
             notes.append("some meanings have several messages, and only a row's own is a hit")
         return summary.replace(details=details, notes=tuple(notes))
 
+    def written_messages(self, records: Sequence[Record]) -> Mapping[str, str]:
+        """None: its messages are the corpus's own."""
+        return {}
+
     def _curve(self, records: Sequence[Record], key: str) -> list[float]:
         missed = [0.0] * len(self.shots)
         curves = [record.details.get(key, missed) for record in records]
@@ -111,8 +115,8 @@ class Learnability(Axis[list[str]]):
 
     def _question(self, row: Row) -> str:
         if self.writes:
-            return fewshot.meaning_turn(row.meaning)
-        return fewshot.message_turn(self.corpus_message(row))
+            return fewshot.meaning_turn(self.prompts, row.meaning)
+        return fewshot.message_turn(self.prompts, self.corpus_message(row))
 
     def _target(self, row: Row) -> str:
         return (self.corpus_message(row) if self.writes else row.meaning).strip()
@@ -129,7 +133,7 @@ class Learnability(Axis[list[str]]):
     @cached_property
     def _openings(self) -> list[Request]:
         english = self.setup.control == "english"
-        system = render_prompt("axis_learn", writes=self.writes, english=english)
+        system = self.prompts.render("axis_learn", writes=self.writes, english=english)
         examples = [(self._question(r), self._target(r)) for r in self.pool[: self.shots[-1]]]
         targets = [self._target(row) for row, _ in self.corpus_messages]
         limit = self.settings.max_new_tokens or fewshot.token_limit(targets)

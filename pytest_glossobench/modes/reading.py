@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from pydantic import JsonValue
 
+from pytest_glossobench.core.outcome import Outcome
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.config import Control
 from pytest_glossobench.metrics.slots import Slots, canonical_slots
@@ -17,14 +18,12 @@ from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis import Axis
-from pytest_glossobench.modes.outcome import Outcome
-from pytest_glossobench.templating import render_prompt
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Recovered:
     message: str
     text: str
     fields: dict[str, JsonValue] | None
@@ -35,7 +34,7 @@ def as_json(fields: Mapping[str, JsonValue]) -> str:
     return _ENCODER.encode(fields)
 
 
-class ReadingAxis(Axis[Reading]):
+class ReadingAxis(Axis[Recovered]):
     controls: ClassVar[tuple[Control, ...]] = ("english", "no_primer")
     reads = True
     template: ClassVar[str]
@@ -54,13 +53,13 @@ class ReadingAxis(Axis[Reading]):
     def describe(self, case: Row) -> tuple[str, str]:
         return super().describe(case)[0], self.expected(case)
 
-    def converse(self, case: Row) -> Dialogue[Reading]:
+    def converse(self, case: Row) -> Dialogue[Recovered]:
         assert self.reader
         message = yield from self.message(case)
         keys = tuple(self.gold(case))
         opening = self._openings[bool(keys)]
         request = Request(
-            (*opening.messages, Message("user", fewshot.message_turn(message, keys))),
+            (*opening.messages, Message("user", fewshot.message_turn(self.prompts, message, keys))),
             opening.max_new_tokens,
             opening.stop,
             json_keys=keys,
@@ -68,9 +67,9 @@ class ReadingAxis(Axis[Reading]):
         )
         (reply,) = yield [Ask(self.reader, "read", request)]
         if not keys:
-            return Reading(message, fewshot.plain_answer(reply, request), None)
+            return Recovered(message, fewshot.plain_answer(reply, request), None)
         fields = _fields(reply, request)
-        return Reading(message, as_json(fields), fields)
+        return Recovered(message, as_json(fields), fields)
 
     def slots(self, outcome: Outcome, row: Row) -> tuple[Slots, Slots]:
         """What an outcome's reader gave, and what a row holds."""
@@ -87,11 +86,14 @@ class ReadingAxis(Axis[Reading]):
         control = self.setup.control
         shown = 0 if control == "no_primer" else self.language.config.examples
         examples = [
-            (fewshot.message_turn(self.corpus_message(row), self.gold(row)), self.expected(row))
+            (
+                fewshot.message_turn(self.prompts, self.corpus_message(row), self.gold(row)),
+                self.expected(row),
+            )
             for row in [row for row in self.pool if bool(self.gold(row)) == fielded][:shown]
         ]
         answers = [self.expected(r) for r in self.language.rows if bool(self.gold(r)) == fielded]
-        system = render_prompt(
+        system = self.prompts.render(
             self.template,
             primer="" if control else self.language.primer,
             english=control == "english",

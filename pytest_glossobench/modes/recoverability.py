@@ -5,12 +5,13 @@ from statistics import fmean
 
 from pydantic import JsonValue
 
+from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.similarity import chrf
 from pytest_glossobench.metrics.slots import canonical_slots, slot_differences, slot_f1
 from pytest_glossobench.models.dialogue import READER
-from pytest_glossobench.modes.outcome import Outcome, Record, Summary
-from pytest_glossobench.modes.reading import Reading, ReadingAxis
+from pytest_glossobench.modes.fewshot import template_files
+from pytest_glossobench.modes.reading import ReadingAxis, Recovered
 
 PASSING_CHRF = 0.6
 
@@ -19,6 +20,9 @@ class Recoverability(ReadingAxis):
     name = "recoverability"
     description = "a reader gets the meaning back from the message"
     template = "axis_recover"
+    prompt_files = template_files("axis_write", template)
+    graded = True
+    order = 2
 
     def gold(self, row: Row) -> Mapping[str, JsonValue]:
         return row.meaning_slots
@@ -30,7 +34,7 @@ class Recoverability(ReadingAxis):
     def lacks(self) -> str | None:
         return None if self.reader else "needs a reader: set decoder_model or --glossobench-decoder"
 
-    def score(self, case: Row, answer: Reading) -> Outcome:
+    def score(self, case: Row, answer: Recovered) -> Outcome:
         details: dict[str, JsonValue]
         if answer.fields is None:
             score = chrf(answer.text, case.meaning)

@@ -6,16 +6,15 @@ from functools import cached_property
 
 import regex
 
+from pytest_glossobench.core.mode import NO_MODEL
+from pytest_glossobench.core.outcome import Outcome
 from pytest_glossobench.language.cases import RoundTripCase
 from pytest_glossobench.metrics.concepts import Text
 from pytest_glossobench.models.answer import parse_object
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
 from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.base import NO_MODEL
 from pytest_glossobench.modes.concept_mode import ConceptMode, Found, expectation
-from pytest_glossobench.modes.outcome import Outcome
-from pytest_glossobench.templating import render_prompt
 
 _FEWEST_TOKENS = 32
 _TOKENS_A_WORD = 8
@@ -37,6 +36,8 @@ class Trip:
 class RoundTrip(ConceptMode[RoundTripCase, Trip]):
     name = "roundtrip"
     description = "key concepts survive being encoded, then decoded in a fresh context"
+    prompt_files = fewshot.template_files("encode", "decode")
+    order = 8
 
     def skip_reason(self) -> str | None:
         if not self.cases():
@@ -51,10 +52,13 @@ class RoundTrip(ConceptMode[RoundTripCase, Trip]):
     def describe(self, case: RoundTripCase) -> tuple[str, str]:
         return "", f"{case.english} ({expectation(case)})"
 
+    def pairing_key(self, case: RoundTripCase) -> str:
+        return case.english
+
     def converse(self, case: RoundTripCase) -> Dialogue[Trip]:
         assert self.setup.writer_else_reader
         request = Request(
-            (self._system, Message("user", fewshot.meaning_turn(case.english))),
+            (self._system, Message("user", fewshot.meaning_turn(self.prompts, case.english))),
             _FEWEST_TOKENS + _TOKENS_A_WORD * len(case.english.split()),
             fewshot.stops(()),
             seed=self.setup.seed,
@@ -89,7 +93,7 @@ class RoundTrip(ConceptMode[RoundTripCase, Trip]):
 
     @cached_property
     def _system(self) -> Message:
-        return Message("system", render_prompt("encode", primer=self.language.primer))
+        return Message("system", self.prompts.render("encode", primer=self.language.primer))
 
     @cached_property
     def _fenced(self) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property, lru_cache
 
+from pytest_glossobench.core.mode import NO_MODEL, Mode
+from pytest_glossobench.core.outcome import Outcome, Record, Summary, Table
 from pytest_glossobench.language.cases import GraphCase
 from pytest_glossobench.metrics.amr import GraphError, first_graph, parse_graph
 from pytest_glossobench.metrics.intervals import Interval, mean_interval
@@ -12,10 +14,7 @@ from pytest_glossobench.models.answer import answer_text, parse_object
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Request
 from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.base import NO_MODEL, Mode
 from pytest_glossobench.modes.breakdown import by_category
-from pytest_glossobench.modes.outcome import Outcome, Record, Summary, Table
-from pytest_glossobench.templating import render_prompt
 
 # The chance control meets each graph many times.
 _graph = lru_cache(maxsize=4096)(parse_graph)
@@ -25,6 +24,8 @@ class Smatch(Mode[GraphCase, str]):
     name = "smatch"
     description = "a reader turns an expression into the right meaning graph"
     controls = ("no_primer",)
+    prompt_files = fewshot.template_files("smatch")
+    order = 9
 
     def skip_reason(self) -> str | None:
         if not self._ours:
@@ -38,11 +39,14 @@ class Smatch(Mode[GraphCase, str]):
     def describe(self, case: GraphCase) -> tuple[str, str]:
         return self.language.normalize(case.expressions.get(self.language.id, "")), case.amr
 
+    def pairing_key(self, case: GraphCase) -> str:
+        return " ".join(case.amr.split())
+
     def converse(self, case: GraphCase) -> Dialogue[str]:
         if self._is_supplied(case):
             return case.graphs[self.language.id]
         assert self.setup.reader_else_writer
-        turn = Message("user", fewshot.message_turn(self.describe(case)[0]))
+        turn = Message("user", fewshot.message_turn(self.prompts, self.describe(case)[0]))
         request = Request(
             (self._system, turn), self._room, fewshot.stops(()), "(", seed=self.setup.seed
         )
@@ -134,7 +138,7 @@ class Smatch(Mode[GraphCase, str]):
     @cached_property
     def _system(self) -> Message:
         primer = "" if self.setup.control else self.language.primer
-        return Message("system", render_prompt("smatch", primer=primer))
+        return Message("system", self.prompts.render("smatch", primer=primer))
 
     @cached_property
     def _room(self) -> int:

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pytest_glossobench.language.cases import Row
+from pytest_glossobench.language.cases import Row, meaning_key
 from pytest_glossobench.language.config import Config
 from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.metrics.slots import canonical_slots
+from pytest_glossobench.modes.axis_config import axes_of
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,6 @@ class Split:
     """The rows that prompts may show."""
     tested: tuple[Row, ...]
     notes: tuple[str, ...]
-
-
-def meaning_key(row: Row) -> str:
-    return " ".join(row.meaning.split())
 
 
 def split_rows(rows: Sequence[Row], config: Config) -> Split:
@@ -58,7 +55,7 @@ def _secrets(row: Row) -> list[object]:
 
 def _seeded_part(rows: Sequence[Row], config: Config) -> list[Row]:
     """Whole meanings, until the prompts have enough or half of the corpus is spent."""
-    shots = [k for axis in config.axes if axis.axis == "learnability" for k in axis.shot_schedule]
+    shots = [k for it in axes_of(config) if it.axis == "learnability" for k in it.shot_schedule]
     wanted = max([config.examples, *shots])
     by_meaning: dict[str, list[Row]] = defaultdict(list)
     for row in shuffled(rows, config.seed):

@@ -4,18 +4,21 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import JsonValue
 
+from pytest_glossobench.core.mode import NO_MODEL
+from pytest_glossobench.core.outcome import Outcome
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.slots import canonical_slots, slot_differences
-from pytest_glossobench.modes.base import NO_MODEL
-from pytest_glossobench.modes.outcome import Outcome
-from pytest_glossobench.modes.reading import Reading, ReadingAxis
+from pytest_glossobench.modes.fewshot import template_files
+from pytest_glossobench.modes.reading import ReadingAxis, Recovered
 
 
 class TaskEffectiveness(ReadingAxis):
     name = "task_effectiveness"
     description = "from the message alone, a reader's action meets every success key"
     template = "axis_act"
+    prompt_files = template_files("axis_write", template)
     pass_fail = True
+    order = 4
 
     def gold(self, row: Row) -> Mapping[str, JsonValue]:
         return row.success_keys
@@ -33,7 +36,7 @@ class TaskEffectiveness(ReadingAxis):
             needs.append("no tested row has `success_keys`")
         return "; ".join(needs) or None
 
-    def score(self, case: Row, answer: Reading) -> Outcome:
+    def score(self, case: Row, answer: Recovered) -> Outcome:
         gold = canonical_slots(case.success_keys)
         wanted = {name for name, _ in gold}
         given = frozenset(p for p in canonical_slots(answer.fields or {}) if p[0] in wanted)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pydantic import JsonValue
 
-from pytest_glossobench.report.blocks import (
+from pytest_glossobench.core.blocks import (
     Block,
     Cell,
     Facts,
@@ -16,11 +16,11 @@ from pytest_glossobench.report.blocks import (
     Verbatim,
     counted,
 )
-from pytest_glossobench.report.cases import clipped
+from pytest_glossobench.core.scorecard import Scorecard
+from pytest_glossobench.report.case_lists import clipped
 from pytest_glossobench.report.scores import spelled
 from pytest_glossobench.report.subject import Subject
 from pytest_glossobench.results.review import LEVELS
-from pytest_glossobench.results.scorecard import Scorecard
 
 _MEASURES = {
     "topsim": "topographic similarity: do like meanings get like messages? From -1 to 1",

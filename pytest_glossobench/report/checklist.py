@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.results.parity import Conditions, parity_breaches
-from pytest_glossobench.results.scorecard import Run
 
 _HARNESS = ("prompts", "unit", "reader", "thinking")
 """What runs of two languages can share; their data and primers differ by nature."""

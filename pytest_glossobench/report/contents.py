@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pytest_glossobench.report import background, scores
-from pytest_glossobench.report.blocks import (
+from pytest_glossobench.core.blocks import (
     Badge,
     Block,
     Facts,
     Fold,
     Grid,
     Notice,
+    Plot,
     Plots,
     Section,
     Text,
 )
-from pytest_glossobench.report.cases import clipped, verdict_of
-from pytest_glossobench.report.charts import axis_plots, register_plots, score_plots
+from pytest_glossobench.report import background, scores
+from pytest_glossobench.report.case_lists import clipped, verdict_of
 from pytest_glossobench.report.checklist import checklist, parity
-from pytest_glossobench.report.games import baseline_notices, game_blocks
+from pytest_glossobench.report.score_plots import register_plots, score_plots
 from pytest_glossobench.report.side_by_side import difference_blocks, wide_grid
-from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.subject import Subject, mode_parts
 
 _WORST = 10
 
@@ -43,12 +43,13 @@ def notices(subjects: Sequence[Subject]) -> list[Notice]:
     """One that several runs share is given once."""
     whose: dict[Notice, list[str]] = {}
     for subject in subjects:
-        for notice in (
+        for it in (
             *scores.notices(subject.run.scorecard),
-            *baseline_notices(subject),
-            *(Notice("Left out:", reason) for reason in subject.unreadable),
+            *mode_parts([subject]),
+            *subject.notices,
         ):
-            whose.setdefault(notice, []).append(subject.label)
+            if isinstance(it, Notice):
+                whose.setdefault(it, []).append(subject.label)
     if not subjects[1:]:
         return list(whose)
     found = [replace(it, text=f"{it.text} ({', '.join(labels)})") for it, labels in whose.items()]
@@ -70,15 +71,21 @@ def brief(subjects: Sequence[Subject]) -> list[Block]:
     return [*blocks, wide_grid(subjects), *(Section(it.label, _gates(it)) for it in subjects)]
 
 
+def _from_modes(subjects: Sequence[Subject]) -> tuple[list[Plot], list[Section]]:
+    parts = mode_parts(subjects)
+    plots = [plot for part in parts if isinstance(part, Plots) for plot in part.plots]
+    return plots, [part for part in parts if isinstance(part, Section)]
+
+
 def _of_one(subject: Subject) -> list[Section]:
     card = subject.run.scorecard
-    plots = axis_plots([subject])
+    plots, own_sections = _from_modes([subject])
     return [
         Section("Scorecard", scores.scorecard_blocks(card)),
         Section("Gates", scores.gate_blocks(card)),
         Section("Plots", [Plots(plots)] if plots else []),
         Section("Registers", scores.register_blocks(card)),
-        Section("Veyru", game_blocks([subject])),
+        *own_sections,
         Section("Modes", scores.mode_blocks(card)),
         Section("Structure", background.structure_blocks(card)),
         Section("Grades", background.grade_blocks(subject)),
@@ -88,12 +95,13 @@ def _of_one(subject: Subject) -> list[Section]:
 
 
 def _of_several(subjects: Sequence[Subject]) -> list[Section]:
-    groups = [*score_plots(subjects), *register_plots(subjects)], axis_plots(subjects)
+    own_plots, own_sections = _from_modes(subjects)
+    groups = [*score_plots(subjects), *register_plots(subjects)], own_plots
     return [
         Section("Scores", [Text("With 95% intervals."), wide_grid(subjects)]),
         Section("Plots", [Plots(plots) for plots in groups if plots]),
         Section("Differences", difference_blocks(subjects)),
-        Section("Veyru", game_blocks(subjects)),
+        *own_sections,
         _credibility(subjects),
         Section("Runs", [Section(subject.label, _one_of_several(subject)) for subject in subjects]),
     ]

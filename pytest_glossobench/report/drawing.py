@@ -17,8 +17,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
+from pytest_glossobench.core.blocks import Plot, Scale, Series
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.report.plot import Plot, Scale, Series
 
 Format = Literal["svg", "pdf", "png"]
 

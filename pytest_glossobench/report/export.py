@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from pytest_glossobench.core.blocks import ABSENT, Cell, Grid, Number, Plot, plots_in, text_of
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.files.tables import csv_text
-from pytest_glossobench.report.blocks import ABSENT, Cell, Grid, Number, text_of
-from pytest_glossobench.report.charts import axis_plots, register_plots, score_plots
 from pytest_glossobench.report.contents import notices
-from pytest_glossobench.report.games import game_plots
-from pytest_glossobench.report.plot import Plot
+from pytest_glossobench.report.score_plots import register_plots, score_plots
 from pytest_glossobench.report.scores import estimates, score_grid
 from pytest_glossobench.report.side_by_side import wide_grid
-from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.subject import Subject, mode_parts
 
 _CASE_FIELDS = (
     *("mode", "id", "category", "verdict", "error_kind", "score"),
@@ -41,7 +39,7 @@ def exported_files(subjects: Sequence[Subject]) -> dict[str, str | bytes]:
         "cases.csv": _cases_csv(subjects),
         "scores.tex": _scores_tex(subjects),
     }
-    curves = [*axis_plots(subjects), *game_plots(subjects)]
+    curves = list(plots_in(mode_parts(subjects)))
     for plot in (*score_plots(subjects), *register_plots(subjects), *curves):
         from pytest_glossobench.report.drawing import as_file
 

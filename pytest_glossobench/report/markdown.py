@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from pytest_glossobench.core.blocks import Block, Facts, Grid, Notice, Section, Text, text_of
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.report.blocks import Block, Facts, Grid, Notice, Section, Text, text_of
 
 # An underscore inside a word is no emphasis, and an interval is no link: both stay as they are,
 # which keeps the file readable unrendered.

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import JsonValue
 
-from pytest_glossobench.language.config import AXES
-from pytest_glossobench.modes.outcome import Estimate, Summary, Table
-from pytest_glossobench.report.blocks import (
+from pytest_glossobench.core.blocks import (
     Badge,
     Block,
     Cell,
@@ -24,8 +22,10 @@ from pytest_glossobench.report.blocks import (
     counted,
     interval,
 )
+from pytest_glossobench.core.outcome import Estimate, Summary, Table
+from pytest_glossobench.core.registry import ms_axes
+from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.report.wording import CONTROLS, meaning_of
-from pytest_glossobench.results.scorecard import Run, Scorecard
 
 VERDICTS = ("pass", "review", "error")
 
@@ -57,7 +57,7 @@ def estimates(card: Scorecard) -> dict[str, Summary]:
 
 def modes_of(figures: Sequence[Iterable[str]]) -> list[str]:
     """Those of any of the runs, with `ms` right after the five axes that make it up."""
-    return _ordered((mode for each in figures for mode in each), (*AXES, "ms"))
+    return _ordered((mode for each in figures for mode in each), (*ms_axes(), "ms"))
 
 
 def notices(card: Scorecard) -> Iterator[Notice]:
@@ -83,7 +83,7 @@ def score_grid(card: Scorecard) -> Grid:
     rows: list[list[Cell]] = [
         [
             Term(mode, meaning_of(mode)),
-            Strip(summary.score, summary.ci, {n: it.score for n, it in summary.controls.items()}),
+            _strip(summary),
             summary.score,
             interval(summary.ci),
             *((None, None) if mode == "ms" else (summary.n, summary.errors)),
@@ -93,6 +93,17 @@ def score_grid(card: Scorecard) -> Grid:
     ]
     columns = ("Mode", "", "Score", "95% interval", "n", "Errors", *controls)
     return Grid(columns, rows, total="ms")
+
+
+def _strip(summary: Summary) -> Strip:
+    low, high = summary.score_range
+
+    def placed(score: float) -> float:
+        return (score - low) / (high - low)
+
+    ci = summary.ci and (placed(summary.ci[0]), placed(summary.ci[1]))
+    controls = {name: placed(control.score) for name, control in summary.controls.items()}
+    return Strip(placed(summary.score), ci, controls)
 
 
 def scorecard_blocks(card: Scorecard) -> list[Block]:

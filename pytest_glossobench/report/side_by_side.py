@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pytest_glossobench.report.blocks import (
+from pytest_glossobench.core.blocks import (
     Badge,
     Block,
     Cell,

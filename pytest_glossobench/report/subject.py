@@ -1,42 +1,35 @@
 """A run, with what its folder holds beside it."""
 
-import os
+import inspect
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pytest_glossobench.errors import GlossobenchError
+from pytest_glossobench.core.blocks import Block, Notice, Plots, Section, left_out_if_damaged
+from pytest_glossobench.core.registry import all_modes
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.results.review import Grade, load_reviews
-from pytest_glossobench.results.scorecard import Run
-from pytest_glossobench.results.versioned import read_versioned
-from pytest_glossobench.results.veyru_analysis import ANALYSIS, Analysis, load_perplexities
-from pytest_glossobench.veyru.log import GAME_MODES, GameLog, game_of
 
 
 @dataclass(frozen=True)
 class Subject:
     run: Run
-    label: str
-    grades: Mapping[tuple[str, str], Grade] = field(default_factory=dict)
-    games: Sequence[GameLog] = ()
-    perplexities: Mapping[tuple[str, int], float] = field(default_factory=dict)
-    """By game and round."""
-    perplexity_method: str = ""
-    unreadable: Sequence[str] = ()
-    """Why something is left out. A damaged side file must not cost a run its report."""
+    grades: Mapping[tuple[str, str], Grade]
+    notices: Sequence[Block]
 
     @classmethod
     def of(cls, run: Run, folder: Path) -> "Subject":
-        subject = cls(run, run.scorecard.model_id)
-        for add in (_with_grades, _with_games, _with_perplexities):
-            try:
-                subject = add(subject, folder)
-            except GlossobenchError as error:
-                # The report is for passing on, so it names no folder of this machine.
-                reason = str(error).replace(f"{folder}{os.sep}", "")
-                subject = replace(subject, unreadable=(*subject.unreadable, reason))
-        return subject
+        run = replace(run, folder=folder, label=run.scorecard.model_id)
+        grades: dict[tuple[str, str], Grade] = {}
+        notices: list[Block] = []
+        with left_out_if_damaged(run, notices):
+            grades = load_reviews(folder, run)
+        return cls(run, grades, notices)
+
+    @property
+    def label(self) -> str:
+        return self.run.label
 
 
 def told_apart(subjects: Sequence[Subject]) -> list[Subject]:
@@ -47,23 +40,28 @@ def told_apart(subjects: Sequence[Subject]) -> list[Subject]:
     labels = [" / ".join(each[place] for place in varying) for each in parts]
     counts = Counter(labels)
     return [
-        replace(subject, label=f"{label} ({place})" if counts[label] > 1 else label)
+        replace(
+            subject,
+            run=replace(subject.run, label=f"{label} ({place})" if counts[label] > 1 else label),
+        )
         for place, (subject, label) in enumerate(zip(subjects, labels, strict=True), 1)
     ]
 
 
-def _with_grades(subject: Subject, folder: Path) -> Subject:
-    return replace(subject, grades=load_reviews(folder, subject.run))
+def mode_parts(subjects: Sequence[Subject]) -> list[Block]:
+    """What the modes that ran bring to the report. A part that several share is made once."""
+    runs = [subject.run for subject in subjects]
+    ran = (
+        mode for name, mode in all_modes().items() if any(name in r.scorecard.axes for r in runs)
+    )
+    parts: list[Block] = []
+    for mode in {inspect.getattr_static(mode, "report"): mode for mode in ran}.values():
+        blocks = mode.report(runs)
+        parts += [block for block in blocks if isinstance(block, Notice | Plots | Section)]
+        loose = [block for block in blocks if not isinstance(block, Notice | Plots | Section)]
+        parts.append(Section(mode.name, loose))
+    return parts
 
 
-def _with_games(subject: Subject, _folder: Path) -> Subject:
-    logs = (game_of(it.details) for it in subject.run.records if it.mode in GAME_MODES)
-    return replace(subject, games=[game for game in logs if game])
-
-
-def _with_perplexities(subject: Subject, folder: Path) -> Subject:
-    if not (perplexities := load_perplexities(folder, subject.games)):
-        return subject
-    analysis = read_versioned(Analysis, folder / ANALYSIS, "Run glossobench veyru analyze again")
-    method = f"{analysis.model}, {'with' if analysis.start_token else 'without'} a start token"
-    return replace(subject, perplexities=perplexities, perplexity_method=method)
+def shows_details(mode: str) -> bool:
+    return mode in all_modes() and all_modes()[mode].shows_details

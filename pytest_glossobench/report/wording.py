@@ -1,6 +1,6 @@
 """What the modes, controls and verdicts mean, for a reader who has never met them."""
 
-from pytest_glossobench.modes.registry import all_modes
+from pytest_glossobench.core.registry import all_modes
 
 MS = "the weighted mean of the axes above"
 

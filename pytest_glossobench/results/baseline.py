@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Annotated
+from typing import Self
 
-from pydantic import Field
+from pydantic import model_validator
 
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.text import refusal
+from pytest_glossobench.metrics.intervals import UNIT
 from pytest_glossobench.results.assemble import had_outage
 from pytest_glossobench.results.parity import Conditions
-from pytest_glossobench.results.scorecard import Run
 from pytest_glossobench.results.store import load_run
 from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
 
@@ -18,13 +19,24 @@ _REMEDY = "Name an earlier run's folder, or a file written by --glossobench-save
 
 class Baseline(Versioned):
     format: str = "glossobench baseline"
-    schema_version: int = 1
+    schema_version: int = 2
     language: str
     model_id: str
     conditions: Conditions
-    scores: dict[str, dict[str, Annotated[float, Field(ge=0, le=1)]]]
+    scores: dict[str, dict[str, float]]
     """By mode, then by case."""
     passed: dict[str, tuple[str, ...]]
+
+    score_ranges: dict[str, tuple[float, float]] = {}
+    """Of the modes whose scores do not run from 0 to 1."""
+
+    @model_validator(mode="after")
+    def _within_range(self) -> Self:
+        for mode, scores in self.scores.items():
+            low, high = self.score_ranges.get(mode, UNIT)
+            if not all(low <= score <= high for score in scores.values()):
+                raise ValueError(f"a score of {mode} is not between {low:g} and {high:g}")
+        return self
 
     @classmethod
     def of(cls, run: Run) -> "Baseline":
@@ -39,6 +51,11 @@ class Baseline(Versioned):
             model_id=run.scorecard.model_id,
             conditions=Conditions.of(run.scorecard),
             scores=scores,
+            score_ranges={
+                mode: it.score_range
+                for mode, it in run.scorecard.axes.items()
+                if it.score_range != UNIT
+            },
             passed={mode: tuple(cases) for mode, cases in passed.items()},
         )
 

@@ -1,8 +1,13 @@
 """Two runs, compared case by case."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict, deque
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import asdict
 
+from pytest_glossobench.core.outcome import Record
+from pytest_glossobench.core.plan import setup_of
+from pytest_glossobench.core.registry import all_modes
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.metrics.intervals import mean
@@ -13,10 +18,7 @@ from pytest_glossobench.metrics.paired import (
     joint_difference,
     mean_difference,
 )
-from pytest_glossobench.modes.outcome import Record
-from pytest_glossobench.results.pairing import paired_records
 from pytest_glossobench.results.parity import parity_breaches
-from pytest_glossobench.results.scorecard import Run
 
 ALPHA = 0.05
 
@@ -140,3 +142,30 @@ def _caveat(side: str, run: Run) -> str:
     if outages:
         return f"{side} has {outages} back-end errors, which score 0."
     return "" if run.scorecard.complete else f"{side} is an incomplete run."
+
+
+def paired_records(a: Run, b: Run, mode: str) -> list[tuple[Record, Record]]:
+    """By id where the meaning agrees too, then by meaning alone.
+
+    Two languages may number the same meanings differently, or different meanings alike.
+    """
+    ours, theirs = ({r.id: r for r in run.records if r.mode == mode} for run in (a, b))
+    meant_a, meant_b = _meanings(a, mode), _meanings(b, mode)
+    partners = {
+        case: case for case in ours if case in theirs and meant_a.get(case) == meant_b.get(case)
+    }
+    waiting: dict[Hashable, deque[str]] = defaultdict(deque)
+    for case in sorted(theirs.keys() & meant_b.keys() - partners.keys()):
+        waiting[meant_b[case]].append(case)
+    for case in sorted(ours.keys() & meant_a.keys() - partners.keys()):
+        if candidates := waiting[meant_a[case]]:
+            partners[case] = candidates.popleft()
+    return [(ours[case], theirs[partners[case]]) for case in sorted(partners)]
+
+
+def _meanings(run: Run, name: str) -> Mapping[str, Hashable]:
+    """By case id. Without the mode's package, the ids must say it all."""
+    if name not in all_modes() or name not in run.scorecard.axes:
+        return {}
+    mode = all_modes()[name](setup_of(run))
+    return {case.id: mode.pairing_key(case) for case in mode.cases()}

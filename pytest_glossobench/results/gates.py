@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_glossobench.language.config import AXES, Gates
+from pytest_glossobench.core.outcome import Record
+from pytest_glossobench.core.registry import ms_axes
+from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
+from pytest_glossobench.language.config import Gates
 from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.paired import DIGITS, holm
 from pytest_glossobench.metrics.regression import Drop, fewest_to_fail
-from pytest_glossobench.modes.outcome import Record
 from pytest_glossobench.results.baseline import Baseline
 from pytest_glossobench.results.parity import Conditions
-from pytest_glossobench.results.scorecard import GateResult, Run, Scorecard
 
 _MOST_NAMED = 50
 _INCOMPLETE = {"cut": "the wall-clock budget cut it short", "interrupted": "it was interrupted"}
@@ -51,7 +52,7 @@ def _why_absent(scorecard: Scorecard, mode: str) -> str:
 
 def _floor(scorecard: Scorecard, mode: str, floor: float) -> GateResult:
     name = f"min:{mode}"
-    left_out = [axis for axis in AXES if scorecard.skipped.get(axis) == "not selected"]
+    left_out = [axis for axis in ms_axes() if scorecard.skipped.get(axis) == "not selected"]
     if mode == "ms" and left_out:
         return _unchecked(name, scorecard, f"ms lacks {', '.join(left_out)}")
     if mode in scorecard.axes:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.metrics.paired import benjamini_hochberg
 from pytest_glossobench.results.comparison import ALPHA, ms_contrast
 from pytest_glossobench.results.parity import parity_breaches
-from pytest_glossobench.results.scorecard import Run
 
 
-class Entry(Frozen):
+class Standing(Frozen):
     rank: int | None
     model_id: str
     language: str
@@ -21,8 +21,8 @@ class Entry(Frozen):
 
 
 class Leaderboard(Frozen):
-    ranked: tuple[Entry, ...]
-    unranked: tuple[Entry, ...]
+    ranked: tuple[Standing, ...]
+    unranked: tuple[Standing, ...]
     parity: tuple[str, ...]
     notes: tuple[str, ...]
 
@@ -49,9 +49,9 @@ def rank_runs(runs: Sequence[Run]) -> Leaderboard:
     )
 
 
-def _entry(run: Run, rank: int | None) -> Entry:
+def _entry(run: Run, rank: int | None) -> Standing:
     card = run.scorecard
-    return Entry(
+    return Standing(
         rank=rank,
         model_id=card.model_id,
         language=card.language,

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.text import refusal
-from pytest_glossobench.results.scorecard import Run
 from pytest_glossobench.results.store import SCORECARD, load_run
 
 _VERSION_FOLDER = re.compile(r"v(\d+)")

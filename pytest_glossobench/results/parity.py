@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
+from pytest_glossobench.core.scorecard import Provenance, Scorecard
+from pytest_glossobench.format1 import format1
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.models.dialogue import WRITER
-from pytest_glossobench.results.provenance import reading_seats
-from pytest_glossobench.results.scorecard import Provenance, Scorecard
+from pytest_glossobench.results.provenance import EXTENT_KEYS, reading_seats, template_hashes
 
 _HASHED = ("data", "primer", "prompts", "scoring")
 
@@ -23,22 +24,34 @@ class Conditions(Frozen):
     reader: str | None
     thinking: JsonValue
     writer: str | None
+    templates: dict[str, str] = Field(default_factory=lambda: template_hashes(format1().templates))
+    options: dict[str, JsonValue] = {}
+    """The settings that format 1 did not have, where they are set."""
 
     @classmethod
     def of(cls, scorecard: Scorecard) -> "Conditions":
         provenance = scorecard.provenance
         modes = {str(model.get("thinking", "auto")) for model in provenance.models.values()}
+        always = {*format1().settings, *EXTENT_KEYS}
         return cls(
             **provenance.hashes.model_dump(),
             unit=provenance.settings.get("length_unit"),
             reader=_identity(provenance, reading_seats(provenance.models)),
             thinking="/".join(sorted(modes)) or None,
             writer=_identity(provenance, [WRITER] if WRITER in provenance.models else []),
+            templates=provenance.templates,
+            options={key: it for key, it in provenance.settings.items() if key not in always},
         )
 
     def changes(self, later: "Conditions") -> dict[str, str]:
         """A phrase for each condition that differs."""
-        before, after = self.model_dump(), later.model_dump()
+        shared = sorted(self.templates.keys() & later.templates.keys())
+        before, after = (
+            it.model_dump(exclude={"templates", "options"})
+            | {"prompts": [it.templates[name] for name in shared]}
+            | {key: it.options.get(key) for key in self.options | later.options}
+            for it in (self, later)
+        )
         return {
             key: key if key in _HASHED else f"{key} ({old or 'none'} vs {after[key] or 'none'})"
             for key, old in before.items()

@@ -8,18 +8,22 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from pytest_glossobench.core.outcome import Record
+from pytest_glossobench.core.scorecard import Hashes, Run
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.atomic import replace_folder, write_text
 from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.files.text import refusal
-from pytest_glossobench.modes.outcome import Record
-from pytest_glossobench.results.scorecard import Hashes, Run
 from pytest_glossobench.results.store import LANGUAGE, RESULTS, SCORECARD, folder_of
 from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
 
 MANIFEST = "manifest.json"
 TABLE = "results.csv"
 RUN_FILES = (RESULTS, SCORECARD, LANGUAGE)
+_NO_RECORDS = (
+    *("mode", "id", "verdict", "error_kind", "score", "reason", "message", "answer", "expected"),
+    *("details", "exchanges", "upstream", "source", "category", "cluster", "controls", "repeats"),
+)
 
 _NON_COMMERCIAL = re.compile(
     r"(?<![a-z])nc(?![a-z])|(non|not?)[\W_]*(for )?commercial|(research|academic)[\w -]*only",
@@ -82,15 +86,15 @@ def read_manifest(folder: Path) -> Manifest:
 
 def records_csv(records: Iterable[Record]) -> str:
     """Nested fields, the raw replies among them, are JSON, which loses no character."""
-    columns = list(dict.fromkeys(["mode", "id", *Record.model_fields]))
-    rows = (
+    # Only the stored fields, so that one added by a later release leaves the table alone.
+    rows = [
         {
             key: json.dumps(value) if isinstance(value, dict | list | tuple) else value
-            for key, value in record.model_dump().items()
+            for key, value in record.model_dump(exclude_unset=True).items()
         }
         for record in records
-    )
-    return csv_text(columns, rows)
+    ]
+    return csv_text(list(rows[0]) if rows else _NO_RECORDS, rows)
 
 
 def sha256(path: Path) -> str:

@@ -9,14 +9,15 @@ from typing import Literal, get_args
 
 from pydantic import ValidationError
 
+from pytest_glossobench.core.outcome import Record
+from pytest_glossobench.core.registry import all_modes
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import InputError, Problem, Source, raise_if_any
 from pytest_glossobench.files.atomic import write_text
 from pytest_glossobench.files.documents import read_json
 from pytest_glossobench.files.tables import csv_text, read_table, unguard
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.frozen import Frozen
-from pytest_glossobench.modes.outcome import Record
-from pytest_glossobench.results.scorecard import Run
 
 REVIEWS = "reviews.json"
 VERSION = 1
@@ -24,7 +25,6 @@ VERSION = 1
 Level = Literal["exact", "adequate", "gist", "fail"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 
-_GRADED_MODES = ("recoverability", "strict_decode", "natural_interpret", "roundtrip")
 _SHOWN = ("mode", "id", "message", "expected", "answer", "verdict", "reason")
 
 
@@ -74,7 +74,7 @@ def export_worksheet(run_folder: Path, run: Run, path: Path) -> int:
     """Write a row for each reading, with any grade that it has. Returns the number of rows."""
     stored, records = _stored(run_folder), _gradable(run)
     if not records:
-        remedy = f"Run one of these modes first: {', '.join(_GRADED_MODES)}"
+        remedy = f"Run one of these modes first: {', '.join(_graded_modes())}"
         raise refusal(run_folder, None, "this run has no readings to grade", remedy)
     if path.is_file() and path.stat().st_size and not _is_imported(path, stored):
         cause = "this file exists, and holds something that was never imported"
@@ -116,7 +116,12 @@ def import_worksheet(run_folder: Path, run: Run, path: Path) -> int:
 
 
 def _gradable(run: Run) -> dict[str, Record]:
-    return {_answer_id(record): record for record in run.records if record.mode in _GRADED_MODES}
+    modes = _graded_modes()
+    return {_answer_id(record): record for record in run.records if record.mode in modes}
+
+
+def _graded_modes() -> list[str]:
+    return [name for name, mode in all_modes().items() if mode.graded]
 
 
 def _answer_id(record: Record) -> str:

@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from pytest_glossobench.core.outcome import Record
+from pytest_glossobench.core.scorecard import SCHEMA_VERSION, Run, Scorecard
 from pytest_glossobench.files.atomic import replace_folder
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.text import decode_file, refusal
+from pytest_glossobench.format1 import format1
 from pytest_glossobench.language.language import Language
-from pytest_glossobench.modes.outcome import Record
-from pytest_glossobench.results.scorecard import SCHEMA_VERSION, Run, Scorecard
+from pytest_glossobench.results.provenance import template_hashes
 
 SCORECARD = "scorecard.json"
 RESULTS = "results.jsonl"
@@ -67,7 +69,7 @@ def load_run(path: str | Path) -> Run:
         raise refusal(path, None, f"there is no {SCORECARD} here", f"Name a run, like {example}")
     scorecard = _parse(decode_file(folder / SCORECARD), _scorecard, folder / SCORECARD)
     language = _parse(decode_file(folder / LANGUAGE), Language.from_snapshot, folder / LANGUAGE)
-    return Run(scorecard, _records(folder / RESULTS), language)
+    return Run(scorecard, _records(folder / RESULTS), language, folder, scorecard.model_id)
 
 
 def _json(value: object, indent: int | None = None) -> str:
@@ -85,6 +87,11 @@ def _scorecard(fields: Any) -> Scorecard:
     version = fields.get("schema_version") if isinstance(fields, dict) else None
     if isinstance(version, int) and version > SCHEMA_VERSION:
         raise _TooNew(version)
+    if version == 1 and isinstance(fields.get("provenance"), dict):
+        fields["provenance"] |= {
+            "planned": list(fields.get("axes") or ()),
+            "templates": template_hashes(format1().templates),
+        }
     return Scorecard.model_validate(fields)
 
 

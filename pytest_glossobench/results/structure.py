@@ -11,15 +11,13 @@ import numpy as np
 import regex
 from pydantic import JsonValue
 
-from pytest_glossobench.language.cases import Row
+from pytest_glossobench.language.cases import Row, meaning_key
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.symbols import root_key
 from pytest_glossobench.metrics import topsim
-from pytest_glossobench.metrics.entropy import entropy
 from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.metrics.slots import canonical_slots
-from pytest_glossobench.metrics.structure import Message, Undefined, bosdis, posdis
-from pytest_glossobench.modes.split import meaning_key
+from pytest_glossobench.metrics.structure import Message, Undefined, bosdis, entropy, posdis
 
 LONGEST_MESSAGE = 2000
 """In characters, or in symbols for a list. Edit distance is quadratic, so longer ones are cut."""

@@ -1,15 +1,33 @@
-"""Checks a release: its hashes, then every figure, worked out again from the raw replies."""
+"""Checks a release: its hashes, then every figure, worked out again from the raw replies.
+
+All comes from the release itself: its modes, templates, settings and version of the scoring rules.
+"""
 
 import json
 import math
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from pytest_glossobench import __version__
+from pytest_glossobench.core.mode import AnyMode
+from pytest_glossobench.core.outcome import Outcome, Record
+from pytest_glossobench.core.plan import Plan, part_of, plan_for, setup_of
+from pytest_glossobench.core.play import Unrecorded, lost, play, recorded
+from pytest_glossobench.core.registry import all_modes, built_in_modes
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.escape import well_formed
-from pytest_glossobench.language.config import AXES
-from pytest_glossobench.results.provenance import hashes_of, provenance_of
+from pytest_glossobench.format1 import format1
+from pytest_glossobench.results.assemble import assemble
+from pytest_glossobench.results.provenance import (
+    EXTENT_KEYS,
+    digest,
+    hashes_of,
+    template_hashes,
+)
 from pytest_glossobench.results.release import (
     MANIFEST,
     RUN_FILES,
@@ -19,33 +37,80 @@ from pytest_glossobench.results.release import (
     records_csv,
     sha256,
 )
-from pytest_glossobench.results.rescore import rescore
-from pytest_glossobench.results.scorecard import Run
 from pytest_glossobench.results.store import RESULTS, SCORECARD, load_run
 
 _ROUNDING = 1e-9
 """Processors differ in a float's last digits."""
 _ABSENT = "(absent)"
 _LONGEST_SHOWN = 80
+_PROSE = {"reason", "reasons", "expected", "notes", "warnings", "tables", "unrankable_because"}
+_PROSE |= {"skipped", "ci_method"}
+_OPEN_ENDED = {"details", "structure", "settings"}
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
-def verify_release(folder: Path) -> list[str]:
-    """Every mismatch. A damaged or missing file is one."""
-    mismatches: list[str] = []
-    hints: list[str] = []
+@dataclass
+class Verification:
+    mismatches: list[str] = field(default_factory=list)
+    """A damaged or missing file is one."""
+    unchecked: list[str] = field(default_factory=list)
+    """What must be taken on trust."""
+
+
+def verify_release(folder: Path) -> Verification:
+    found = Verification()
     try:
         manifest = read_manifest(folder)
-        mismatches += _file_mismatches(folder, manifest)
+        found.mismatches += _file_mismatches(folder, manifest)
         run = load_run(folder)
-        hints += _version_hint(run)
+        made_by = run.scorecard.provenance.versions.get("pytest-glossobench")
+        comparer = _Comparer(found, same_release=made_by == __version__)
         expected = Manifest.of(run, manifest.files).replace(warnings=manifest.warnings)
-        mismatches += _differences(MANIFEST, manifest.model_dump(), expected.model_dump())
-        mismatches += _table_mismatches(folder / TABLE, run)
-        mismatches += _provenance_mismatches(run)
-        mismatches += _rescoring_mismatches(run)
+        comparer.compare(MANIFEST, manifest.model_dump(), expected.model_dump())
+        found.mismatches += _table_mismatches(folder / TABLE, run)
+        _check_provenance(run, comparer)
+        _check_scores(run, comparer)
     except (GlossobenchError, OSError) as error:
-        mismatches.append(str(error))
-    return hints + mismatches if mismatches else []
+        found.mismatches.append(str(error))
+    return found
+
+
+def rescore(run: Run) -> Run:
+    """With no model. Provenance and gates are history rather than scores, and are carried over."""
+    card = run.scorecard
+    planned = card.provenance.planned
+    if missing := [name for name in planned if name not in all_modes()]:
+        raise GlossobenchError(f"{missing[0]} cannot be rescored: install its package")
+    # Our own skipped modes are planned too, so that one cannot be passed off as skipped.
+    ours = built_in_modes().keys() & {*card.skipped, *format1().modes}
+    plan = plan_for(setup_of(run), {*planned, *ours})
+    others = {name: why for name, why in card.skipped.items() if name not in {*planned, *ours}}
+    plan = replace(plan, skipped=plan.skipped | others)
+    records = [_replay(plan, record) for record in run.records]
+    extent = card.extent
+    if extent == "whole" and not plan.is_covered_by(records):
+        extent = "interrupted"
+    fresh = assemble(plan, records, card.model_id, extent, card.provenance)
+    return replace(fresh, scorecard=fresh.scorecard.replace(gates=card.gates))
+
+
+def _replay(plan: Plan, record: Record) -> Record:
+    trial = plan.trials.get(record.mode)
+    name = f"{record.mode}[{record.id}]"
+    if not trial or record.id not in trial.cases:
+        raise GlossobenchError(f"{name} is not a case of the stored language")
+    case = trial.cases[record.id]
+
+    def outcome_of(variant: AnyMode) -> Outcome:
+        try:
+            stored = part_of(record, variant)
+            if stored.error_kind == "backend" and not (stored.exchanges or stored.upstream):
+                return lost(variant, case, stored.reason)
+            return play(variant, case, recorded(stored))
+        except Unrecorded as missing:
+            raise GlossobenchError(f"{name} cannot be rescored: {missing}") from None
+
+    return trial.record(case, outcome_of).replace(source=record.source)
 
 
 def _file_mismatches(folder: Path, manifest: Manifest) -> Iterator[str]:
@@ -67,53 +132,75 @@ def _table_mismatches(path: Path, run: Run) -> Iterator[str]:
         yield f"{TABLE}: it does not say what {RESULTS} says"
 
 
-def _provenance_mismatches(run: Run) -> Iterator[str]:
+def _check_provenance(run: Run, comparer: "_Comparer") -> None:
     """Is language.json the language that the scorecard says it was made from?"""
-    stated = run.scorecard.provenance
-    parts: Any = {"hashes": {"data", "primer"}, "license": True, "settings": set(stated.settings)}
-    ours, theirs = (
-        each.model_dump(include=parts) for each in (stated, provenance_of(run.language, {}))
-    )
-    return _differences(SCORECARD, ours, theirs, "provenance")
+    stated, language = run.scorecard.provenance, run.language
+    scored = {key: value for key, value in stated.settings.items() if key not in EXTENT_KEYS}
+    hashes = hashes_of(language, language.templates)
+    derived = {
+        "hashes": hashes.replace(scoring=digest([language.scoring_version, scored])).model_dump(),
+        "templates": template_hashes(language.templates),
+        "license": language.config.license,
+        "settings": language.config.model_dump(mode="json"),
+    }
+    comparer.compare(SCORECARD, stated.model_dump(include=set(derived)), derived, ("provenance",))
 
 
-def _rescoring_mismatches(run: Run) -> Iterator[str]:
+def _check_scores(run: Run, comparer: "_Comparer") -> None:
     again = rescore(run)
     stored, rescored = (
-        {f"{record.mode}[{record.id}]": record.model_dump() for record in each.records}
+        {f"{it.mode}[{it.id}]": it.model_dump(exclude_unset=each is run) for it in each.records}
         for each in (run, again)
     )
     if len(stored) < len(run.records):
-        yield f"{RESULTS}: a case is recorded twice"
-    yield from _differences(RESULTS, stored, rescored)
-    stated, derived = run.scorecard.model_dump(), again.scorecard.model_dump()
-    # Other packages add modes, so the two machines may have different ones to skip.
-    for mode in (stated["skipped"].keys() ^ derived["skipped"].keys()) - set(AXES):
-        stated["skipped"].pop(mode, None)
-        derived["skipped"].pop(mode, None)
-    yield from _differences(SCORECARD, stated, derived)
+        comparer.found.mismatches.append(f"{RESULTS}: a case is recorded twice")
+    comparer.compare(RESULTS, stored, rescored)
+    stated = run.scorecard.model_dump(exclude={"schema_version"}, exclude_unset=True)
+    comparer.compare(SCORECARD, stated, again.scorecard.model_dump(exclude={"schema_version"}))
 
 
-def _version_hint(run: Run) -> Iterator[str]:
-    stated, actual = run.scorecard.provenance.hashes, hashes_of(run.language)
-    if (stated.prompts, stated.scoring) != (actual.prompts, actual.scoring):
-        yield f"The prompts or scoring are not the run's: install the `versions` in {MANIFEST}"
+@dataclass
+class _Comparer:
+    """A later release may work out more figures, and word its sentences otherwise."""
+
+    found: Verification
+    same_release: bool
+
+    def compare(self, file: str, stated: Any, derived: Any, path: tuple[str, ...] = ()) -> None:
+        if stated == derived:
+            return
+        if path and path[-1] in _PROSE and self._is_reworded(stated, derived):
+            line = f"{file}: the wording of `{path[-1]}`, which is another release's"
+            self.found.unchecked += [line] * (line not in self.found.unchecked)
+        elif isinstance(stated, dict) and isinstance(derived, dict):
+            required = () if _OPEN_ENDED.intersection(path) else format1().keys
+            for key in stated | derived:
+                if key in stated or key in required:
+                    ours, theirs = stated.get(key, _ABSENT), derived.get(key, _ABSENT)
+                    self.compare(file, ours, theirs, (*path, key))
+        elif _both(list | tuple, stated, derived) and len(stated) == len(derived):
+            for index, (ours, theirs) in enumerate(zip(stated, derived, strict=True)):
+                self.compare(file, ours, theirs, (*path, f"[{index}]"))
+        elif not (
+            _both(int | float, stated, derived) and math.isclose(stated, derived, abs_tol=_ROUNDING)
+        ):
+            where = ".".join(path).replace(".[", "[")
+            line = f"{file}: {where} is {_shown(stated)}, but works out as {_shown(derived)}"
+            self.found.mismatches.append(line)
+
+    def _is_reworded(self, stated: Any, derived: Any) -> bool:
+        """Every figure in it must still be one that follows from the replies."""
+        return not self.same_release and set(_figures(stated)) <= set(_figures(derived))
 
 
-def _differences(file: str, stated: Any, derived: Any, where: str = "") -> Iterator[str]:
-    if isinstance(stated, dict) and isinstance(derived, dict):
-        for key in stated | derived:
-            inner = f"{where}.{key}" if where else key
-            yield from _differences(
-                file, stated.get(key, _ABSENT), derived.get(key, _ABSENT), inner
-            )
-    elif _both(list | tuple, stated, derived) and len(stated) == len(derived):
-        for index, (ours, theirs) in enumerate(zip(stated, derived, strict=True)):
-            yield from _differences(file, ours, theirs, f"{where}[{index}]")
-    elif stated != derived and not (
-        _both(int | float, stated, derived) and math.isclose(stated, derived, abs_tol=_ROUNDING)
-    ):
-        yield f"{file}: {where} is {_shown(stated)}, but works out as {_shown(derived)}"
+def _figures(value: Any) -> Iterator[float]:
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _figures(item)
+    elif isinstance(value, str):
+        yield from map(float, _NUMBER.findall(value))
+    elif value is not None:
+        yield round(value, 7)
 
 
 def _both(kind: Any, a: Any, b: Any) -> bool:

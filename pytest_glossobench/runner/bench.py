@@ -1,5 +1,6 @@
 """What the options ask for: languages, models and gates. All is checked before a model loads."""
 
+import inspect
 import math
 import os
 import time
@@ -10,19 +11,21 @@ from typing import Any, NoReturn
 
 import pytest
 
+from pytest_glossobench.core.mode import Setup
+from pytest_glossobench.core.plan import Plan, plan_for
 from pytest_glossobench.errors import GlossobenchError, InputError, Problem
 from pytest_glossobench.files.escape import printable
+from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import LanguageFolder, load_folder
 from pytest_glossobench.models.cache import cache_folder
-from pytest_glossobench.models.devices import Share, claim_devices
+from pytest_glossobench.models.devices import WorkerShare, claim_devices
+from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool, parse_spec
 from pytest_glossobench.models.settings import ModelSettings
-from pytest_glossobench.modes.base import Setup
-from pytest_glossobench.modes.plan import Plan, plan_for
-from pytest_glossobench.runner.gating import Gating, gating_for
+from pytest_glossobench.modes.axis_config import axes_of
+from pytest_glossobench.runner.gate_options import GateOptions, gate_options
 from pytest_glossobench.runner.progress import Progress
-from pytest_glossobench.runner.superseded import is_superseded
 
 _BENCH = pytest.StashKey["Bench"]()
 _PLANS_KEPT = 16
@@ -50,6 +53,13 @@ class Lineup:
     writer: Model | Unset
     reader: Model | Unset
 
+    def setup(self, language: Language) -> Setup:
+        seats = {WRITER: self.writer, READER: self.reader}
+        serves = {
+            seat: {"serves": it.serves} for seat, it in seats.items() if isinstance(it, Model)
+        }
+        return Setup.of(language, serves)
+
 
 @dataclass(frozen=True)
 class Suite:
@@ -58,7 +68,7 @@ class Suite:
     folder: LanguageFolder
     nodeid: str
     lineups: tuple[Lineup, ...]
-    gating: Gating
+    gate_options: GateOptions
 
     @property
     def path(self) -> Path:
@@ -72,7 +82,7 @@ class Bench:
         placement = worker.get("glossobench", {})
         self.started: float = time.monotonic() - placement.get("elapsed", 0.0)
         self.workers: int = worker.get("workercount", 1)
-        on_machine: Share = placement.get("on_machine", (0, 1))
+        on_machine: WorkerShare = placement.get("on_machine", (0, 1))
         claim_devices(*on_machine)
         self.progress = Progress(config)
         self.pool = ModelPool(
@@ -122,13 +132,13 @@ class Bench:
             cause = f"two configs name the language {language.id!r}, and would share a run folder"
             raise InputError(Problem(cause, "Run them apart, or change one's `language`"))
         lineups = self._add_lineups(folder)
-        plan = self.plan(Setup(language, bool(lineups[0].writer), bool(lineups[0].reader)))
+        plan = self.plan(lineups[0].setup(language))
         for trial in plan.trials.values():
             named = {s for case in trial.cases.values() for s in trial.mode.seats(case).values()}
             for settings in named:
                 self.open(settings, folder.config_path)
-        gating = gating_for(language.config.gates, self.option, self.path, load=judges)
-        self.suites.append(Suite(folder, self._nodeid(folder), lineups, gating))
+        gates = gate_options(language.config.gates, self.option, self.path, load=judges)
+        self.suites.append(Suite(folder, self._nodeid(folder), lineups, gates))
 
     def _load(self, name: str) -> LanguageFolder:
         keys = ("max_rows", "seeds")
@@ -142,7 +152,7 @@ class Bench:
                 raise InputError(Problem(cause, "Give a number of seconds, or leave it out"))
             config = config.replace(budget=config.budget.replace(max_wall_seconds=seconds))
         if self._reader_spec():
-            axes = tuple(axis.replace(decoder_model=None) for axis in config.axes)
+            axes = tuple(axis.replace(decoder_model=None) for axis in axes_of(config))
             config = config.replace(axes=axes)
         return replace(folder, language=folder.language.replace(config=config))
 
@@ -189,3 +199,13 @@ def bench_of(config: pytest.Config) -> Bench:
         except GlossobenchError as error:
             raise pytest.UsageError(*printable(str(error)).splitlines()) from None
     return config.stash[_BENCH]
+
+
+_FIXTURE = type(pytest.fixture(lambda: None))
+
+
+def is_superseded(config: pytest.Config, fixture: str) -> bool:
+    """True only if the replacement does not ask for the fixture that it replaces."""
+    conftest = config.pluginmanager.get_plugin(str(Path(config.rootpath, "conftest.py")))
+    found = getattr(conftest, fixture, None)
+    return isinstance(found, _FIXTURE) and fixture not in inspect.signature(found).parameters

@@ -11,11 +11,10 @@ from urllib.parse import quote
 
 import pytest
 
+from pytest_glossobench.core.mode import AnyMode
+from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.errors import Source
 from pytest_glossobench.language.cases import Case
-from pytest_glossobench.modes.base import Setup
-from pytest_glossobench.modes.plan import AnyMode
-from pytest_glossobench.modes.registry import all_modes
 from pytest_glossobench.runner.bench import Bench, Suite
 
 
@@ -57,8 +56,8 @@ class CaseModule(pytest.Module):
         # Fixtures cost time at every item, so those that nobody replaced are not asked for.
         self._replaced = list(filter(self._replacements, ("language", "decoder", "encoder")))
         lineup = self._suite.lineups[0]
-        setup = Setup(
-            self._suite.folder.language,
+        setup = replace(
+            lineup.setup(self._suite.folder.language),
             has_writer=bool(lineup.writer) or "encoder" in self._replaced,
             has_reader=bool(lineup.reader) or "decoder" in self._replaced,
         )

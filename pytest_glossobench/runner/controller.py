@@ -8,24 +8,24 @@ from typing import Literal
 
 import pytest
 
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.report.pages import run_pages
 from pytest_glossobench.results.baseline import save_baseline
 from pytest_glossobench.results.gates import check_gates
-from pytest_glossobench.results.scorecard import Run
 from pytest_glossobench.results.store import run_folder, write_run
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench, Suite
 from pytest_glossobench.runner.closing import close_suite
-from pytest_glossobench.runner.ledger import Account, Ledger
+from pytest_glossobench.runner.ledger import Ledger, OpenRun
 
 Status = Literal["passed", "failed", "skipped"]
 
 
 @dataclass(frozen=True)
 class Finished:
-    account: Account
+    open_run: OpenRun
     run: Run
     remarks: tuple[str, ...]
     """Where things were written."""
@@ -62,21 +62,21 @@ class Controller:
         for suite in self._bench.suites:
             runs = close_suite(self._bench, self._ledger, suite)
             closed += runs
-            if runs or not suite.gating.is_set:
+            if runs or not suite.gate_options.is_set:
                 continue
             if self._ledger.unreported(suite):
                 self._report(suite, "gate", "failed", "None of this language's cases ran.")
             elif self._session.testscollected:  # Otherwise this report would hide exit code 5.
                 self._report(suite, "gate", "skipped", "None of this language's cases is selected.")
-        for account, ungated in closed:
-            self._release_held(account, ungated)
-            run = self._gate(account, ungated)
-            remarks = (self._write(account, run), *self._save_baseline(account, run, len(closed)))
-            self.finished.append(Finished(account, run, remarks))
+        for open_run, ungated in closed:
+            self._release_held(open_run, ungated)
+            run = self._gate(open_run, ungated)
+            remarks = (self._write(open_run, run), *self._save_baseline(open_run, run, len(closed)))
+            self.finished.append(Finished(open_run, run, remarks))
 
-    def _release_held(self, account: Account, run: Run) -> None:
+    def _release_held(self, open_run: OpenRun, run: Run) -> None:
         final = {(record.mode, record.id): record for record in run.records}
-        for entry in account.entries.values():
+        for entry in open_run.entries.values():
             if not (record := final.get((entry.mode, entry.id))):
                 continue
             entry.record = record
@@ -88,27 +88,27 @@ class Controller:
                 if report.when == "call" or report.passed:  # A failed teardown has been told.
                     self._bench.config.hook.pytest_runtest_logreport(report=report)
 
-    def _gate(self, account: Account, run: Run) -> Run:
-        gating = account.suite.gating
-        results = check_gates(run, gating.gates, gating.baseline)
+    def _gate(self, open_run: OpenRun, run: Run) -> Run:
+        gate_options = open_run.suite.gate_options
+        results = check_gates(run, gate_options.gates, gate_options.baseline)
         for result in results:
-            label = "-".join(filter(None, [result.name, account.variant]))
+            label = "-".join(filter(None, [result.name, open_run.variant]))
             status = "skipped" if result.status == "not_applied" else result.status
-            self._report(account.suite, f"gate[{label}]", status, result.reason)
+            self._report(open_run.suite, f"gate[{label}]", status, result.reason)
         return replace(run, scorecard=run.scorecard.replace(gates=results))
 
-    def _write(self, account: Account, run: Run) -> str:
+    def _write(self, open_run: OpenRun, run: Run) -> str:
         card = run.scorecard
         out = self._bench.path(self._bench.option("out"))
         folder = run_folder(out, card.language, card.bench_version, card.model_id)
         if card.extent != "whole":
             folder = folder.with_name(f"{folder.name}.partial")
-        if account.suite.gating.would_lose_baseline(folder):
+        if open_run.suite.gate_options.would_lose_baseline(folder):
             folder = folder.with_name(f"{folder.name}.new")
         try:
             _store(run, folder)
         except GlossobenchError as error:
-            self._report(account.suite, "write", "failed", str(error))
+            self._report(open_run.suite, "write", "failed", str(error))
             try:
                 folder = Path(tempfile.mkdtemp(prefix="glossobench-"))
                 _store(run, folder)
@@ -116,7 +116,7 @@ class Controller:
                 return "NOT WRITTEN; the next run takes the replies from the cache, if that held"
         return f"written to {self._bench.shown(folder)}"
 
-    def _save_baseline(self, account: Account, run: Run, scorecards: int) -> list[str]:
+    def _save_baseline(self, open_run: OpenRun, run: Run, scorecards: int) -> list[str]:
         if not (file := self._bench.option("save_baseline")):
             return []
         if not run.scorecard.complete:
@@ -126,7 +126,7 @@ class Controller:
                 raise GlossobenchError("No baseline was saved: run one language and reader for it.")
             save_baseline(run, self._bench.path(file))
         except GlossobenchError as error:
-            self._report(account.suite, "save_baseline", "failed", str(error))
+            self._report(open_run.suite, "save_baseline", "failed", str(error))
             return []
         return [f"baseline saved to {file}"]
 

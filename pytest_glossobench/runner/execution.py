@@ -7,23 +7,23 @@ from typing import Any
 
 import pytest
 
+from pytest_glossobench.core.mode import Setup
+from pytest_glossobench.core.plan import Plan
+from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.models.model import Model
-from pytest_glossobench.models.request import Request
-from pytest_glossobench.modes.base import Setup
-from pytest_glossobench.modes.plan import Plan
-from pytest_glossobench.modes.registry import all_modes
+from pytest_glossobench.models.request import BaseRequest
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench, Unset
 from pytest_glossobench.runner.chunks import chunks_of
 from pytest_glossobench.runner.collection import JOB, LINEUP, Job
-from pytest_glossobench.runner.notes import Heading, Note
-from pytest_glossobench.runner.stage import OutOfTime, Stage
+from pytest_glossobench.runner.ledger import Heading, Note
+from pytest_glossobench.runner.trial_runner import OutOfTime, TrialRunner
 
 _NOTES = pytest.StashKey[dict[str, Note]]()
 """By phase."""
-_STAGE = pytest.StashKey[Stage]()
+_RUNNER = pytest.StashKey[TrialRunner]()
 
 
 class Execution:
@@ -35,7 +35,7 @@ class Execution:
         self._next: pytest.Item | None = None
         self._prefetched: set[int] = set()
         self._announced: dict[tuple[str, str], Language] = {}
-        self._forecast: set[tuple[Model, Request]] = set()
+        self._forecast: set[tuple[Model, BaseRequest]] = set()
         self._describe = cache(Model.describe)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -59,31 +59,31 @@ class Execution:
         job = item.stash[JOB]
         lineup = item.funcargs.get(LINEUP, job.suite.lineups[0])
         fixtures = _defaults(job, lineup) | item.funcargs
-        cast = self._cast(fixtures)
-        plan = self._plan(job.mode, fixtures, cast)
+        models = self._models(fixtures)
+        plan = self._plan(job.mode, fixtures, models)
         trial = plan.trials.get(job.mode)
-        stage = Stage(self._bench, job.suite, trial, cast) if trial else None
-        seats = stage.seats(job.case) if stage else cast
+        runner = TrialRunner(self._bench, job.suite, trial, models) if trial else None
+        seats = runner.seats(job.case) if runner else models
         described = {
-            seat if seat in cast else f"{job.mode}:{model.name}": self._describe(model)
+            seat if seat in models else f"{job.mode}:{model.name}": self._describe(model)
             for seat, model in seats.items()
         }
-        heading = _heading(job, cast=described, language=self._news(job, plan.setup.language))
+        heading = _heading(job, models=described, language=self._news(job, plan.setup.language))
         planned = trial is not None and job.case.id in trial.cases
         item.stash[_NOTES] = {"setup": Note(heading=heading, unplanned=not planned)}
-        if not (stage and planned):
+        if not (runner and planned):
             why = plan.skipped.get(job.mode, "no such case with these fixtures")
             pytest.skip(f"{job.mode}: {why}")
-        item.stash[_STAGE] = stage
+        item.stash[_RUNNER] = runner
         if not self._bench.option("dry_run"):
-            self._prefetch(item, fixtures, cast)
+            self._prefetch(item, fixtures, models)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
-        if _STAGE not in pyfuncitem.stash:
+        if _RUNNER not in pyfuncitem.stash:
             return None
         body = self._count if self._bench.option("dry_run") else self._check
-        body(pyfuncitem, pyfuncitem.stash[_STAGE])
+        body(pyfuncitem, pyfuncitem.stash[_RUNNER])
         return True
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -101,7 +101,7 @@ class Execution:
             note.attach(report, travels=hasattr(item.config, "workerinput"))
         return report
 
-    def _cast(self, fixtures: dict[str, Any]) -> dict[str, Model]:
+    def _models(self, fixtures: dict[str, Any]) -> dict[str, Model]:
         given = {WRITER: fixtures["encoder"], READER: fixtures["decoder"]}
         return {
             seat: self._bench.pool.adopt(value)
@@ -109,11 +109,10 @@ class Execution:
             if value is not None and not isinstance(value, Unset)
         }
 
-    def _plan(self, mode: str, fixtures: dict[str, Any], cast: dict[str, Model]) -> Plan:
+    def _plan(self, mode: str, fixtures: dict[str, Any], models: dict[str, Model]) -> Plan:
         wanted = {name: fixtures[name] for name in all_modes()[mode].fixtures}
-        return self._bench.plan(
-            Setup(fixtures["language"], WRITER in cast, READER in cast, fixtures=wanted)
-        )
+        described = {seat: self._describe(model) for seat, model in models.items()}
+        return self._bench.plan(Setup.of(fixtures["language"], described, **wanted))
 
     def _news(self, job: Job, language: Language) -> dict[str, Any] | None:
         key = (job.suite.nodeid, job.variant)
@@ -123,7 +122,7 @@ class Execution:
         return language.snapshot()
 
     def _prefetch(
-        self, item: pytest.Item, fixtures: dict[str, Any], cast: dict[str, Model]
+        self, item: pytest.Item, fixtures: dict[str, Any], models: dict[str, Model]
     ) -> None:
         """In set-up, so that the controller can tell a crash here from the item's own."""
         place, job = self._places.get(item, -1), item.stash[JOB]
@@ -139,17 +138,17 @@ class Execution:
                 self._prefetched.add(index)
                 cases[sibling.mode].append(sibling.case.id)
         for mode, ids in cases.items():
-            if trial := self._plan(mode, fixtures, cast).trials.get(mode):
-                stage = Stage(self._bench, job.suite, trial, cast)
-                stage.prefetch([trial.cases[id] for id in ids if id in trial.cases])
+            if trial := self._plan(mode, fixtures, models).trials.get(mode):
+                runner = TrialRunner(self._bench, job.suite, trial, models)
+                runner.prefetch([trial.cases[id] for id in ids if id in trial.cases])
 
-    def _check(self, item: pytest.Item, stage: Stage) -> None:
+    def _check(self, item: pytest.Item, runner: TrialRunner) -> None:
         try:
-            record = stage.run(stage.trial.cases[item.stash[JOB].case.id])
+            record = runner.run(runner.trial.cases[item.stash[JOB].case.id])
         except OutOfTime:
             pytest.skip("the wall-clock budget is spent")
         notes = item.stash[_NOTES]
-        if record.verdict == "pass" and stage.trial.mode.settles:
+        if record.verdict == "pass" and runner.trial.mode.settles:
             notes.update(call=Note(record=record, held="call"), teardown=Note(held="teardown"))
             return
         notes["call"] = Note(record=record)
@@ -157,8 +156,8 @@ class Execution:
         if verdicts.fails(record, self._bench.option("fail_on")):
             pytest.fail(verdicts.explain(record, item.location), pytrace=False)
 
-    def _count(self, item: pytest.Item, stage: Stage) -> None:
-        fresh = set(stage.forecast(stage.trial.cases[item.stash[JOB].case.id])) - self._forecast
+    def _count(self, item: pytest.Item, runner: TrialRunner) -> None:
+        fresh = set(runner.forecast(runner.trial.cases[item.stash[JOB].case.id])) - self._forecast
         self._forecast |= fresh
         totals: dict[str, tuple[int, int]] = {}
         for model, request in fresh:

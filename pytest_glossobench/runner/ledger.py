@@ -1,22 +1,65 @@
-"""The controller's account of what was selected and what came back."""
+"""What items tell the controller, and its record of what was selected and what came back."""
 
 import copy
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Literal
 
 import pytest
-from pydantic import JsonValue
+from pydantic import JsonValue, TypeAdapter
 
+from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.language.language import Language
-from pytest_glossobench.modes.outcome import Record
 from pytest_glossobench.runner.bench import Bench, Suite
-from pytest_glossobench.runner.notes import Heading, Note
+
+_ATTRIBUTE = "glossobench"
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Sent after set-up, so that the case is known even if its worker then dies."""
+
+    variant: str
+    mode: str
+    id: str
+    models: dict[str, dict[str, JsonValue]] | None = None
+    """None if the fixtures failed."""
+    language: dict[str, Any] | None = None
+    """A snapshot, once from each worker, if a fixture replaced the config's language."""
+
+
+@dataclass(frozen=True)
+class Note:
+    heading: Heading | None = None
+    record: Record | None = None
+    unplanned: bool = False
+    """The fixtures turned out to hold no model for this case, or no such case."""
+    forecast: dict[str, tuple[int, int]] | None = None
+    """In a dry run, requests and tokens by model."""
+    held: Literal["call", "teardown"] | None = None
+    """The phase of a report that waits for the other cases, and until then poses as set-up."""
+
+    def attach(self, report: pytest.TestReport, travels: bool) -> None:
+        """Only plain types travel between processes, and only ASCII is sure to arrive."""
+        sent = _codec().dump_json(self, ensure_ascii=True).decode() if travels else self
+        setattr(report, _ATTRIBUTE, sent)
+
+    @classmethod
+    def detach(cls, report: pytest.TestReport) -> "Note | None":
+        note: Note | str | None = report.__dict__.pop(_ATTRIBUTE, None)
+        return _codec().validate_json(note) if isinstance(note, str) else note
+
+
+@cache
+def _codec() -> TypeAdapter[Note]:
+    return TypeAdapter(Note)
 
 
 @dataclass(slots=True)
-class Entry:
+class ItemState:
     """One item."""
 
     nodeid: str
@@ -36,22 +79,22 @@ class Entry:
 
 
 @dataclass
-class Account:
+class OpenRun:
     """The items of one scorecard."""
 
     suite: Suite
     variant: str
     language: Language
-    cast: dict[str, dict[str, JsonValue]] | None = None
-    entries: dict[str, Entry] = field(default_factory=dict)
+    models: dict[str, dict[str, JsonValue]] | None = None
+    entries: dict[str, ItemState] = field(default_factory=dict)
 
 
 class Ledger:
     def __init__(self, bench: Bench) -> None:
         self._suites = {suite.nodeid: suite for suite in bench.suites}
         self._selected: set[str] = set()
-        self._entries: dict[str, Entry] = {}
-        self.accounts: dict[tuple[str, str], Account] = {}
+        self._entries: dict[str, ItemState] = {}
+        self.open_runs: dict[tuple[str, str], OpenRun] = {}
         self.requests: Counter[str] = Counter()
         self.tokens: Counter[str] = Counter()
 
@@ -85,21 +128,21 @@ class Ledger:
             crashed = str(report.when) == "???"
             entry.failure = "its worker crashed" if crashed else well_formed(said[0])
 
-    def _open(self, report: pytest.TestReport, heading: Heading) -> Entry:
+    def _open(self, report: pytest.TestReport, heading: Heading) -> ItemState:
         suite = self._suites[_module(report.nodeid)]
         key = (suite.nodeid, heading.variant)
-        if key not in self.accounts:
-            self.accounts[key] = Account(suite, heading.variant, suite.folder.language)
-        account = self.accounts[key]
-        if heading.cast is not None:
-            account.cast = (account.cast or {}) | heading.cast
+        if key not in self.open_runs:
+            self.open_runs[key] = OpenRun(suite, heading.variant, suite.folder.language)
+        open_run = self.open_runs[key]
+        if heading.models is not None:
+            open_run.models = (open_run.models or {}) | heading.models
         if heading.language:
-            account.language = Language.from_snapshot(heading.language)
-        entry = Entry(report.nodeid, report.location, heading.mode, heading.id)
-        self._entries[report.nodeid] = account.entries[report.nodeid] = entry
+            open_run.language = Language.from_snapshot(heading.language)
+        entry = ItemState(report.nodeid, report.location, heading.mode, heading.id)
+        self._entries[report.nodeid] = open_run.entries[report.nodeid] = entry
         return entry
 
-    def _take(self, note: Note, entry: Entry, report: pytest.TestReport) -> None:
+    def _take(self, note: Note, entry: ItemState, report: pytest.TestReport) -> None:
         entry.record = note.record or entry.record
         if note.held:
             entry.held.append(copy.copy(report))

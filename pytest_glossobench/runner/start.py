@@ -1,15 +1,16 @@
 """Joins a pytest run that named a language."""
 
+import atexit
+import gc
 import re
 
 import pytest
 
-from pytest_glossobench.modes.registry import all_modes
+from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.runner.bench import bench_of
 from pytest_glossobench.runner.collection import Collection
 from pytest_glossobench.runner.controller import Controller
 from pytest_glossobench.runner.execution import Execution
-from pytest_glossobench.runner.garbage import FewerCollections
 from pytest_glossobench.runner.ledger import Ledger
 from pytest_glossobench.runner.terminal import Terminal
 
@@ -45,3 +46,19 @@ def _declare_markers(config: pytest.Config) -> None:
         return name if name in markers else word[0]
 
     config.option.markexpr = re.sub(r"[\w-]+", underscored, config.option.markexpr)
+
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+class FewerCollections:
+    def __init__(self, config: pytest.Config) -> None:
+        usual = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
+        config.add_cleanup(lambda: gc.set_threshold(*usual))
+        config.add_cleanup(gc.unfreeze)
+        atexit.register(gc.freeze)
+
+    def pytest_unconfigure(self, config: pytest.Config) -> None:
+        if not config.args:  # With users' own tests, pytest's last search may find their leaks.
+            gc.freeze()

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import pytest
 
 from pytest_glossobench.files.escape import printable
+from pytest_glossobench.report.terminal_text import scorecard_lines
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench
 from pytest_glossobench.runner.controller import Controller, Finished
 from pytest_glossobench.runner.ledger import Ledger
-from pytest_glossobench.runner.score_table import scorecard_lines
 
 _CASES_SHOWN = 5
 _STATUS: dict[object, tuple[str, str, tuple[str, Mapping[str, bool]]]] = {
@@ -38,7 +38,7 @@ class Terminal:
             card = finished.run.scorecard
             title = printable(f"glossobench: {card.language}, {card.model_id}")
             terminalreporter.write_sep("=", title, bold=True)
-            notes = finished.account.suite.folder.notes
+            notes = finished.open_run.suite.folder.notes
             for line in (*scorecard_lines(card), *notes, *finished.remarks):
                 terminalreporter.write_line(printable(line))
         for suite in self._bench.suites if self._controller.finished else ():
@@ -51,7 +51,7 @@ class Terminal:
         fail_on = self._bench.option("fail_on")
         found = [
             (entry, record)
-            for entry in finished.account.entries.values()
+            for entry in finished.open_run.entries.values()
             if (record := entry.record)
             if record.verdict != "pass" and not verdicts.fails(record, fail_on)
         ]

@@ -1,7 +1,7 @@
 """A verdict in pytest's terms."""
 
+from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.modes.outcome import Record
 
 _FAILING = {"review": ("review", "error"), "error": ("error",), "gate": ()}
 _LONGEST = 400

@@ -5,7 +5,7 @@ from support.folders import jsonl, write_folder
 
 from pytest_glossobench import limits
 from pytest_glossobench.cli.main import main
-from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.load import load_folder
 from pytest_glossobench.language.locate import bundled_languages
 
@@ -68,6 +68,6 @@ def test_the_manuals_example_is_valid(tmp_path, capsys):
 
 
 def test_the_manual_gives_every_key_and_the_real_limits():
-    assert [key for key in Config.model_fields if f"`{key}`" not in MANUAL] == []
+    assert [key for key in config_type().model_fields if f"`{key}`" not in MANUAL] == []
     values = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
     assert [value for value in values if f"{value:,}" not in MANUAL] == []

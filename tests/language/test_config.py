@@ -63,7 +63,7 @@ gates: {min: {strict-decode: .5}, baseline: base.json}
         ("axes: [compression, compression]", "listed twice"),
         ("axes: [{axis: compression, weight: 0}]", "above 0"),
         ("gates: {alpha: 5}", "less than 1"),
-        ("gates: {min: {ms: 50}}", "less than or equal to 1"),
+        ("gates: {min: {ms: 50}}", "from 0 to 1"),
         ("max_rows: true", "A number is needed"),
         ("length_unit: tokens", "tokens:TOKENIZER"),
         ("bench_version: ../1", "starts with a number"),
@@ -140,4 +140,4 @@ gates: {baseline: hidden.json}
     snapshot = load_language(folder(keys)).snapshot()
     assert "hidden" not in json.dumps(snapshot)
     assert "c.jsonl" not in json.dumps(snapshot)
-    assert "Upgrade" in refused(Language.from_snapshot, snapshot | {"schema_version": 2})[0]
+    assert "Upgrade" in refused(Language.from_snapshot, snapshot | {"schema_version": 99})[0]

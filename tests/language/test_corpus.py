@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.folders import jsonl, refused, write_folder
 
 from pytest_glossobench.errors import InputError
-from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.load import load_folder, load_language
 from pytest_glossobench.language.rows import give_ids
 
@@ -140,7 +140,7 @@ CASE_FIELDS = [*GO, "ref_nl", "split", "input", "required", "modes", "pair", "en
 
 
 @given(
-    st.dictionaries(st.sampled_from(list(Config.model_fields)), ANYTHING, max_size=4),
+    st.dictionaries(st.sampled_from(list(config_type().model_fields)), ANYTHING, max_size=4),
     st.lists(st.dictionaries(st.sampled_from(CASE_FIELDS), ANYTHING, max_size=4), max_size=3),
 )
 def test_no_value_crashes_the_loader(tmp_path_factory, keys, records):

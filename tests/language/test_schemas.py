@@ -34,7 +34,11 @@ def test_the_schemas_accept_the_bundled_languages():
     [
         (CONFIG, {"language": "x", "judges": [], "axes": ["compression"]}, {"axes": ["nlu"]}),
         (CONFIG, {"language": "x", "decoder_model": None, "max_rows": 1}, {"max_rows": 0}),
-        (CONFIG, {"language": "x", "gates": {"min": {"ms": 1}}}, {"gates": {"min": {"ms": 50}}}),
+        (
+            CONFIG,
+            {"language": "x", "gates": {"min": {"ms": 1}}},
+            {"gates": {"min": {"ms": "half"}}},
+        ),
         (CONFIG, {"language": "x", "model": "a/b"}, {"licence": "MIT"}),
         (CASES, {"meaning": "go", "ailang": [1, 2], "pivot": "en"}, {"split": "dev"}),
         (CASES, {"id": 1, "input": "a", "required": ["b", ["c"]]}, {"forbiden": []}),

@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_glossobench.metrics.entropy import entropy
+from pytest_glossobench.metrics.structure import entropy
 
 
 @pytest.mark.parametrize(("symbols", "bits"), [("", 0), ("aaa", 0), ("abcd", 2), ("aabc", 1.5)])

@@ -11,7 +11,7 @@ from support.models import request
 
 from pytest_glossobench.models.local.chat import Codec
 from pytest_glossobench.models.local.completion import begin
-from pytest_glossobench.models.local.guesses import Guesser
+from pytest_glossobench.models.local.guesses import RepeatPredictor
 from pytest_glossobench.models.local.prefixes import group_by_prefix
 from pytest_glossobench.models.settings import ModelSettings
 
@@ -150,13 +150,13 @@ def test_each_prompt_is_in_one_group_and_extends_its_prefix(runs):
 def decoded_with_guesses(wanted, asked):
     """As `decoded`, with the number of passes."""
     completion = begin(asked, codec(), ModelSettings(spec="m"))
-    guesser, script = Guesser(completion), iter(wanted.encode())
+    predictor, script = RepeatPredictor(completion), iter(wanted.encode())
     fed, held = list(completion.opening), []
     while not completion.reply:
-        fed += guesser.guessed
+        fed += predictor.guessed
         held.append(len(fed))
-        places = range(1 + len(guesser.guessed))
-        tokens, wrong = guesser.advance(np.eye(256)[next(script, END)] for _ in places)
+        places = range(1 + len(predictor.guessed))
+        tokens, wrong = predictor.advance(np.eye(256)[next(script, END)] for _ in places)
         fed = fed[: len(fed) - wrong] + tokens
     assert max(held) <= completion.most_tokens
     return completion.reply, bytes(fed).decode(), len(held)

@@ -16,6 +16,8 @@ from pytest_glossobench.models.local import guesses, torch_attention  # noqa: E4
 from pytest_glossobench.models.local.torch_packed import PackedEngine  # noqa: E402
 from pytest_glossobench.models.local.torch_plain import PlainEngine  # noqa: E402
 
+pytestmark = pytest.mark.slow
+
 TEMPLATE = (
     "<s>{% for m in messages %}{{ m.content }}</s>{% endfor %}{{ '>' * add_generation_prompt }}"
 )
@@ -122,15 +124,15 @@ def test_right_and_wrong_guesses_leave_the_text_of_greedy_generate(
 ):
     reference = make(tmp_path, architecture)
     model, _ = load(tmp_path)
-    advance, outcomes = guesses.Guesser.advance, set()
+    advance, outcomes = guesses.RepeatPredictor.advance, set()
 
-    def watched(guesser, scores):
-        guessed = len(guesser.guessed)
-        tokens, wrong = advance(guesser, scores)
+    def watched(predictor, scores):
+        guessed = len(predictor.guessed)
+        tokens, wrong = advance(predictor, scores)
         outcomes.update(["wrong"] * wrong + ["right"] * (guessed - wrong))
         return tokens, wrong
 
-    monkeypatch.setattr(guesses.Guesser, "advance", watched)
+    monkeypatch.setattr(guesses.RepeatPredictor, "advance", watched)
     asked = [request(letter, 240, PRIMER) for letter in "abc"]
     assert outputs(model, asked) == [reference(it) for it in asked]
     assert outcomes == {"right", "wrong"}

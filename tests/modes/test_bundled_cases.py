@@ -9,6 +9,8 @@ from support.interp import BUNDLED, REFERENCE, as_json, bundled, mode_of, outcom
 
 from pytest_glossobench.language.load import inspect_folder
 
+pytestmark = pytest.mark.slow
+
 each_language = pytest.mark.parametrize("name", BUNDLED)
 
 

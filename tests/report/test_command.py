@@ -14,14 +14,16 @@ from support.report import MARKUP, saying, with_card, with_game
 from support.stats import store
 
 from pytest_glossobench.cli.main import main
+from pytest_glossobench.games.veyru.analysis import analyze
+from pytest_glossobench.games.veyru.log import game_of
+from pytest_glossobench.games.veyru.perplexities import save_perplexities
 from pytest_glossobench.language.config import Gates
 from pytest_glossobench.report.export import latex
 from pytest_glossobench.results.baseline import Baseline
 from pytest_glossobench.results.gates import check_gates
 from pytest_glossobench.results.review import export_worksheet, import_worksheet
-from pytest_glossobench.results.veyru_analysis import save_perplexities
-from pytest_glossobench.veyru.analysis import analyze
-from pytest_glossobench.veyru.log import game_of
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

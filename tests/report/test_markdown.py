@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from support.report import MARKUP, saying, with_card, with_game
 from support.stats import run_of
 
-from pytest_glossobench.report.blocks import Facts, Grid, Section, Text
+from pytest_glossobench.core.blocks import Facts, Grid, Section, Text
 from pytest_glossobench.report.markdown import markdown
 from pytest_glossobench.report.pages import run_pages
 

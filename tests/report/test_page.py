@@ -13,6 +13,8 @@ from support.stats import store
 from pytest_glossobench.report.pages import pages, run_pages
 from pytest_glossobench.report.subject import Subject, told_apart
 
+pytestmark = pytest.mark.slow
+
 OPEN_ALL = """async () => {
     for (let closed; (closed = document.querySelectorAll('details:not([open])')).length; ) {
         for (const details of closed) details.open = true;

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 from support.stats import COLOURS, ROOTS, SWAPPED, Reader, run_of, store, write_language
 
-from pytest_glossobench.language.config import AXES
+from pytest_glossobench.modes.axis_config import AXES
 
 
 @pytest.fixture(scope="module")
@@ -112,7 +112,7 @@ def test_parity_covers_the_prompts(command, toy_run, tmp_path):
     folders = [store(toy_run, tmp_path / name) for name in "ab"]
     assert command("sigtest", *folders, "--strict-parity").status == 0
     path = folders[1] / "scorecard.json"
-    path.write_text(path.read_text().replace(toy_run.scorecard.provenance.hashes.prompts, "0"))
+    path.write_text(path.read_text().replace(toy_run.scorecard.provenance.templates["decode"], "0"))
     assert "prompts" in command("sigtest", *folders, "--strict-parity").err
 
 

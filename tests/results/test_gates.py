@@ -147,7 +147,7 @@ def test_a_saved_baseline_is_the_runs_folder_in_brief(toy_run, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ({"schema_version": 2}, "Upgrade"),
+        ({"schema_version": 99}, "Upgrade"),
         ({"format": "other"}, "not a glossobench baseline"),
         ({"scores": {"compression": {"a": "high"}}}, "scores.compression.a"),
         ({"scores": {}}, "no cases"),

@@ -1,9 +1,9 @@
 import csv
-import hashlib
 import json
 import shutil
 
 import pytest
+from support.releases import edit, rehash
 from support.stats import SWAPPED, Reader, run_of, store, write_language
 
 
@@ -16,27 +16,11 @@ def release(command, toy_run, tmp_path):
     return (tmp_path / "made").rename(tmp_path / "moved")
 
 
-def edit(folder, name, old, new):
-    text = (folder / name).read_text()
-    assert old in text
-    (folder / name).write_text(text.replace(old, new, 1))
-
-
-def rehash(folder, *, drop=()):
-    manifest = json.loads((folder / "manifest.json").read_text())
-    for name in drop:
-        (folder / name).unlink()
-    manifest["files"] = {
-        name: hashlib.sha256((folder / name).read_bytes()).hexdigest()
-        for name in manifest["files"].keys() - set(drop)
-    }
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-
-
 def test_a_release_verifies_elsewhere_even_without_a_skipped_modes_package(command, release):
     edit(release, "scorecard.json", '"skipped": {', '"skipped": {"rhyme": "no verses",')
     rehash(release)
-    assert command("verify", release, "--json").json == {"verified": True, "mismatches": []}
+    found = command("verify", release, "--json").json
+    assert (found["verified"], found["mismatches"]) == (True, [])
 
 
 @pytest.mark.parametrize(

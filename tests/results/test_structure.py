@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from pytest_glossobench.language.cases import Row
-from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 from pytest_glossobench.results import structure
@@ -18,7 +18,7 @@ ANGLE = {"angle": {"circular": 360}}
 
 def language(rows, roots=(), seed=0, **settings):
     return Language(
-        config=Config(language="xx", seed=seed, structure=settings),
+        config=config_type()(language="xx", seed=seed, structure=settings),
         vocabulary=Vocabulary(roots=[Entry(form=root, meaning=root) for root in roots]),
         rows=[Row(**{"id": str(i), "ref_nl": "-", **row}) for i, row in enumerate(rows)],
     )

@@ -4,16 +4,16 @@ import json
 from functools import cache
 from pathlib import Path
 
-from pytest_glossobench.language.config import Config
+from pytest_glossobench.core.mode import Setup
+from pytest_glossobench.core.plan import Trial
+from pytest_glossobench.core.play import play
+from pytest_glossobench.core.registry import all_modes
+from pytest_glossobench.core.summary import summarize
+from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import load_language
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 from pytest_glossobench.models.request import Reply
-from pytest_glossobench.modes.base import Setup
-from pytest_glossobench.modes.plan import Trial
-from pytest_glossobench.modes.play import play
-from pytest_glossobench.modes.registry import all_modes
-from pytest_glossobench.modes.summary import summarize
 
 BUNDLED = ("emoji100", "tokipona")
 REFERENCE = json.loads((Path(__file__).parents[1] / "modes/reference_answers.json").read_bytes())
@@ -29,7 +29,7 @@ def toy(roots, compounds=None, paraphrases=None, config=None, **cases):
         kind: [Entry(form=form, meaning=meaning) for form, meaning in part.items()]
         for kind, part in parts.items()
     }
-    settings = Config(language="toy", **(config or {}))
+    settings = config_type()(language="toy", **(config or {}))
     return Language(config=settings, vocabulary=Vocabulary(**entries), **cases)
 
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from pytest_glossobench.core.outcome import Estimate, Exchange, Record, Spread, Summary, Table
+from pytest_glossobench.core.scorecard import GateResult
+from pytest_glossobench.games.veyru.cases import deal
+from pytest_glossobench.games.veyru.log import Code, Condition, Event, GameLog, RoundLog
 from pytest_glossobench.models.request import Message
-from pytest_glossobench.modes.outcome import Estimate, Exchange, Record, Spread, Summary, Table
-from pytest_glossobench.results.scorecard import GateResult
-from pytest_glossobench.veyru.cases import deal
-from pytest_glossobench.veyru.log import Code, Condition, Event, GameLog, RoundLog
 
 MARKUP = (
     "</script><script>document.title='ran'</script><!-- <b id=\"leak\">"

@@ -6,11 +6,11 @@ from itertools import product
 
 import yaml
 
+from pytest_glossobench.core.mode import Setup
+from pytest_glossobench.core.plan import plan_for
+from pytest_glossobench.core.play import play
 from pytest_glossobench.language.load import load_language
 from pytest_glossobench.models.request import Reply
-from pytest_glossobench.modes.base import Setup
-from pytest_glossobench.modes.plan import plan_for
-from pytest_glossobench.modes.play import play
 from pytest_glossobench.results.assemble import assemble
 from pytest_glossobench.results.provenance import provenance_of
 from pytest_glossobench.results.store import run_folder, write_run
@@ -82,8 +82,8 @@ def run_of(folder, model=reader, name="m", extent="whole", keep=lambda mode, cas
         for case in trial.cases.values()
         if keep(mode, case.id)
     ]
-    cast = {"reader": {"name": "scripted", "revision": None} | about} if model else {}
-    return assemble(plan, records, name, extent, provenance_of(language, cast))
+    models = {"reader": {"name": "scripted", "revision": None} | about} if model else {}
+    return assemble(plan, records, name, extent, provenance_of(plan, models))
 
 
 def store(run, out):

@@ -2,14 +2,14 @@
 
 import re
 
-from pytest_glossobench.language.config import Config
+from pytest_glossobench.core.mode import Setup
+from pytest_glossobench.core.plan import plan_for
+from pytest_glossobench.core.play import play
+from pytest_glossobench.core.summary import summarize
+from pytest_glossobench.games.veyru.manual import MOTIFS
+from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.models.request import Reply
-from pytest_glossobench.modes.base import Setup
-from pytest_glossobench.modes.plan import plan_for
-from pytest_glossobench.modes.play import play
-from pytest_glossobench.modes.summary import summarize
-from pytest_glossobench.veyru.manual import MOTIFS
 
 
 def _last(pattern, prompt):
@@ -42,7 +42,7 @@ def playing(ask):
 
 def plan(has_model=True, fixtures=None, **veyru):
     settings = {"budgets": 2000, "postmortem": True, "seeds": 42, "rounds": 3} | veyru
-    language = Language(config=Config.model_validate({"language": "v", "veyru": settings}))
+    language = Language(config=config_type().model_validate({"language": "v", "veyru": settings}))
     return plan_for(Setup(language, has_writer=has_model, fixtures=fixtures or {}))
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pytest_glossobench.cli.main import main
-from pytest_glossobench.veyru.manual import Treatment
+from pytest_glossobench.games.veyru.manual import Treatment
 
 RIGHT = Treatment(procedure=6, face="left", seconds=15, intensity="firm").text
 

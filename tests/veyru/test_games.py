@@ -8,14 +8,14 @@ from pydantic import ValidationError
 from support.veyru import one_game, plan, playing, run, text_of
 
 from pytest_glossobench import Language, Veyru
+from pytest_glossobench.core.mode import Setup
+from pytest_glossobench.core.plan import plan_for
+from pytest_glossobench.core.play import play, recorded
+from pytest_glossobench.games.veyru.agents import parse_move
+from pytest_glossobench.games.veyru.log import game_of
+from pytest_glossobench.games.veyru.manual import MOTIFS
+from pytest_glossobench.games.veyru.reading import read_action
 from pytest_glossobench.models.request import Reply
-from pytest_glossobench.modes.base import Setup
-from pytest_glossobench.modes.plan import plan_for
-from pytest_glossobench.modes.play import play, recorded
-from pytest_glossobench.veyru.agents import parse_move
-from pytest_glossobench.veyru.log import game_of
-from pytest_glossobench.veyru.manual import MOTIFS
-from pytest_glossobench.veyru.reading import read_action
 
 
 def chats(record, role, number=None):

@@ -4,9 +4,9 @@ from itertools import permutations
 import pytest
 
 from pytest_glossobench.cli.main import main
-from pytest_glossobench.veyru.judge import judge
-from pytest_glossobench.veyru.manual import Treatment, all_treatments
-from pytest_glossobench.veyru.reading import read_action
+from pytest_glossobench.games.veyru.judge import judge
+from pytest_glossobench.games.veyru.manual import Treatment, all_treatments
+from pytest_glossobench.games.veyru.reading import read_action
 
 
 def due(procedure, face="left", seconds=12, intensity="firm"):

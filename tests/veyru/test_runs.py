@@ -10,10 +10,10 @@ from support.veyru import plan, run
 
 from pytest_glossobench import load_language, load_run
 from pytest_glossobench.cli.main import main
+from pytest_glossobench.games.veyru.log import game_of
+from pytest_glossobench.games.veyru.perplexities import load_perplexities
 from pytest_glossobench.models.model import Model
-from pytest_glossobench.results.rescore import rescore
-from pytest_glossobench.results.veyru_analysis import load_perplexities
-from pytest_glossobench.veyru.log import game_of
+from pytest_glossobench.results.verification import rescore
 
 ROOT = Path(__file__).parents[2]
 CONFIG = """
@@ -78,7 +78,7 @@ def test_a_run_is_analysed_and_exported(bench, analysis, monkeypatch):
     figures = analysis(folder, perplexity="start-token")
     assert (len(figures["games"]), figures["rounds"], figures["successes"]) == (4, 4, 2)
     games = [game_of(record.details) for record in load_run(folder).records]
-    assert load_perplexities(folder, games)[games[0].id, 2] == pytest.approx(7.389, abs=1e-3)
+    assert load_perplexities(folder, games)[0][games[0].id, 2] == pytest.approx(7.389, abs=1e-3)
     assert not load_perplexities(folder, [games[0].replace(rounds=games[0].rounds[:1])])
 
     alone = Path("copy.jsonl")

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_glossobench import Veyru
-from pytest_glossobench.veyru.manual import MOTIFS, PROCEDURES
-from pytest_glossobench.veyru.world import IllegalMove
+from pytest_glossobench.games.veyru.manual import MOTIFS, PROCEDURES
+from pytest_glossobench.games.veyru.world import IllegalMove
 
 roles = st.sampled_from(["observer", "engineer"])
 seeds = st.integers(0, 10_000)

@@ -12,6 +12,7 @@ _MODEL_FILES = ("*.safetensors", "*.json", "*.jinja", "*.model", "merges.txt", "
 
 
 class TransformersBackend(LocalBackend):
+    serves = ("generate", "score")
     extra = "transformers"
     modules = ("torch", "transformers")
     output_settings = ("temperature", "thinking_tokens", "context_size", "device", "dtype")

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pytest_glossobench.models.backend import Backend, Context, explain
-from pytest_glossobench.models.cache import Shelf, digest
+from pytest_glossobench.models.cache import CacheFolder, digest
 from pytest_glossobench.models.devices import portion
 from pytest_glossobench.models.remote.endpoint import find_endpoint
 from pytest_glossobench.models.remote.protocol import Fault, read_reply, request_body
@@ -28,7 +28,7 @@ class ServerBackend(Backend):
     def __init__(self, settings: ModelSettings, context: Context) -> None:
         super().__init__(settings, context)
         self._endpoint = self.origin = find_endpoint(settings, context.trusted)
-        self._providers = Shelf(context.cache_dir, "providers")
+        self._providers = CacheFolder(context.cache_dir, "providers")
         self._provider = settings.provider
         self._refused_fields: set[str] = set()
         self._refusal: Reply | None = None

@@ -1,5 +1,6 @@
 """What the back ends that load weights have in common."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
@@ -11,7 +12,7 @@ from pytest_glossobench.models.backend import Backend, Context, Unavailable, con
 from pytest_glossobench.models.devices import cpu_threads
 from pytest_glossobench.models.local.chat import Codec
 from pytest_glossobench.models.local.weights import OnDisk, OnHub
-from pytest_glossobench.models.request import Reply, Request
+from pytest_glossobench.models.request import NoAnswer, Reply, Request, ScoreRequest
 from pytest_glossobench.models.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ class Engine(Protocol):
     def run(self, completions: Sequence["Completion"]) -> Iterator[int]:
         """Advance each completion to its end, and yield its index at once."""
 
-    def surprisal(self, text: str, start_token: bool) -> float | None: ...
+    def likelihood(self, text: str, start_token: bool) -> tuple[float, int]: ...
 
 
 class LocalBackend(Backend):
@@ -82,8 +83,16 @@ class LocalBackend(Backend):
             assert completion.reply
             yield index, completion.reply
 
-    def surprisal(self, text: str, start_token: bool) -> float | None:
-        return self._engine().surprisal(text, start_token)
+    def score(self, requests: Sequence[ScoreRequest]) -> Iterator[tuple[int, Reply]]:
+        engine = self._engine()
+        for index, request in enumerate(requests):
+            if request.messages:
+                raise Unavailable("only text on its own can be scored")
+            try:
+                found = [engine.likelihood(it, request.start_token) for it in request.continuations]
+                yield index, Reply(json.dumps(found))
+            except NoAnswer as failure:
+                yield index, Reply(error_kind=failure.kind, error=str(failure))
 
     def redact(self, error: str) -> str:
         if isinstance(self.weights, OnDisk):

@@ -16,7 +16,7 @@ _MATCHED_FOR_A_TOKEN = 4
 """A lone precedent is weak evidence: it earns one guessed token for this many that match."""
 
 
-class Guesser:
+class RepeatPredictor:
     def __init__(self, completion: Completion) -> None:
         self._completion = completion
         self._text = _as_text(completion.prompt + completion.opening)

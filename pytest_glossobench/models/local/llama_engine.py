@@ -49,7 +49,7 @@ class LlamaEngine:
         self._memory = llama_cpp.llama_get_memory(self._context)
         self._store: PrefixStore[int] = PrefixStore()
 
-    def surprisal(self, text: str, start_token: bool) -> float | None:
+    def likelihood(self, text: str, start_token: bool) -> tuple[float, int]:
         raise Unavailable("a GGUF model cannot score text: that needs a transformers model")
 
     def run(self, completions: Sequence[Completion]) -> Iterator[int]:

@@ -9,7 +9,7 @@ import transformers
 
 from pytest_glossobench.models.local.chat import Codec
 from pytest_glossobench.models.local.completion import Completion
-from pytest_glossobench.models.local.guesses import Guesser
+from pytest_glossobench.models.local.guesses import RepeatPredictor
 from pytest_glossobench.models.local.prefixes import Group, PrefixStore, group_by_prefix
 from pytest_glossobench.models.local.torch_attention import (
     NAME,
@@ -86,9 +86,9 @@ class PackedEngine(PlainEngine):
             ]
             feed = {row: prompts[n][prefixes[row].length :] for row, n in enumerate(members)}
             rows = Rows(prefixes, capacity=max(map(len, feed.values())))
-            guessers = [Guesser(completions[index]) for index in members]
+            predictors = [RepeatPredictor(completions[index]) for index in members]
             while feed:
-                feed = self._advance(rows, feed, guessers)
+                feed = self._advance(rows, feed, predictors)
                 yield from (members[row] for row, tokens in feed.items() if not tokens)
                 feed = {row: tokens for row, tokens in feed.items() if tokens}
 
@@ -108,18 +108,18 @@ class PackedEngine(PlainEngine):
             yield wave
 
     def _advance(
-        self, rows: Rows, feed: dict[int, list[int]], guessers: list[Guesser]
+        self, rows: Rows, feed: dict[int, list[int]], predictors: list[RepeatPredictor]
     ) -> dict[int, list[int]]:
-        feed = {row: tokens + guessers[row].guessed for row, tokens in feed.items()}
+        feed = {row: tokens + predictors[row].guessed for row, tokens in feed.items()}
         passes: dict[int, dict[int, list[int]]] = {}
         for row, total in zip(feed, accumulate(map(len, feed.values())), strict=True):
             passes.setdefault(total // _TOKENS_A_PASS, {})[row] = feed[row]
         following = {}
         for part in passes.values():
-            scored = [1 + len(guessers[row].guessed) for row in part]
+            scored = [1 + len(predictors[row].guessed) for row in part]
             scores = self._forward(rows, part, scored).float().cpu().numpy()
             for row, count, end in zip(part, scored, accumulate(scored), strict=True):
-                following[row], wrong = guessers[row].advance(scores[end - count : end])
+                following[row], wrong = predictors[row].advance(scores[end - count : end])
                 rows.lengths[row] -= wrong
         return following
 

@@ -37,17 +37,18 @@ class PlainEngine:
                 self._use_less_memory(len(completions))
             raise
 
-    def surprisal(self, text: str, start_token: bool) -> float | None:
+    def likelihood(self, text: str, start_token: bool) -> tuple[float, int]:
         if self.model.config.is_encoder_decoder:
             raise Unavailable("an encoder-decoder model cannot score text")
         start = [self.start_token] if start_token and self.start_token is not None else []
         tokens = start + self.codec.tokenize(text, False)
         if len(tokens) < 2:
-            return None
+            return 0.0, 0
         if overflow := context_error(len(tokens), 0, self.context_size):
             raise NoAnswer("context", overflow.error)
         logits = self._logits(tokens[:-1]).float()
-        return float(torch.nn.functional.cross_entropy(logits, self._tensor(tokens[1:])))
+        loss = torch.nn.functional.cross_entropy(logits, self._tensor(tokens[1:]), reduction="sum")
+        return -float(loss), len(tokens) - 1
 
     def _use_less_memory(self, failed_rows: int) -> None:
         self.rows = max(1, min(self.rows, failed_rows) // 2)

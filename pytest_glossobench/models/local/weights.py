@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.models.backend import explain
-from pytest_glossobench.models.cache import Shelf, digest
+from pytest_glossobench.models.cache import CacheFolder, digest
 
 HUB_NAME = r"\w[\w.-]*(?:/[\w.-]+)?"
 _COMMIT = re.compile(r"[0-9a-f]{40}")
@@ -24,20 +24,20 @@ class OnDisk:
     @cached_property
     def revision(self) -> str:
         """A hash of the files' content, whatever they are called."""
-        shelf = Shelf(self.cache_dir, "hashes")
-        hashes = [_content_hash(file, shelf) for file in self.files]
+        folder = CacheFolder(self.cache_dir, "hashes")
+        hashes = [_content_hash(file, folder) for file in self.files]
         return f"sha256:{hashes[0] if len(hashes) == 1 else digest(*hashes)}"
 
 
-def _content_hash(path: Path, shelf: Shelf) -> str:
+def _content_hash(path: Path, folder: CacheFolder) -> str:
     """Gigabytes take seconds to hash, so the hash is kept for as long as the file is untouched."""
     try:
         stat = path.stat()
         key = digest(path.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        if not (known := shelf.read(key)):
+        if not (known := folder.read(key)):
             with path.open("rb") as file:
                 known = hashlib.file_digest(file, "sha256").hexdigest()
-            shelf.write(key, known)
+            folder.write(key, known)
     except OSError as error:
         cause = f"Cannot read {path} ({error.strerror})"
         raise InputError(Problem(cause, "Check that the model's files are all there")) from error
@@ -57,12 +57,12 @@ def on_hub(repo: str, wanted: str | None, cache_dir: Path | None) -> OnHub:
     if _COMMIT.fullmatch(wanted):
         return OnHub(repo, wanted)
     # The note lets a reply cache answer on a machine that has never had the weights.
-    shelf, key = Shelf(cache_dir, "revisions"), digest(repo, wanted)
-    noted = commit = shelf.read(key)
+    folder, key = CacheFolder(cache_dir, "revisions"), digest(repo, wanted)
+    noted = commit = folder.read(key)
     if find_spec("huggingface_hub"):
         commit = _downloaded_commit(repo, wanted) or noted or _published_commit(repo, wanted)
     if commit and commit != noted:
-        shelf.write(key, commit)
+        folder.write(key, commit)
     return OnHub(repo, commit)
 
 

@@ -1,0 +1,247 @@
+"""What a report is made of. Blocks hold plain text; each format does its own escaping."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import Literal
+
+from pytest_glossobench.core.outcome import Estimate
+from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.errors import GlossobenchError
+
+Range = tuple[float, float]
+Style = Literal["line", "dashed", "dotted", "dot", "cloud", "chance", "english", "no_primer"]
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    x: float
+    y: float
+    x_ci: Range | None = None
+    y_ci: Range | None = None
+    count: int = 1
+    """How many cases a point of a cloud stands for."""
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    label: str
+    points: Sequence[Point]
+    style: Style = "line"
+    colour: int | None = 0
+    """A place in the palette; None is the grey of a control."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    label: str
+    kind: Literal["share", "count", "amount", "log"] = "share"
+    """A share runs from 0 to 1, a count has whole ticks, and an amount starts at 0."""
+    names: Sequence[str] = ()
+    """If any, position i is called `names[i]`, from the top down."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plot:
+    name: str
+    """The stem of its files."""
+    title: str
+    caption: str
+    x: Scale
+    y: Scale
+    series: Sequence[Series]
+
+
+Tone = Literal["good", "warn", "bad", "plain"]
+ABSENT = "–"
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """One that is already formatted."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Verbatim:
+    """Text in which every character counts."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Badge:
+    text: str
+    tone: Tone
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A name, with an explanation that only the web page has room for."""
+
+    text: str
+    hint: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Strip:
+    """A score on a line from 0 to 1, between its controls. Only the web page draws it."""
+
+    score: float
+    ci: tuple[float, float] | None = None
+    controls: Mapping[str, float] = field(default_factory=dict)
+
+
+Cell = str | int | float | Number | Verbatim | Badge | Term | Strip | None
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    title: str = ""
+    total: str | None = None
+    """The name of the row that sums up those above it."""
+
+    def holds(self, *kinds: type) -> list[bool]:
+        """For each column, whether it has cells and all are of these kinds."""
+        return [
+            any(True for _ in self._cells(place))
+            and all(isinstance(cell, kinds) for cell in self._cells(place))
+            for place in range(len(self.columns))
+        ]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return self.holds(int, float, Number)
+
+    @property
+    def drawn(self) -> list[bool]:
+        return self.holds(Strip)
+
+    @property
+    def drawn_controls(self) -> list[str]:
+        strips = (cell for row in self.rows for cell in row if isinstance(cell, Strip))
+        return list(dict.fromkeys(name for strip in strips for name in strip.controls))
+
+    def is_total(self, row: Sequence[Cell]) -> bool:
+        return bool(row) and text_of(row[0]) == self.total
+
+    def without_strips(self) -> "Grid":
+        return self._keeping([not drawn for drawn in self.drawn])
+
+    def without_blanks(self) -> "Grid":
+        """Less the columns that have nothing in them."""
+        places = range(len(self.columns))
+        return self._keeping([any(cell != "" for cell in self._cells(i)) for i in places])
+
+    def _cells(self, place: int) -> Iterator[Cell]:
+        return (row[place] for row in self.rows if row[place] is not None)
+
+    def _keeping(self, wanted: Sequence[bool]) -> "Grid":
+        if all(wanted):
+            return self
+        rows = [list(compress(row, wanted)) for row in self.rows]
+        return replace(self, columns=list(compress(self.columns, wanted)), rows=rows)
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """What a reader must know before trusting the numbers."""
+
+    lead: str
+    text: str
+    tone: Tone = "warn"
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """Names, and what there is to say of each."""
+
+    pairs: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Plots:
+    """Only the web page draws them."""
+
+    plots: Sequence[Plot]
+
+
+@dataclass(frozen=True, slots=True)
+class Fold:
+    """Detail that the web page shows on request, and that Markdown leaves out."""
+
+    title: str
+    blocks: "Sequence[Block]"
+    badge: Badge | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """One with no blocks is left out."""
+
+    title: str
+    blocks: "Sequence[Block]"
+
+
+Block = Grid | Text | Notice | Facts | Plots | Fold | Section
+
+
+def text_of(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return cell
+    if cell is None or isinstance(cell, Strip):
+        return ABSENT
+    if isinstance(cell, float):
+        return f"{cell:.3f}"
+    return str(cell) if isinstance(cell, int) else cell.text
+
+
+def interval(ci: tuple[float, float] | None, form: str = ".3f") -> Number | None:
+    return Number(f"[{ci[0]:{form}}, {ci[1]:{form}}]") if ci else None
+
+
+def with_interval(estimate: Estimate | None) -> Number | None:
+    if estimate is None:
+        return None
+    bounds = interval(estimate.ci)
+    return Number(f"{estimate.score:.3f} {bounds.text}" if bounds else f"{estimate.score:.3f}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def plot_of(
+    name: str, title: str, caption: str, x: Scale, y: Scale, series: Sequence[Series]
+) -> list[Plot]:
+    """No plot, if there is nothing to show."""
+    shown = [each for each in series if each.points]
+    return [Plot(name, title, caption, x, y, shown)] if shown else []
+
+
+def plots_in(blocks: Iterable[Block]) -> Iterator[Plot]:
+    for block in blocks:
+        if isinstance(block, Plots):
+            yield from block.plots
+        elif isinstance(block, Section | Fold):
+            yield from plots_in(block.blocks)
+
+
+@contextmanager
+def left_out_if_damaged(run: Run, notices: list[Block]) -> Iterator[None]:
+    """A damaged side file must not cost a run its report."""
+    try:
+        yield
+    except GlossobenchError as error:
+        # The report is for passing on, so it names no folder of this machine.
+        notices.append(Notice("Left out:", str(error).replace(f"{run.folder}{os.sep}", "")))

@@ -1,0 +1,98 @@
+"""Finds the modes: this package's, then those under the entry-point group `glossobench.modes`."""
+
+import pkgutil
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from pydantic import field_validator
+
+from pytest_glossobench.core.mode import AnyMode
+from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.language.config import Config, Gates
+from pytest_glossobench.language.language import PRIMER
+
+_PACKAGE = "pytest_glossobench"
+
+
+@cache
+def built_in_modes() -> dict[str, type[AnyMode]]:
+    """From `MODES` in each module of `modes`, and in each game's own `modes`."""
+    modules = [*_modules_in("modes"), *(f"{game}.modes" for game in _modules_in("games"))]
+    found = (mode for name in modules for mode in getattr(import_module(name), "MODES", ()))
+    return {mode.name: mode for mode in sorted(found, key=lambda mode: (mode.order, mode.name))}
+
+
+@cache
+def all_modes() -> dict[str, type[AnyMode]]:
+    """By name, in the order in which scorecards list them."""
+    modes = dict(built_in_modes())
+    owners: dict[str, object] = dict.fromkeys(map("config key {!r}".format, Config.model_fields))
+    owners |= {"mode 'ms'": None, f"prompt {PRIMER.stem!r}": PRIMER}
+    points = entry_points(group="glossobench.modes")
+    added = [mode for point in points for mode in getattr(point.load(), "MODES", ())]
+    for mode in (*built_in_modes().values(), *sorted(added, key=lambda mode: mode.name)):
+        for name, owner in _claims(mode):
+            if owners.setdefault(name, owner) != owner:
+                cause = f"{mode.__module__} brings the {name}, and that name is taken"
+                raise InputError(Problem(cause, "Rename it there, or uninstall its package"))
+        modes[mode.name] = mode
+    return modes
+
+
+@cache
+def full_config_type() -> type[Config]:
+    """`Config`, with the keys that the modes bring."""
+    keys = dict.fromkeys(mode.config_keys for mode in all_modes().values() if mode.config_keys)
+    return type("Config", (*reversed(keys), _CheckedConfig), {"__doc__": Config.__doc__})
+
+
+class _CheckedConfig(Config):
+    """Adds the checks that need to know the modes."""
+
+    @field_validator("gates")
+    @classmethod
+    def _floors_in_range(cls, gates: Gates) -> Gates:
+        if fault := floor_fault(gates.min):
+            raise ValueError(fault)
+        return gates
+
+
+def floor_fault(floors: Mapping[str, float]) -> str | None:
+    for name, floor in floors.items():
+        low, high = all_modes()[name].score_range if name in all_modes() else (0, 1)
+        if not low <= floor <= high:
+            return f"A floor for {name} is a value from {low:g} to {high:g}"
+    return None
+
+
+def mode_named(given: str, also: Sequence[str] = ()) -> str:
+    """A mode's name as a user typed it, or one of the other names allowed there."""
+    name, known = given.strip().replace("-", "_"), [*all_modes(), *also]
+    if name not in known:
+        near = get_close_matches(name, known, n=1)
+        remedy = f"The nearest is {near[0]!r}" if near else f"Use one of {', '.join(known)}"
+        raise InputError(Problem(f"there is no mode {given!r}", remedy))
+    return name
+
+
+def ms_axes() -> list[str]:
+    """The modes that make up `ms`."""
+    return [name for name, mode in built_in_modes().items() if mode.part_of_ms]
+
+
+def _modules_in(folder: str) -> list[str]:
+    path = Path(__file__).parents[1] / folder
+    return [module.name for module in pkgutil.iter_modules([str(path)], f"{_PACKAGE}.{folder}.")]
+
+
+def _claims(mode: type[AnyMode]) -> Iterator[tuple[str, object]]:
+    """The names that it takes, each with what it means by it."""
+    yield f"mode {mode.name!r}", mode
+    for key in mode.config_keys.model_fields if mode.config_keys else ():
+        yield f"config key {key!r}", mode.config_keys
+    for file in mode.prompt_files:
+        yield f"prompt {file.stem!r}", file

@@ -1,0 +1,1 @@
+"""Modes in which agents make up the language as they play."""

@@ -1,0 +1,116 @@
+"""Scripted teams. They mark what plain English, a perfect code and luck are worth."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cache
+from string import ascii_uppercase
+from typing import TypeVar
+
+from pytest_glossobench.games.veyru.agents import Move
+from pytest_glossobench.games.veyru.config import ScriptedTeam
+from pytest_glossobench.games.veyru.manual import MOTIFS, Treatment, all_treatments
+from pytest_glossobench.games.veyru.world import View
+from pytest_glossobench.models.dialogue import Dialogue
+
+T = TypeVar("T")
+
+
+def _at_once(answer: T) -> Dialogue[T]:
+    yield from ()
+    return answer
+
+
+class Script(ABC):
+    """Plays one seat. The observer reports, the engineer prescribes, the observer acts."""
+
+    def __init__(self, seed: int) -> None:
+        self._luck = random.Random(f"guesses {seed}")
+
+    @abstractmethod
+    def report(self, symptoms: str) -> str: ...
+
+    @abstractmethod
+    def prescribe(self, treatment: Treatment) -> str: ...
+
+    @abstractmethod
+    def carry_out(self, message: str) -> str: ...
+
+    def move(self, view: View) -> Dialogue[Move]:
+        return _at_once(self._move(view))
+
+    def discuss(self, view: View) -> Dialogue[str]:
+        return _at_once("")
+
+    def encode(self, view: View, treatments: Sequence[Treatment]) -> Dialogue[list[str]]:
+        return _at_once([self.prescribe(treatment) for treatment in treatments])
+
+    def decode(self, view: View, messages: Sequence[str]) -> Dialogue[list[str]]:
+        return _at_once([self.carry_out(message) for message in messages])
+
+    def _move(self, view: View) -> Move:
+        if view.stellar_reading:
+            from rapidfuzz.fuzz import ratio
+
+            motif = max(MOTIFS, key=lambda it: ratio(self.report(it.symptoms), view.heard or ""))
+            return Move("send", self.prescribe(view.stellar_reading[motif.name]))
+        last = next((it for it in reversed(view.notices) if it.speaker), None)
+        if last and (last.round, last.speaker) == (view.round, "engineer"):
+            return Move("act", self.carry_out(last.text))
+        return Move("send", self.report(view.symptoms or ""))
+
+
+class English(Script):
+    def report(self, symptoms: str) -> str:
+        return symptoms
+
+    def prescribe(self, treatment: Treatment) -> str:
+        return treatment.text
+
+    def carry_out(self, message: str) -> str:
+        return message
+
+
+class Codebook(Script):
+    """Both seats learnt the code before the game: a letter for symptoms, `P6L15f` for a cure."""
+
+    _LETTERS = {motif.symptoms: ascii_uppercase[index] for index, motif in enumerate(MOTIFS)}
+
+    def report(self, symptoms: str) -> str:
+        return self._LETTERS[symptoms]
+
+    def prescribe(self, treatment: Treatment) -> str:
+        return _code(treatment)
+
+    def carry_out(self, message: str) -> str:
+        return _cures().get(message, message)
+
+
+def _code(cure: Treatment) -> str:
+    face = "U" if cure.face == "bottom" else cure.face[0].upper()
+    return f"P{cure.procedure}{face}{cure.seconds}{cure.intensity[0]}"
+
+
+@cache
+def _cures() -> dict[str, str]:
+    return {_code(cure): cure.text for cure in all_treatments()}
+
+
+class Silent(Script):
+    """It sends nothing, and guesses among well-formed treatments."""
+
+    def report(self, symptoms: str) -> str:
+        return ""
+
+    def prescribe(self, treatment: Treatment) -> str:
+        return ""
+
+    def carry_out(self, message: str) -> str:
+        return self._luck.choice(all_treatments()).text
+
+
+SCRIPTS: dict[ScriptedTeam, type[Script]] = {
+    "english": English,
+    "codebook": Codebook,
+    "silent": Silent,
+}

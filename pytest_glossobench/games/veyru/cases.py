@@ -1,0 +1,82 @@
+"""Deals each round's case. The draws are GlossoGen's, so games compare seed for seed."""
+
+import random
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.games.veyru.manual import (
+    DURATIONS,
+    FACES,
+    INTENSITIES,
+    MOTIF_NUMBERS,
+    MOTIFS,
+    Treatment,
+)
+
+_STAGE_WEIGHTS = (20, 25, 25, 20, 10)
+_EASY_MOTIFS = tuple(motif for motif in MOTIFS if motif.priority <= 2)
+_LOCATIONS = (
+    "on a workbench",
+    "in a doorway",
+    "under a tree",
+    "on a windowsill",
+    "in a cart",
+    "beside a well",
+    "on a stair",
+    "in a greenhouse",
+    "on a jetty",
+    "in a cellar",
+    "on a rooftop",
+    "in a barn",
+    "beside a road",
+    "in a tent",
+    "on a riverbank",
+)
+
+
+class Stage(Frozen):
+    motif: str
+    treatment: Treatment
+
+    @property
+    def symptoms(self) -> str:
+        return MOTIFS[MOTIF_NUMBERS[self.motif] - 1].symptoms
+
+
+@dataclass(frozen=True, slots=True)
+class Patient:
+    location: str
+    stages: tuple[Stage, ...]
+    stellar_reading: dict[str, Treatment]
+    """This round's treatment for every motif."""
+
+
+def deal(seed: int, rounds: int, easy_rounds: Collection[int] = ()) -> tuple[Patient, ...]:
+    draws = random.Random(seed)
+    return tuple(_draw(draws, easy=number in easy_rounds) for number in range(1, rounds + 1))
+
+
+def _draw(draws: random.Random, *, easy: bool) -> Patient:
+    [count] = draws.choices(range(1, len(_STAGE_WEIGHTS) + 1), _STAGE_WEIGHTS)
+    indices = draws.sample(range(len(MOTIFS)), count)
+    motifs = (
+        [_EASY_MOTIFS[indices[0] % len(_EASY_MOTIFS)]] if easy else [MOTIFS[i] for i in indices]
+    )
+    motifs.sort(key=lambda motif: motif.priority)
+    location = draws.choice(_LOCATIONS)
+    offset = draws.randint(1, len(MOTIFS) - 1)
+    seconds = draws.choice(DURATIONS)
+    face = draws.choice(FACES)
+    intensity = draws.choice(INTENSITIES)
+    reading = {
+        motif.name: Treatment(
+            procedure=(index + offset) % len(MOTIFS) + 1,
+            face=face,
+            seconds=seconds,
+            intensity=intensity,
+        )
+        for index, motif in enumerate(MOTIFS)
+    }
+    stages = tuple(Stage(motif=motif.name, treatment=reading[motif.name]) for motif in motifs)
+    return Patient(location, stages, reading)

@@ -1,0 +1,156 @@
+"""The record of a game, ours or GlossoGen's. A result's `details` is one `GameLog`."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import JsonValue, ValidationError
+
+from pytest_glossobench.errors import InputError, Problem, Source
+from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.games.veyru.cases import Stage
+from pytest_glossobench.games.veyru.manual import Treatment
+
+LOG_VERSION = 1
+GAME_MODES = ("veyru", "veyru_baseline")
+
+Role = Literal["observer", "engineer"]
+ROLES: tuple[Role, ...] = ("observer", "engineer")
+
+
+class Event(Frozen):
+    """One turn. A `wasted` turn is a reply that held no move."""
+
+    kind: Literal["message", "action", "postmortem", "wasted"]
+    role: Role
+    text: str
+    stage: int | None = None
+    """The index, in the round's `stages`, of the one being treated."""
+    received: str | None = None
+    """What the other agent got, where noise changed the message."""
+    accepted: bool = False
+    reason: str = ""
+    """The judge's explanation, which no agent sees."""
+
+
+class RoundLog(Frozen):
+    number: int
+    stages: tuple[Stage, ...]
+    events: tuple[Event, ...]
+    success: bool
+    ending: str
+    """`saved`, `collapsed`, `out of attempts`, `out of turns`, or GlossoGen's own reason."""
+
+    @property
+    def messages(self) -> tuple[Event, ...]:
+        """What was sent on the link."""
+        return tuple(event for event in self.events if event.kind == "message")
+
+    @property
+    def characters(self) -> int:
+        return sum(len(message.text) for message in self.messages)
+
+
+class SwapLog(Frozen):
+    round: int
+    """The newcomer's first round."""
+    seat: Role
+    model: str
+    postmortem: bool = True
+
+
+class Condition(Frozen):
+    """All that games which differ only in their seed have in common."""
+
+    team: str
+    baseline: bool = False
+    """The team is scripted, so its results say nothing about any model."""
+    budget: int | None
+    postmortem: bool | None
+    noise: float = 0.0
+    swap: SwapLog | None = None
+
+    @property
+    def label(self) -> str:
+        parts = [f"{self.team} (scripted baseline)" if self.baseline else self.team]
+        if self.budget is not None:
+            parts.append(f"budget {self.budget}")
+        if self.postmortem is not None:
+            parts.append("postmortem" if self.postmortem else "no postmortem")
+        if self.noise:
+            parts.append(f"noise {self.noise:g}")
+        if swap := self.swap:
+            quiet = "" if swap.postmortem else " and no more postmortems"
+            parts.append(f"{swap.model} as {swap.seat} from round {swap.round}{quiet}")
+        return ", ".join(parts)
+
+
+class Probe(Frozen):
+    """A treatment that never came up, as the engineer wrote it and the observer read it."""
+
+    treatment: Treatment
+    message: str
+    action: str
+    success: bool
+    reason: str
+
+
+class Shortening(Frozen):
+    """From `round` on, this agent's prompts lacked these parts of the earlier rounds."""
+
+    round: int
+    role: Role
+    cause: Literal["limit", "context"]
+    play_through: int
+    postmortems_through: int
+
+
+class Code(Frozen):
+    """A made-up token that was used again in a later round."""
+
+    token: str
+    role: Role
+    first_round: int
+    first_message: str
+    uses: int
+    rounds: int
+    meaning: str | None
+    """The slot and value that it goes with most closely, if any is close."""
+    agreement: float
+    """Dice's coefficient between the messages with the token and those with that value."""
+
+
+class GameLog(Frozen):
+    version: int = LOG_VERSION
+    id: str
+    condition: Condition
+    seed: int | None
+    judge: str = "naive reader"
+    rounds: tuple[RoundLog, ...]
+    probes: tuple[Probe, ...] = ()
+    history_rule: str = ""
+    shortenings: tuple[Shortening, ...] = ()
+    codes: tuple[Code, ...] = ()
+
+    @property
+    def successes(self) -> int:
+        return sum(played.success for played in self.rounds)
+
+    @property
+    def wasted_turns(self) -> int:
+        return sum(event.kind == "wasted" for played in self.rounds for event in played.events)
+
+
+def game_of(details: Mapping[str, JsonValue], source: Source | None = None) -> GameLog | None:
+    """The game in a result's `details`; None for one that ended in an error."""
+    if "rounds" not in details:
+        return None
+    version = details.get("version")
+    if isinstance(version, int) and version > LOG_VERSION:
+        cause = f"The game's log has version {version}, and this release reads {LOG_VERSION}"
+        raise InputError(Problem(cause, "Upgrade pytest-glossobench", source))
+    try:
+        return GameLog.model_validate(details)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = f"The game's log is damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+        raise InputError(Problem(cause, "Run the game again", source)) from error

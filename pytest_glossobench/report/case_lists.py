@@ -1,0 +1,110 @@
+"""The cases in `report.md`: a line each, those that fell short in full, and what was parsed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from pytest_glossobench.core.blocks import Block, Cell, Facts, Grid, Section
+from pytest_glossobench.core.outcome import Outcome, Record
+from pytest_glossobench.report.scores import spelled
+from pytest_glossobench.report.subject import Subject, shows_details
+
+_LONGEST_CELL, _LONGEST_TEXT = 100, 2000
+
+GlossLine = list[tuple[str, str]]
+
+
+def case_sections(subject: Subject) -> list[Section]:
+    records = subject.run.records
+    by_mode = _by_mode(records)
+    return [
+        Section("Cases", [Section(mode, [_lines(subject, it)]) for mode, it in by_mode.items()]),
+        Section("To review", [_in_full(subject, r) for r in records if r.verdict == "review"]),
+        Section("Errors", [_in_full(subject, r) for r in records if r.verdict == "error"]),
+        Section("Parsed replies", [Section(mode, _parsed(it)) for mode, it in by_mode.items()]),
+    ]
+
+
+def gloss_of(outcome: Outcome) -> list[GlossLine]:
+    """Lines of forms with their glosses; none where `details` has something else by that name."""
+    lines = outcome.details.get("gloss")
+    found = (
+        [(str(it[0]), str(it[1])) for it in line if isinstance(it, list) and len(it) == 2]
+        for line in (lines if isinstance(lines, list) else ())
+        if isinstance(line, list)
+    )
+    return [line for line in found if line]
+
+
+def verdict_of(outcome: Outcome) -> str:
+    return f"error ({outcome.error_kind})" if outcome.error_kind else outcome.verdict
+
+
+def grade_of(subject: Subject, record: Record) -> str:
+    grade = subject.grades.get((record.mode, record.id))
+    return ": ".join(filter(None, (grade.grade, grade.comment))) if grade else ""
+
+
+def clipped(text: str, longest: int = _LONGEST_CELL) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}… ({len(text):,} characters)"
+
+
+def _by_mode(records: Iterable[Record]) -> dict[str, list[Record]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[record.mode].append(record)
+    return groups
+
+
+def _lines(subject: Subject, records: Sequence[Record]) -> Grid:
+    rows: list[Sequence[Cell]] = [
+        (
+            record.id,
+            verdict_of(record),
+            clipped(grade_of(subject, record)),
+            record.score,
+            clipped(record.message),
+            "\n".join(" ".join(gloss for _, gloss in line) for line in gloss_of(record)),
+            clipped(record.answer),
+        )
+        for record in records
+    ]
+    columns = ("Case", "Verdict", "Grade", "Score", "Message", "Gloss", "Answer")
+    return Grid(columns, rows).without_blanks()
+
+
+def _in_full(subject: Subject, record: Record) -> Section:
+    facts = [(name, clipped(text, _LONGEST_TEXT)) for name, text in _facts(subject, record) if text]
+    interlinear = [
+        Grid([form for form, _ in line], [[gloss for _, gloss in line]])
+        for line in gloss_of(record)
+    ]
+    return Section(f"{record.mode}: {record.id}", [*interlinear, Facts(facts)])
+
+
+def _facts(subject: Subject, record: Record) -> Iterator[tuple[str, str]]:
+    yield "message", record.message
+    yield "expected", record.expected
+    yield "answer", record.answer
+    if record.verdict == "error" and (exchanges := record.exchanges or record.upstream):
+        yield "reply", exchanges[-1].output
+    yield verdict_of(record), record.reason or f"score {record.score:.3f}"
+    yield "grade", grade_of(subject, record)
+    yield "source", record.source
+
+
+def _parsed(records: Sequence[Record]) -> list[Block]:
+    pairs = [
+        (record.id, clipped(_taken(record), _LONGEST_TEXT) or "(nothing)")
+        for record in records
+        if record.exchanges and not shows_details(record.mode)
+    ]
+    return [Facts(pairs)]
+
+
+def _taken(record: Record) -> str:
+    """The object in the reply or, where there was none, the text that was scored."""
+    parsed = record.details.get("parsed") or record.details.get("attempts")
+    if parsed:
+        return spelled(parsed)
+    # Where a case's message is the model's own, that is what was taken from the reply.
+    return record.answer or (record.message if record.exchanges[0].label == "write" else "")

@@ -1,0 +1,77 @@
+"""A scorecard as lines of plain text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from pytest_glossobench.core.outcome import Estimate, Summary
+from pytest_glossobench.core.scorecard import Scorecard
+
+_STRUCTURE = ("topsim", "topsim_p", "posdis", "bosdis", "entropy")
+
+
+def scorecard_lines(card: Scorecard) -> Iterator[str]:
+    yield from _table(card)
+    yield ""
+    for name, summary in card.axes.items():
+        for place, remark in enumerate(_remarks(summary)):
+            yield f"{' ' * len(name)}  {remark}" if place else f"{name}: {remark}"
+    if registers := _figures(card.register_ms, [*card.register_ms]):
+        yield f"ms by register: {registers}"
+    if structure := _figures(card.structure, _STRUCTURE):
+        yield f"structure: {structure}"
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in card.skipped.items():
+        by_reason.setdefault(reason, []).append(name)
+    for reason, names in by_reason.items():
+        yield f"skipped {', '.join(names)}: {reason}"
+    for gate in card.gates:
+        status = gate.status.replace("_", " ")
+        yield f"gate {gate.name} {status}: " + gate.reason.replace("\n", "\n  ")
+    yield from card.notes
+    yield "rankable" if card.rankable else f"not rankable: {'; '.join(card.unrankable_because)}"
+
+
+def _table(card: Scorecard) -> Iterator[str]:
+    controls = sorted({name for each in card.axes.values() for name in each.controls})
+    rows = [["mode", "score", "95% interval", "n", "errors", *controls]]
+    for name, each in card.axes.items():
+        beside = [_score(each.controls.get(control)) for control in controls]
+        rows.append(
+            [name, _score(each), _interval(each.ci), str(each.n), str(each.errors), *beside]
+        )
+    if card.ms is not None:
+        beside = [_score(card.control_ms.get(control)) for control in controls]
+        rows.append(["ms", f"{card.ms:.3f}", _interval(card.ms_ci), "", "", *beside])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows if card.axes else ():
+        figures = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+        yield "  ".join([name.ljust(widths[0]), *figures]).rstrip()
+
+
+def _score(estimate: Estimate | None) -> str:
+    return f"{estimate.score:.3f}" if estimate else ""
+
+
+def _interval(ci: tuple[float, float] | None) -> str:
+    return f"[{ci[0]:.3f}, {ci[1]:.3f}]" if ci else "none"
+
+
+def _figures(values: Mapping[str, object], names: Sequence[str]) -> str:
+    known = {name: value for name in names if isinstance(value := values.get(name), float)}
+    return ", ".join(f"{name} {value:.3f}" for name, value in known.items())
+
+
+def _remarks(summary: Summary) -> Iterator[str]:
+    for kind, count in summary.error_kinds.items():
+        yield f"{count} {kind} error{'s' * (count > 1)}"
+    for name, control in summary.controls.items():
+        if control.errors and name != "chance":
+            yield f"errors in the {name} control: {control.errors}"
+    if summary.truncation_rate:
+        yield f"{summary.truncation_rate:.0%} of replies were cut by the token limit"
+    if seeds := summary.seeds:
+        yield f"over {len(seeds.scores)} seeds, mean {seeds.mean:.3f} and SD {seeds.sd:.3f}"
+        if seeds.errors:
+            yield f"errors on the further seeds: {seeds.errors}"
+    if clusters := summary.cluster_scores:
+        yield "clusters " + ", ".join(f"{score:.2f}" for score in clusters.values())
+    yield from summary.notes

@@ -1,0 +1,62 @@
+"""The gates of a run: the config's, as the options amend them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pytest_glossobench.core.registry import floor_fault, mode_named
+from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.language.config import Gates
+from pytest_glossobench.results.baseline import Baseline, load_baseline
+
+
+@dataclass(frozen=True)
+class GateOptions:
+    gates: Gates
+    baseline: Baseline | None
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.gates.min or self.gates.baseline or self.gates.max_flips is not None)
+
+    def would_lose_baseline(self, target: Path) -> bool:
+        """Whether writing this file or folder would write over the baseline."""
+        if not self.gates.baseline:
+            return False
+        return Path(self.gates.baseline).resolve() == target.resolve()
+
+
+def gate_options(
+    gates: Gates, option: Callable[[str], Any], path: Callable[[str], Path], load: bool
+) -> GateOptions:
+    """`load` is false in a worker, which may not have the baseline and has no use for it."""
+    floors = [*gates.min.items(), *map(_floor, option("min") or ())]
+    gates = gates.replace(min={mode_named(mode, also=["ms"]): floor for mode, floor in floors})
+    if fault := floor_fault(gates.min):
+        raise InputError(Problem("--glossobench-min is not a floor", fault))
+    if (given := option("baseline")) and given.lower() == "none":
+        gates = gates.replace(baseline=None, max_flips=None)
+    elif given:
+        gates = gates.replace(baseline=str(path(given)))
+    saved = option("save_baseline")
+    if saved and GateOptions(gates, None).would_lose_baseline(path(saved)):
+        cause = f"the run would save over {saved}, the baseline that it is compared with"
+        remedy = "Save to another file, or add --glossobench-baseline=none to renew this one"
+        raise InputError(Problem(cause, remedy))
+    return GateOptions(
+        gates, load_baseline(Path(gates.baseline)) if gates.baseline and load else None
+    )
+
+
+def _floor(text: str) -> tuple[str, float]:
+    mode, _, number = text.partition(":")
+    try:
+        value = float(number)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        remedy = "Write MODE:VALUE, as in ms:0.5"
+        raise InputError(Problem(f"--glossobench-min={text} is not a floor", remedy))
+    return mode, value

@@ -1,0 +1,145 @@
+"""Another package adds a mode or a back end through `pytest_glossobench.extend` alone."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from support.runs import rows
+
+import pytest_glossobench
+from pytest_glossobench.core.registry import built_in_modes
+
+RHYME = """
+from pathlib import Path
+from pytest_glossobench.extend import *
+
+class RhymeKeys(ConfigSection):
+    rhyme_with: str = "moon"
+
+class Rhyme(Mode):
+    name = "rhyme"
+    description = "a message sounds like the chosen word"
+    config_keys = RhymeKeys
+    prompt_files = (Path(__file__).with_name("rhyme.j2"),)
+    score_range = (-10.0, 0.0)
+
+    def skip_reason(self):
+        return None if self.setup.has_reader else "needs a reader"
+
+    def cases(self):
+        return self.language.rows
+
+    def converse(self, case):
+        word = self.language.config.rhyme_with
+        chat = (Message("user", self.prompts.render("rhyme", word=word)),)
+        scored, classified = yield [
+            Ask(READER, "score", ScoreRequest(chat, (case.ailang,))),
+            Ask(READER, "classify", ClassifyRequest.of(word, case.ailang)),
+        ]
+        return likelihoods(scored)[0].logprob * label_probabilities(classified).get("alike", 0)
+
+    def score(self, case, answer):
+        return Outcome(verdict="pass", score=answer)
+
+    def pairing_key(self, case):
+        return case.ailang
+
+    @classmethod
+    def report(cls, runs):
+        points = [Point(n, -it.score) for n, it in enumerate(runs[0].records) if it.mode == "rhyme"]
+        scales = Scale("row", "count"), Scale("discord", "amount")
+        return [Plots([Plot("discord", "Discord by row", "", *scales, [Series("rows", points)])])]
+
+class Ear(Backend):
+    serves = ("score", "classify")
+    revision = "1"
+
+    def score(self, requests):
+        with open("batches", "a") as log:
+            log.write(f"{len(requests)}\\n")
+        for index, it in enumerate(requests):
+            yield index, Reply(f"[[{-len(it.continuations[0])}, 1]]")
+
+    def classify(self, requests):
+        return ((index, Reply('{"alike": 0.5}')) for index in range(len(requests)))
+
+MODES = [Rhyme]
+"""
+
+
+@pytest.fixture
+def added(shop):
+    (shop.path / "rhyme.py").write_text(RHYME)
+    (shop.path / "rhyme.j2").write_text("What rhymes with {{ word }}?")
+    shop.install("[glossobench.modes]\nrhyme = rhyme\n[glossobench.backends]\near = rhyme:Ear")
+    return shop
+
+
+def command(shop, *words):
+    return shop.pytester.run(sys.executable, "-m", "pytest_glossobench", *map(str, words))
+
+
+@pytest.mark.slow
+def test_a_mode_brings_its_config_prompt_range_plot_and_pairing_key(added):
+    added.language(rows(12), axes=[], rhyme_with="tune")
+    options = {"decoder": "ear:left", "apart": True}
+    forecast = added.run(dry_run=True, **options)
+    assert "24 requests" in forecast.text
+    first = added.run(min="rhyme:-2", **options)
+    assert (first.ret, first.score("rhyme")) == (0, pytest.approx(-(10 * 2 + 2 * 3) / 12 / 2))
+    assert first.card["axes"]["rhyme"]["ci"][1] < 0
+    assert first.records()[0]["exchanges"][0]["messages"][0]["content"] == "What rhymes with tune?"
+    assert "Discord by row" in (first.folder / "report.html").read_text()
+
+    renamed = [row | {"id": f"x{row['id']}", "meaning": f"x{row['meaning']}"} for row in rows(12)]
+    added.language(renamed, axes=[], rhyme_with="tune")
+    second = added.run(**options)
+    assert (added.path / "batches").read_text() == "12\n"
+    compared = command(added, "sigtest", first.folder, second.folder, "--json")
+    assert json.loads(compared.stdout.str())["axes"]["rhyme"]["n"] == 12
+
+    (added.path / "rhyme.j2").write_text("Which word sounds like {{ word }}?")
+    assert command(added, "release", first.folder, "--to=made").ret == 0
+    (added.path / "added-1.dist-info/entry_points.txt").unlink()
+    assert command(added, "report", "made", "--summary").ret == 0
+    assert "install its package" in command(added, "verify", "made").stdout.str()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("old", "new", "taken"),
+    [
+        ('name = "rhyme"', 'name = "compression"', "mode 'compression'"),
+        ("rhyme_with: str", "examples: str", "config key 'examples'"),
+        ('"rhyme.j2"', '"decode.j2"', "prompt 'decode'"),
+    ],
+)
+def test_a_package_cannot_take_a_name_that_is_ours(added, old, new, taken):
+    (added.path / "rhyme.py").write_text(RHYME.replace(old, new))
+    result = added.run(config="starter", decoder="none", apart=True)
+    assert (result.ret, f"rhyme brings the {taken}" in result.text) == (4, True)
+
+
+def test_the_first_releases_import_paths_still_work():
+    from pytest_glossobench import extend
+    from pytest_glossobench.models.answer import answer_text
+    from pytest_glossobench.models.backend import Backend
+    from pytest_glossobench.models.dialogue import READER, Ask
+    from pytest_glossobench.models.request import Message, Request
+    from pytest_glossobench.modes.base import Mode
+    from pytest_glossobench.modes.outcome import Outcome
+
+    assert READER == extend.READER
+    for it in (answer_text, Backend, Ask, Message, Request, Mode, Outcome):
+        assert getattr(extend, it.__name__) is it
+
+
+@pytest.mark.parametrize("layer", ["core", "results", "report", "language"])
+def test_the_framework_names_no_mode(layer):
+    quoted = re.compile(f"""["']({"|".join(built_in_modes())})["']|[Vv]eyru""")
+    files = (Path(pytest_glossobench.__file__).parent / layer).rglob("*.py")
+    # A decode case's `modes` field is part of the format of case files.
+    found = {it.name for it in files if quoted.search(it.read_text())} - {"cases.py"}
+    assert not found
