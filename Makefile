@@ -31,6 +31,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 bench: setup
+	$(INSTALL) --requirement requirements/bench.txt
 	@status=0; for name in $(or $(ONLY),inference overhead smatch_speed structure calibration); do \
 		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 

@@ -43,6 +43,6 @@ def _reader(pool: ModelPool, folder: LanguageFolder, spec: str | None) -> Model:
     if spec and spec != "none":
         return pool.open(spec)
     readers = () if spec else config.decoder_model
-    if settings := next(iter(readers), config.model):
+    if settings := next(iter((*readers, *config.writers)), None):
         return pool.open(settings, folder.config_path)
     raise InputError(Problem("There is no model to read with", "Pass --decoder SPEC"))

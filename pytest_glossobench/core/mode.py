@@ -89,6 +89,10 @@ class Mode(ABC, Generic[CaseT, AnswerT]):
     """The templates that `self.prompts` renders. A run stores them."""
     order: ClassVar[int] = 100
     """Its place among this package's modes."""
+    optional: ClassVar[bool] = False
+    """Whether it runs only when the config's `also` names it."""
+    in_preset: ClassVar[bool] = False
+    """Whether `preset: local` names it in `also`."""
     part_of_ms: ClassVar[bool] = False
     graded: ClassVar[bool] = False
     """Whether its answers are readings that people can grade."""
@@ -107,6 +111,11 @@ class Mode(ABC, Generic[CaseT, AnswerT]):
     def skip_reason(self) -> str | None:
         """The data or model that it lacks, if any."""
 
+    @property
+    def asked_for(self) -> bool:
+        """False if the language has nothing meant for it, so that skipping it is no news."""
+        return True
+
     @abstractmethod
     def cases(self) -> Sequence[CaseT]: ...
 
@@ -120,6 +129,10 @@ class Mode(ABC, Generic[CaseT, AnswerT]):
     def describe(self, case: CaseT) -> tuple[str, str]:
         """The message and what is expected, to show where the outcome gives none."""
         return "", ""
+
+    def cluster_of(self, case: CaseT) -> str | None:
+        """Cases of one cluster are not independent, so intervals and tests take them together."""
+        return case.cluster
 
     def seats(self, case: CaseT) -> Mapping[str, ModelSettings]:
         """The models of seats other than the writer's and the reader's."""
@@ -148,6 +161,10 @@ class Mode(ABC, Generic[CaseT, AnswerT]):
 
     def run_notes(self, records: Sequence[Record]) -> Sequence[str]:
         """Notes on the run as a whole. One that several modes give is shown once."""
+        return ()
+
+    def objections(self, records: Sequence[Record]) -> Sequence[str]:
+        """Why the run may not be ranked."""
         return ()
 
     @property

@@ -100,4 +100,6 @@ class Summary(Estimate):
     details: dict[str, JsonValue] = {}
     notes: tuple[str, ...] = ()
     """Short sentences shown under the scorecard."""
+    warnings: tuple[str, ...] = ()
+    """Why the score cannot be taken as it stands, and the remedy. They go wherever it goes."""
     tables: tuple[Table, ...] = ()

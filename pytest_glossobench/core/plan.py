@@ -35,7 +35,7 @@ class Trial:
             id=case.id,
             source=f"{case.source.path.name}:{case.source.line or 1}" if case.source else "",
             category=case.category,
-            cluster=case.cluster,
+            cluster=self.mode.cluster_of(case),
         )
         return self._with_others(own, outcome_of)
 
@@ -78,6 +78,8 @@ class Plan:
     setup: Setup
     trials: dict[str, Trial]
     skipped: dict[str, str]
+    unasked: tuple[str, ...]
+    """Those of the skipped for which the language has nothing."""
 
     @property
     def templates(self) -> dict[str, str]:
@@ -96,12 +98,15 @@ def setup_of(run: Run) -> Setup:
 
 def plan_for(setup: Setup, only: Container[str] | None = None) -> Plan:
     trials, skipped = {}, {}
+    unasked = []
     for name, mode_class in all_modes().items():
-        if only is not None and name not in only:
+        unwanted = mode_class.optional and name not in setup.language.config.also
+        if unwanted or (only is not None and name not in only):
             continue
         mode = mode_class(setup)
         if reason := mode.skip_reason():
             skipped[name] = reason
+            unasked += [] if mode.asked_for else [name]
         else:
             trials[name] = Trial(mode)
-    return Plan(setup, trials, skipped)
+    return Plan(setup, trials, skipped, tuple(unasked))

@@ -7,13 +7,16 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Any
 
-from pydantic import field_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
 from pytest_glossobench.core.mode import AnyMode
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.language.config import Config, Gates
-from pytest_glossobench.language.language import PRIMER
+from pytest_glossobench.language.explain import suggestion
+from pytest_glossobench.language.fields import as_keyword
+from pytest_glossobench.language.language import PRIMER, STORED
 
 _PACKAGE = "pytest_glossobench"
 
@@ -52,6 +55,24 @@ def full_config_type() -> type[Config]:
 
 class _CheckedConfig(Config):
     """Adds the checks that need to know the modes."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_preset(cls, values: Any) -> Any:
+        if not isinstance(values, dict) or as_keyword(values.get("preset")) != "local":
+            return values
+        also = [name for name, mode in built_in_modes().items() if mode.in_preset]
+        given = {key: value for key, value in values.items() if value is not None}
+        return values | {"lookup": True, "learner": "builtin", "also": also} | given
+
+    @field_validator("also")
+    @classmethod
+    def _known_modes(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        """A stored run may name a mode that is not installed here."""
+        optional = [name for name, mode in all_modes().items() if mode.optional]
+        for name in () if info.context == STORED else set(names).difference(all_modes()):
+            raise ValueError(f"there is no mode {name!r}. {suggestion(name, optional)}")
+        return tuple(sorted(names))
 
     @field_validator("gates")
     @classmethod

@@ -67,11 +67,29 @@ class Scorecard(Frozen):
     register_ms: dict[str, float | None]
     axes: dict[str, Summary]
     skipped: dict[str, str]
+    unasked: tuple[str, ...] = ()
+    """Those of the skipped modes for which the language has nothing. Reports pass over them."""
     structure: dict[str, JsonValue]
     notes: tuple[str, ...] = ()
     gates: tuple[GateResult, ...] = ()
     usage: Usage = Usage()
     provenance: Provenance
+
+    def skips_by_reason(self) -> dict[str, list[str]]:
+        """The skipped modes that were asked for."""
+        found: dict[str, list[str]] = {}
+        for name, reason in self.skipped.items():
+            if name not in self.unasked:
+                found.setdefault(reason, []).append(name)
+        return found
+
+    def warnings(self) -> dict[str, list[str]]:
+        """Each warning, with the modes that give it."""
+        found: dict[str, list[str]] = {}
+        for name, summary in self.axes.items():
+            for warning in summary.warnings:
+                found.setdefault(warning, []).append(name)
+        return found
 
 
 @dataclass(frozen=True)

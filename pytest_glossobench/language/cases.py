@@ -79,6 +79,10 @@ class DecodeCase(ConceptCase):
     )
     pair: Name | None = None
     """A label shared by the twins of a minimal pair."""
+    english: _NotBlank | None = None
+    """What the message says, for a reader to weigh against foils."""
+    foils: tuple[_NotBlank, ...] = ()
+    """Wrong meanings, each differing from `english` in one thing."""
 
     @field_validator("modes", mode="before", json_schema_input_type=str | list[str])
     @classmethod

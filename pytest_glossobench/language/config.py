@@ -9,6 +9,8 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
+    WrapValidator,
     field_serializer,
     field_validator,
 )
@@ -49,7 +51,17 @@ _Models = Annotated[
         json_schema_input_type=_Spec | list[_Spec] | None,
     ),
 ]
+_Writers = Annotated[
+    tuple[ModelSettings, ...] | ModelSettings | None,
+    WrapValidator(lambda it, _: _writers(it), json_schema_input_type=_Spec | list[_Spec] | None),
+]
 _Register = Annotated[Name, AfterValidator(str.lower)]
+
+
+def _writers(value: Any) -> tuple[ModelSettings, ...] | ModelSettings | None:
+    if isinstance(value, list | tuple):
+        return TypeAdapter(tuple[ModelSettings, ...]).validate_python(value)
+    return None if _is_unset(value) else ModelSettings.model_validate(value)
 
 
 class Budget(ConfigSection):
@@ -129,6 +141,8 @@ class Config(ConfigSection):
     corpus: Names = ()
     """Files, folders or globs of JSON Lines, JSON, CSV or TSV."""
     columns: Columns = Columns()
+    eos: int | Name | None = None
+    """The end-of-message symbol: a message that is a list of symbols is cut at its first."""
     vocabulary: Name | None = None
     """Markdown tables, TSV or CSV."""
     vocabulary_sheet: Name | None = None
@@ -140,11 +154,23 @@ class Config(ConfigSection):
     cases: Names = ()
     """Files, folders or globs of decode, round-trip and graph cases."""
 
-    model: OneModel = None
-    """The writer."""
+    model: _Writers = None
+    """The writer, or several: each meets every reader."""
     decoder_model: _Models = ()
     """The reader, or several: each gets a scorecard of its own."""
 
+    preset: Annotated[Literal["local"], KEYWORD] | None = None
+    """`local` sets `lookup`, `learner` and `also` for a small model. Those keys override it."""
+    also: Annotated[
+        tuple[Annotated[Name, KEYWORD], ...],
+        ONCE_EACH,
+        BeforeValidator(as_list, json_schema_input_type=str | list[str]),
+    ] = ()
+    """Further modes, which run only when asked for."""
+    lookup: bool = False
+    """Models get each message's own dictionary entries, in place of the whole word list."""
+    learner: Annotated[Literal["model", "builtin"], KEYWORD] = "model"
+    """Who learns the language from examples: the run's model, or the built-in learner."""
     length_unit: str = "characters"
     """characters, graphemes, bytes, words or tokens:TOKENIZER."""
     controls: Annotated[
@@ -165,6 +191,10 @@ class Config(ConfigSection):
     structure: StructureConfig = StructureConfig()
     budget: Budget = Budget()
     gates: Gates = Gates()
+
+    @property
+    def writers(self) -> tuple[ModelSettings, ...]:
+        return (self.model,) if isinstance(self.model, ModelSettings) else self.model or ()
 
     def own_cases(self) -> list[str]:
         """What the keys that need no case file would run, such as a game."""

@@ -21,6 +21,8 @@ from pytest_glossobench.templating import Prompts
 SNAPSHOT_VERSION = 2
 SCORING_VERSION = 2
 """Raised by a release that would score the same replies differently. It keeps the earlier rules."""
+STORED = "stored"
+"""The context in which a stored config is validated."""
 PRIMER = Path(__file__).with_name("primer.j2")
 
 NOT_STORED = ("corpus", "columns", "vocabulary", "vocabulary_sheet", "spec", "cases", "gates")
@@ -93,7 +95,9 @@ class Language(Frozen):
             raise InputError(Problem(cause, "Upgrade pytest-glossobench, or run it again"))
         try:
             # It may hold the keys of a mode that is not installed here.
-            config = config_type().model_validate(fields.get("config"), extra="allow")
+            config = config_type().model_validate(
+                fields.get("config"), extra="allow", context=STORED
+            )
             return cls.model_validate(fields | {"config": config})
         except ValidationError as error:
             cause = f"the stored language is damaged: {explain(error, cls)[0].cause}"

@@ -33,7 +33,8 @@ class BaseRequest:
     def terms(self) -> dict[str, Any]:
         """All that affects the reply beside the messages, as plain JSON values."""
         found: dict[str, Any] = {"kind": self.kind}
-        for name in self.__match_args__[1:]:  # its fields; `dataclasses.fields` is far slower
+        names: Sequence[str] = self.__match_args__  # `dataclasses.fields` is far slower
+        for name in names[1:]:
             value = getattr(self, name)
             found[name] = list(value) if isinstance(value, tuple) else value
         return found

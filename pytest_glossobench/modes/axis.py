@@ -63,6 +63,10 @@ class Axis(Mode[Row, AnswerT]):
         """What the axis needs beyond rows, if that is missing."""
         return None
 
+    @property
+    def asked_for(self) -> bool:
+        return self.name in self._configured and bool(self.language.rows)
+
     def skip_reason(self) -> str | None:
         if self.name not in self._configured:
             return "not among the config's axes"

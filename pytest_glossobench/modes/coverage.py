@@ -72,6 +72,10 @@ class Coverage(Mode[WordList, Cover]):
     config_keys = CoverageKeys
     order = 10
 
+    @property
+    def asked_for(self) -> bool:
+        return bool(cast(CoverageKeys, self.language.config).coverage)
+
     def skip_reason(self) -> str | None:
         if not self.language.vocabulary.roots:
             return "no vocabulary"

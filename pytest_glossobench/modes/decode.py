@@ -21,6 +21,10 @@ class Decode(ConceptMode[DecodeCase, Found]):
     order = 6
     strict: ClassVar[bool]
 
+    @property
+    def asked_for(self) -> bool:
+        return bool(self.cases())
+
     def skip_reason(self) -> str | None:
         if not self.cases():
             return "no decode cases"

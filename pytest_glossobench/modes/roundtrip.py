@@ -39,6 +39,10 @@ class RoundTrip(ConceptMode[RoundTripCase, Trip]):
     prompt_files = fewshot.template_files("encode", "decode")
     order = 8
 
+    @property
+    def asked_for(self) -> bool:
+        return bool(self.cases())
+
     def skip_reason(self) -> str | None:
         if not self.cases():
             return "no round-trip cases"

@@ -27,6 +27,10 @@ class Smatch(Mode[GraphCase, str]):
     prompt_files = fewshot.template_files("smatch")
     order = 9
 
+    @property
+    def asked_for(self) -> bool:
+        return bool(self.language.graph_cases)
+
     def skip_reason(self) -> str | None:
         if not self._ours:
             return f"no graph case has an expression or a graph for {self.language.id}"

@@ -1,7 +1,7 @@
 """The scorecard and what qualifies it: notices, gates, registers, and the modes' own figures."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import JsonValue
@@ -65,6 +65,8 @@ def notices(card: Scorecard) -> Iterator[Notice]:
         yield Notice(f"{counted(len(failed), 'gate')} failed:", f"{', '.join(failed)}.", "bad")
     if card.extent != "whole":
         yield Notice("Partial run.", _PARTIAL[card.extent])
+    for warning, names in card.warnings().items():
+        yield Notice(f"{', '.join(names)}:", warning)
     if not card.rankable:
         tone: Tone = "plain" if card.ms is None else "warn"
         yield Notice("Not rankable:", f"{'; '.join(card.unrankable_because)}.", tone)
@@ -109,10 +111,7 @@ def _strip(summary: Summary) -> Strip:
 def scorecard_blocks(card: Scorecard) -> list[Block]:
     blocks: list[Block] = [score_grid(card) if card.axes else Text("No case ran.")]
     blocks += [Text(f"{note[:1].upper()}{note[1:].rstrip('.')}.") for note in card.notes]
-    by_reason = defaultdict(list)
-    for mode, reason in card.skipped.items():
-        by_reason[reason].append(mode)
-    if skipped := [(", ".join(modes), reason) for reason, modes in by_reason.items()]:
+    if skipped := [(", ".join(modes), reason) for reason, modes in card.skips_by_reason().items()]:
         blocks.append(Section("Skipped", [Facts(skipped)]))
     return blocks
 

@@ -18,15 +18,14 @@ def scorecard_lines(card: Scorecard) -> Iterator[str]:
         yield f"ms by register: {registers}"
     if structure := _figures(card.structure, _STRUCTURE):
         yield f"structure: {structure}"
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in card.skipped.items():
-        by_reason.setdefault(reason, []).append(name)
-    for reason, names in by_reason.items():
+    for reason, names in card.skips_by_reason().items():
         yield f"skipped {', '.join(names)}: {reason}"
     for gate in card.gates:
         status = gate.status.replace("_", " ")
         yield f"gate {gate.name} {status}: " + gate.reason.replace("\n", "\n  ")
     yield from card.notes
+    for warning, names in card.warnings().items():
+        yield f"WARNING {', '.join(names)}: {warning}"
     yield "rankable" if card.rankable else f"not rankable: {'; '.join(card.unrankable_because)}"
 
 

@@ -39,7 +39,8 @@ def assemble(
     weights = {name: mode.weight for name, mode in modes.items() if mode.part_of_ms}
     ms = composite(((record, record) for record in ordered), weights)
     english = composite(((r, r.controls["english"]) for r in ordered if _english(r)), weights)
-    objections = _objections(extent, axes, ordered)
+    own = (why for name, it in by_mode.items() for why in modes[name].objections(it))
+    objections = (*_objections(extent, axes, ordered), *dict.fromkeys(own))
     scorecard = Scorecard(
         bench_version=language.config.bench_version,
         language=language.id,
@@ -55,6 +56,7 @@ def assemble(
         register_ms=by_register(language, ordered, weights),
         axes=axes,
         skipped=plan.skipped | {name: _NOT_RUN[extent] for name in plan.trials if name not in axes},
+        unasked=plan.unasked,
         structure=measure_structure(language, _written(plan, by_mode)),
         notes=(*notes, *_english_verdict(ms, english)),
         usage=_usage(ordered),

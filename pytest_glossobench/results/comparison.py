@@ -73,6 +73,12 @@ def compare_runs(a: Run, b: Run, modes: Collection[str] = ()) -> Comparison:
     }
     notes = [_unpaired(a, b, mode, len(pairs.get(mode, ()))) for mode in wanted]
     notes += [_caveat(side, run) for side, run in (("A", a), ("B", b))]
+    notes += [
+        f"{side}, {', '.join(names)}: {warning}"
+        for side, run in (("A", a), ("B", b))
+        for warning, names in run.scorecard.warnings().items()
+        if not pairs.keys().isdisjoint(names)
+    ]
     ms = None if modes else ms_contrast(a, b)
     if ms is None and not modes and (a.scorecard.weights or b.scorecard.weights):
         notes.append("ms is not tested: it needs the same axes and weights, and shared cases.")

@@ -26,10 +26,22 @@ def check_gates(run: Run, gates: Gates, baseline: Baseline | None) -> tuple[Gate
     if gates.max_flips is not None:
         results.append(_flips(run, gates.max_flips, baseline))
     if scorecard.complete:
-        return tuple(results)
+        return tuple(_with_warnings(result, scorecard) for result in results)
     why = _INCOMPLETE[scorecard.extent]
     reason = f"An incomplete run passes no gate, and {why}."
     return tuple(_result(result.name, False, reason) for result in results)
+
+
+def _with_warnings(result: GateResult, scorecard: Scorecard) -> GateResult:
+    """A gate on a score that cannot see the language would otherwise pass in silence."""
+    mode = result.name.partition(":")[2]
+    covered = {"ms": set(scorecard.weights), "": set(scorecard.axes)}.get(mode, {mode})
+    warnings = [
+        f"Warning, {', '.join(name for name in names if name in covered)}: {warning}"
+        for warning, names in scorecard.warnings().items()
+        if covered.intersection(names)
+    ]
+    return result.replace(reason="\n".join([result.reason, *warnings]))
 
 
 def _result(name: str, passed: bool, reason: str, worse: Sequence[str] = ()) -> GateResult:

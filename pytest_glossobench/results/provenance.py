@@ -26,7 +26,7 @@ EXTENT_KEYS = {"controls", "seeds"}
 
 _NOT_SCORING = {
     *("language", "name", "license", "origin", "third_party", "bench_version", "root_count"),
-    *("model", "decoder_model", "budget", *EXTENT_KEYS, *NOT_STORED),
+    *("model", "decoder_model", "budget", "preset", *EXTENT_KEYS, *NOT_STORED),
 }
 _LIBRARIES = ("pytest", "numpy", "scipy", "sacrebleu", "lemminflect")
 _LIBRARIES_BY_KIND = {"hf": ("transformers", "torch"), "gguf": ("llama-cpp-python",)}

@@ -85,7 +85,7 @@ def rescore(run: Run) -> Run:
     ours = built_in_modes().keys() & {*card.skipped, *format1().modes}
     plan = plan_for(setup_of(run), {*planned, *ours})
     others = {name: why for name, why in card.skipped.items() if name not in {*planned, *ours}}
-    plan = replace(plan, skipped=plan.skipped | others)
+    plan = replace(plan, skipped=plan.skipped | others, unasked=card.unasked)
     records = [_replay(plan, record) for record in run.records]
     extent = card.extent
     if extent == "whole" and not plan.is_covered_by(records):

@@ -141,8 +141,11 @@ class Bench:
         self.suites.append(Suite(folder, self._nodeid(folder), lineups, gates))
 
     def _load(self, name: str) -> LanguageFolder:
-        keys = ("max_rows", "seeds")
+        keys = ("max_rows", "seeds", "preset", "learner", "lookup")
         overrides = {key: self.option(key) for key in keys if self.option(key) is not None}
+        if (also := self.option("also")) is not None:
+            names = ",".join(also).replace(",", " ").split()
+            overrides["also"] = [] if names == ["none"] else names
         langpack = self.option("langpack")
         folder = load_folder(name, overrides=overrides, langpack=langpack and self.path(langpack))
         config = folder.language.config
@@ -173,7 +176,7 @@ class Bench:
             chosen = (each.replace(kind=kind) if kind else each for each in named)
             return list(dict.fromkeys(self.open(each, None if spec else path) for each in chosen))
 
-        named_writers = [config.model] if config and config.model else []
+        named_writers = list(config.writers) if config else []
         writers = seat("encoder", self.option("model"), named_writers, self.option("model_kind"))
         readers = seat("decoder", self._reader_spec(), list(config.decoder_model) if config else [])
         writer = writers[0] if writers else Unset("--glossobench-model")

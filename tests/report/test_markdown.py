@@ -85,7 +85,8 @@ def test_the_scorecard_has_intervals_controls_and_skips(report, sighted):
     assert "| Mode | Score | 95% interval | n | Errors | chance | english | no_primer |" in card
     # Wilson's lower bound for 36 of 36 is 36 / (36 + 1.96²).
     assert "| strict_decode | 1.000 | [0.904, 1.000] | 36 | 0 | 0.000 | – | 0.000 |" in card
-    assert f"- roundtrip: {sighted.scorecard.skipped['roundtrip']}" in card
+    assert "roundtrip" in sighted.scorecard.skipped
+    assert "roundtrip" not in card
     assert re.search(r"^\| expressivity .*\n\| ms .*\n\| strict_decode", card, re.M)
 
 

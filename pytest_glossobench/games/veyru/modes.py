@@ -193,6 +193,10 @@ class ModelGames(_Games):
     description = "two agents treat an alien, and pay for each character they exchange"
     prompt_files = PROMPT_FILES
 
+    @property
+    def asked_for(self) -> bool:
+        return self.configured is not None
+
     def skip_reason(self) -> str | None:
         if not self.configured:
             return _NO_GAMES
@@ -214,6 +218,10 @@ class BaselineGames(_Games):
     name = "veyru_baseline"
     description = "the Veyru game played by scripts, for comparison"
     markers = ("veyru",)
+
+    @property
+    def asked_for(self) -> bool:
+        return bool(self.config.baselines)
 
     def skip_reason(self) -> str | None:
         if not self.configured:

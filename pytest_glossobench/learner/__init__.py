@@ -1,0 +1,1 @@
+"""A small statistical learner of languages, with no pretraining."""
