@@ -35,9 +35,12 @@ Said = tuple[Row, str]
 
 
 def measure_structure(
-    language: Language, messages: Mapping[str, str] | None = None
+    language: Language, messages: Mapping[str, str] | None = None, *, brief: bool = False
 ) -> dict[str, JsonValue]:
-    """`messages`, by row id, are a writer's and replace the corpus's own."""
+    """`messages`, by row id, are a writer's and replace the corpus's own.
+
+    `brief` is for one language of many: no intervals, Mantel test or lists of collisions.
+    """
     written = messages is not None
     texts = messages if messages is not None else {row.id: row.ailang for row in language.rows}
     said = [(row, text) for row in language.rows if (text := texts.get(row.id)) is not None]
@@ -52,6 +55,8 @@ def measure_structure(
         "bosdis": lambda: bosdis(sample.messages, sample.slots),
         "entropy": lambda: _message_entropy(said),
     }
+    if brief:
+        del measures["topsim_p"]
     values: dict[str, JsonValue] = dict.fromkeys(measures)
     reasons: dict[str, JsonValue] = {}
     for name, measure in measures.items():
@@ -69,7 +74,7 @@ def measure_structure(
         "permutations": topsim.PERMUTATIONS,
         **sample.statement(),
         "reasons": reasons,
-        **_collisions(said),
+        **({} if brief else _collisions(said)),
     }
 
 
