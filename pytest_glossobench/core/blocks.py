@@ -12,7 +12,10 @@ from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
 
 Range = tuple[float, float]
-Style = Literal["line", "dashed", "dotted", "dot", "cloud", "chance", "english", "no_primer"]
+Style = Literal[
+    "line", "band", "dashed", "dotted", "dot", "ring", "cloud", "chance", "english", "no_primer"
+]
+"""A `band` is a line whose points' `y_ci` are joined and shaded. The others draw them as bars."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +26,8 @@ class Point:
     y_ci: Range | None = None
     count: int = 1
     """How many cases a point of a cloud stands for."""
+    label: str = ""
+    """Written beside it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +42,11 @@ class Series:
 @dataclass(frozen=True, slots=True)
 class Scale:
     label: str
-    kind: Literal["share", "count", "amount", "log"] = "share"
-    """A share runs from 0 to 1, a count has whole ticks, and an amount starts at 0."""
+    kind: Literal["share", "count", "amount", "linear", "log"] = "share"
+    """A share runs from 0 to 1, a count has whole ticks, an amount starts at 0, and a linear
+    scale fits its points and their intervals, of any sign."""
     names: Sequence[str] = ()
-    """If any, position i is called `names[i]`, from the top down."""
+    """If any, position i is called `names[i]` (from the top down, on the y axis)."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +101,49 @@ class Strip:
     controls: Mapping[str, float] = field(default_factory=dict)
 
 
-Cell = str | int | float | Number | Verbatim | Badge | Term | Strip | None
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str
+    label: str = ""
+    """A word that marks it, such as "lost"."""
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True, slots=True)
+class Marked:
+    """A passage, cut into spans of which some are marked."""
+
+    spans: Sequence[Span]
+
+    @property
+    def text(self) -> str:
+        return "".join(f"[{it.label}: {it.text}]" if it.label else it.text for it in self.spans)
+
+
+@dataclass(frozen=True, slots=True)
+class Glossed:
+    """Lines of forms, each set above its gloss."""
+
+    lines: Sequence[Sequence[tuple[str, str]]]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(" ".join(f"{form} ({it})" for form, it in line) for line in self.lines)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """To the section or fold of the web page that has this anchor. Elsewhere it is plain text."""
+
+    text: str
+    anchor: str
+
+    @classmethod
+    def to_case(cls, mode: str, case: str) -> "Link":
+        return cls(case, f"case:{mode}:{case}")
+
+
+Cell = str | int | float | Number | Verbatim | Badge | Term | Strip | Marked | Glossed | Link | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,10 +211,19 @@ class Notice:
 
 
 @dataclass(frozen=True, slots=True)
+class Headline:
+    """A result in a plain sentence or two, which the reports and the terminal lead with."""
+
+    text: str
+    anchor: str = ""
+    """Where the web page tells more."""
+
+
+@dataclass(frozen=True, slots=True)
 class Facts:
     """Names, and what there is to say of each."""
 
-    pairs: Sequence[tuple[str, str]]
+    pairs: Sequence[tuple[str, Cell]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,6 +240,15 @@ class Fold:
     title: str
     blocks: "Sequence[Block]"
     badge: Badge | None = None
+    anchor: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Searchable:
+    """On the web page, a search box that narrows these blocks to the table rows that match."""
+
+    label: str
+    blocks: "Sequence[Block]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,9 +257,11 @@ class Section:
 
     title: str
     blocks: "Sequence[Block]"
+    anchor: str = ""
+    """By default a top-level section's is its title, in lower case."""
 
 
-Block = Grid | Text | Notice | Facts | Plots | Fold | Section
+Block = Grid | Text | Notice | Headline | Facts | Plots | Fold | Searchable | Section
 
 
 def text_of(cell: Cell) -> str:
@@ -233,7 +301,7 @@ def plots_in(blocks: Iterable[Block]) -> Iterator[Plot]:
     for block in blocks:
         if isinstance(block, Plots):
             yield from block.plots
-        elif isinstance(block, Section | Fold):
+        elif isinstance(block, Section | Fold | Searchable):
             yield from plots_in(block.blocks)
 
 

@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from pytest_glossobench.core.blocks import Block, Facts, Grid, Notice, Section, Text, text_of
+from pytest_glossobench.core.blocks import (
+    Block,
+    Facts,
+    Grid,
+    Headline,
+    Notice,
+    Searchable,
+    Section,
+    Text,
+    text_of,
+)
 from pytest_glossobench.files.escape import printable
 
 # An underscore inside a word is no emphasis, and an interval is no link: both stay as they are,
@@ -45,13 +55,15 @@ def _parts(block: Block, level: int) -> Iterator[str]:
             if inner := [part for each in blocks for part in _parts(each, level + 1)]:
                 yield f"{'#' * level} {escape(title)}"
                 yield from inner
+        case Searchable(_, blocks):
+            yield from (part for each in blocks for part in _parts(each, level))
         case Grid():
             yield from _table(block.without_strips())
         case Notice(lead, text):
             yield f"> **{escape(lead)}** {escape(text)}"
         case Facts(pairs) if pairs:
-            yield "\n".join(f"- {_opening(name)}: {escape(text)}" for name, text in pairs)
-        case Text(text):
+            yield "\n".join(f"- {_opening(name)}: {escape(text_of(it))}" for name, it in pairs)
+        case Text(text) | Headline(text):
             yield _opening(text)
 
 

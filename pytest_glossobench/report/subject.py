@@ -6,10 +6,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pytest_glossobench.core.blocks import Block, Notice, Plots, Section, left_out_if_damaged
+from pytest_glossobench.core.blocks import (
+    Block,
+    Headline,
+    Notice,
+    Plots,
+    Section,
+    left_out_if_damaged,
+)
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.results.review import Grade, load_reviews
+
+_PLACED = Notice | Headline | Plots | Section
 
 
 @dataclass(frozen=True)
@@ -57,8 +66,8 @@ def mode_parts(subjects: Sequence[Subject]) -> list[Block]:
     parts: list[Block] = []
     for mode in {inspect.getattr_static(mode, "report"): mode for mode in ran}.values():
         blocks = mode.report(runs)
-        parts += [block for block in blocks if isinstance(block, Notice | Plots | Section)]
-        loose = [block for block in blocks if not isinstance(block, Notice | Plots | Section)]
+        parts += [block for block in blocks if isinstance(block, _PLACED)]
+        loose = [block for block in blocks if not isinstance(block, _PLACED)]
         parts.append(Section(mode.name, loose))
     return parts
 
