@@ -71,6 +71,11 @@ def label_probabilities(reply: Reply) -> dict[str, float]:
     return dict(_figures(reply, dict[str, float]))
 
 
+def token_counts(reply: Reply) -> list[int]:
+    """The answer to a `CountRequest`."""
+    return list(_figures(reply, list[int]))
+
+
 _adapter = cache(TypeAdapter)
 
 

@@ -23,6 +23,8 @@ class Message:
 @dataclass(frozen=True, slots=True)
 class BaseRequest:
     kind: ClassVar[str]
+    free: ClassVar[bool] = False
+    """It runs no model, so caps, usage and dry runs pass it over."""
     messages: tuple[Message, ...]
 
     @property
@@ -79,12 +81,13 @@ class ScoreRequest(BaseRequest):
     """How likely is each text as the reply to a chat or, with no messages, on its own?
 
     The output is JSON: for each text, its log-probability in nats and its number of tokens.
+    The model does not reason first, and the end of the reply is not scored.
     """
 
     kind = "score"
     continuations: tuple[str, ...]
     reply_start: str = ""
-    """Opens the reply, and is not scored."""
+    """Opens the reply, and is not scored. A space at its end counts as part of each text."""
     start_token: bool = True
     """With no messages: whether one is put first. Without it the first token is not scored."""
 
@@ -111,6 +114,21 @@ class ClassifyRequest(BaseRequest):
 
     def placeholder(self, words: Sequence[str]) -> str:
         return "{}"
+
+
+@dataclass(frozen=True, slots=True)
+class CountRequest(BaseRequest):
+    """How many of the model's tokens is each message, on its own? The output is a JSON list."""
+
+    kind = "count"
+    free = True
+
+    @classmethod
+    def of(cls, *texts: str) -> "CountRequest":
+        return cls(tuple(Message("user", text) for text in texts))
+
+    def placeholder(self, words: Sequence[str]) -> str:
+        return json.dumps([1] * len(self.messages))
 
 
 class NoAnswer(GlossobenchError):

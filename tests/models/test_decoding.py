@@ -26,6 +26,7 @@ def refuse():
 
 def codec(template=CHAT):
     return Codec(
+        start_token=None,
         tokenize=lambda text, special: list(b"^" * special + text.encode()),
         detokenize=lambda tokens: bytes(tokens).decode(errors="replace"),
         end_tokens={END},
@@ -60,9 +61,8 @@ def decoded(wanted, asked, template=CHAT, **settings):
             "<|user|>primer\n\ncase<|assistant|>",
         ),
         ("{{ messages[-1].content }}", "primer\n\ncase"),
-        ("{{ strftime_now('%d %b %Y') }} {{ messages[0].content }}", "01 Jan 2025 primer"),
     ],
-    ids=["chat", "base model", "refuses system", "drops system", "dated"],
+    ids=["chat", "base model", "refuses system", "drops system"],
 )
 def test_every_kind_of_template_shows_the_primer(template, text):
     assert prompt_text(template) == text

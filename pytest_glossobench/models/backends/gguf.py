@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from pytest_glossobench.errors import InputError, Problem
-from pytest_glossobench.models.local.base import Engine, LocalBackend
+from pytest_glossobench.models.local.base import Engine, LocalBackend, Tokenize
 from pytest_glossobench.models.local.weights import HUB_NAME, OnDisk, OnHub, on_hub
 
 
@@ -31,6 +31,12 @@ class GgufBackend(LocalBackend):
         from pytest_glossobench.models.local.llama_engine import LlamaEngine
 
         return LlamaEngine(self._file(), self.settings, self.threads)
+
+    def load_tokenizer(self) -> Tokenize:
+        from pytest_glossobench.models.local.llama_model import LlamaModel
+
+        model = LlamaModel(self._file(), "cpu", vocabulary_only=True)
+        return lambda text: model.tokenize(text, False)
 
     def _file(self) -> Path:
         if isinstance(self.weights, OnDisk):

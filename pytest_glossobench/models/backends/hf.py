@@ -5,14 +5,13 @@ from pathlib import Path
 
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.models.devices import stop_spinning_if_busy
-from pytest_glossobench.models.local.base import Engine, LocalBackend
+from pytest_glossobench.models.local.base import Engine, LocalBackend, Tokenize
 from pytest_glossobench.models.local.weights import HUB_NAME, OnDisk, OnHub, on_hub
 
 _MODEL_FILES = ("*.safetensors", "*.json", "*.jinja", "*.model", "merges.txt", "vocab.txt")
 
 
 class TransformersBackend(LocalBackend):
-    serves = ("generate", "score")
     extra = "transformers"
     modules = ("torch", "transformers")
     output_settings = ("temperature", "thinking_tokens", "context_size", "device", "dtype")
@@ -36,3 +35,9 @@ class TransformersBackend(LocalBackend):
         from pytest_glossobench.models.local.torch_loading import load_engine
 
         return load_engine(self.weights, self.settings, self.threads)
+
+    def load_tokenizer(self) -> Tokenize:
+        from pytest_glossobench.models.local.torch_loading import load_tokenizer
+
+        tokenizer = load_tokenizer(self.weights)
+        return lambda text: tokenizer.encode(text, add_special_tokens=False, verbose=False)

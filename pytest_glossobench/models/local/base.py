@@ -1,22 +1,29 @@
 """What the back ends that load weights have in common."""
 
 import json
+import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from pytest_glossobench.errors import Problem
+from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.models.backend import Backend, Context, Unavailable, context_error
 from pytest_glossobench.models.devices import cpu_threads
 from pytest_glossobench.models.local.chat import Codec
+from pytest_glossobench.models.local.scoring import NOT_NUMBERS, Candidates, Scores, tokenized
 from pytest_glossobench.models.local.weights import OnDisk, OnHub
-from pytest_glossobench.models.request import NoAnswer, Reply, Request, ScoreRequest
+from pytest_glossobench.models.request import CountRequest, Reply, Request, ScoreRequest
 from pytest_glossobench.models.settings import ModelSettings
 
 if TYPE_CHECKING:
     from pytest_glossobench.models.local.completion import Completion
+
+
+T = TypeVar("T")
+Tokenize = Callable[[str], list[int]]
 
 
 class Engine(Protocol):
@@ -26,10 +33,12 @@ class Engine(Protocol):
     def run(self, completions: Sequence["Completion"]) -> Iterator[int]:
         """Advance each completion to its end, and yield its index at once."""
 
-    def likelihood(self, text: str, start_token: bool) -> tuple[float, int]: ...
+    def score(self, requests: Sequence[Candidates]) -> Iterator[tuple[int, Scores]]:
+        """Yield each request's index and scores, as soon as it has them all."""
 
 
 class LocalBackend(Backend):
+    serves = ("generate", "score", "count")
     extra: str
     modules: tuple[str, ...]
 
@@ -43,6 +52,10 @@ class LocalBackend(Backend):
 
     @abstractmethod
     def load(self) -> Engine: ...
+
+    @abstractmethod
+    def load_tokenizer(self) -> Tokenize:
+        """Without the weights. It adds no start or end token."""
 
     @property
     def load_settings(self) -> tuple[object, ...]:
@@ -70,7 +83,7 @@ class LocalBackend(Backend):
         from pytest_glossobench.models.local.completion import begin
 
         engine = self._engine()
-        size = min(engine.context_size, self.settings.context_size or engine.context_size)
+        size = self._context_size(engine)
         fitting = []
         for index, request in enumerate(requests):
             completion = begin(request, engine.codec, self.settings)
@@ -85,25 +98,45 @@ class LocalBackend(Backend):
 
     def score(self, requests: Sequence[ScoreRequest]) -> Iterator[tuple[int, Reply]]:
         engine = self._engine()
+        size = self._context_size(engine)
+        fitting = []
         for index, request in enumerate(requests):
-            if request.messages:
-                raise Unavailable("only text on its own can be scored")
-            try:
-                found = [engine.likelihood(it, request.start_token) for it in request.continuations]
-                yield index, Reply(json.dumps(found))
-            except NoAnswer as failure:
-                yield index, Reply(error_kind=failure.kind, error=str(failure))
+            tokens = tokenized(request, engine.codec)
+            context = len(tokens.prompt) + len(tokens.opening)
+            longest = max(map(len, tokens.continuations), default=0)
+            sizes = (context, longest) if request.messages else (context + longest, 0)
+            if overflow := context_error(*sizes, size):
+                yield index, overflow
+            else:
+                fitting.append((index, tokens))
+        for position, scores in engine.score([tokens for _, tokens in fitting]):
+            index, tokens = fitting[position]
+            if not all(math.isfinite(logprob) for logprob, _ in scores):
+                raise FloatingPointError(NOT_NUMBERS)
+            prompt, scored = len(tokens.prompt), sum(count for _, count in scores)
+            yield index, Reply(json.dumps(scores), prompt_tokens=prompt, completion_tokens=scored)
+
+    def count(self, requests: Sequence[CountRequest]) -> Iterator[tuple[int, Reply]]:
+        tokenize = self._once(("tokenizer",), f"the tokenizer of {self.name}", self.load_tokenizer)
+        for index, request in enumerate(requests):
+            counts = [len(tokenize(well_formed(it.content))) for it in request.messages]
+            yield index, Reply(json.dumps(counts))
 
     def redact(self, error: str) -> str:
         if isinstance(self.weights, OnDisk):
             error = error.replace(str(self.weights.path), self.name)
         return super().redact(error)
 
-    def _engine(self) -> Engine:
-        key = (self.extra, self.identity, *self.load_settings)
-        return self.context.load_once(key, self.name, self._load_if_installed)
+    def _context_size(self, engine: Engine) -> int:
+        return min(engine.context_size, self.settings.context_size or engine.context_size)
 
-    def _load_if_installed(self) -> Engine:
-        if problem := self.missing_extra():
-            raise Unavailable(str(problem))
-        return self.load()
+    def _engine(self) -> Engine:
+        return self._once(self.load_settings, self.name, self.load)
+
+    def _once(self, key: tuple[object, ...], name: str, load: Callable[[], T]) -> T:
+        def if_installed() -> T:
+            if problem := self.missing_extra():
+                raise Unavailable(str(problem))
+            return load()
+
+        return self.context.load_once((self.extra, self.identity, *key), name, if_installed)

@@ -13,8 +13,8 @@ from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.models.backend import flatten
 from pytest_glossobench.models.request import Message
 
-# Some templates print today's date, which would change every prompt at midnight.
-_TODAY = date(2025, 1, 1)
+TODAY = date(2025, 1, 1)
+"""Some templates print today's date, which would change every prompt at midnight."""
 _CAN_REASON = re.compile(r"<think>|enable_thinking|\[THINK\]|<\|channel\|>")
 _ZERO_WIDTH_SPACE = "\u200b"
 
@@ -35,6 +35,8 @@ class Codec:
     tokenize: Callable[[str, bool], list[int]]
     """The flag asks for the start or end tokens that the model expects around plain text."""
     detokenize: Callable[[list[int]], str]
+    start_token: int | None
+    """What stands before a text that is scored on its own."""
     end_tokens: Collection[int]
     control_texts: Collection[str]
     template: str
@@ -59,6 +61,10 @@ class Codec:
         tokens = self.tokenize("\n" + text, False)
         anchored = tokens[: len(anchor)] == anchor
         return tokens[len(anchor) :] if anchored else self.tokenize(text, False)
+
+    def encode_reply(self, text: str) -> list[int]:
+        """The same for someone's text, which may spell a control token."""
+        return self.encode(self._defused(text))
 
     def decode(self, tokens: list[int]) -> str:
         """All at once, so that a character split across tokens is whole."""
@@ -86,9 +92,7 @@ class Codec:
         )
 
     def _chat_text(self, turns: list[Message], thinking: str) -> str:
-        values: dict[str, Any] = {"strftime_now": _TODAY.strftime}
-        if thinking != "auto":
-            values["enable_thinking"] = thinking == "on"
+        values = {} if thinking == "auto" else {"enable_thinking": thinking == "on"}
 
         def rendered(chat: list[Message]) -> str:
             return self.render([{"role": it.role, "content": it.content} for it in chat], values)

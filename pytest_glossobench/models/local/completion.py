@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pytest_glossobench.models.answer import after_reasoning, before_stop
 from pytest_glossobench.models.local.chat import Codec, Prompt
+from pytest_glossobench.models.local.scoring import NOT_NUMBERS
 from pytest_glossobench.models.request import Reply, Request
 from pytest_glossobench.models.settings import ModelSettings
 
@@ -49,7 +50,7 @@ class Completion(ABC):
             logits = logits + noise * np.float32(self._temperature)
         token = int(logits.argmax())
         if np.isnan(logits[token]):
-            raise FloatingPointError("the model's scores are not numbers: try dtype float32")
+            raise FloatingPointError(NOT_NUMBERS)
         self._sampled += 1
         return self._accept(token)
 

@@ -2,17 +2,18 @@
 
 import weakref
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import llama_cpp
 import numpy as np
 
-from pytest_glossobench.models.backend import Unavailable
 from pytest_glossobench.models.devices import usable_cores
 from pytest_glossobench.models.local.completion import Completion, Logits
 from pytest_glossobench.models.local.llama_model import LlamaModel, failure
 from pytest_glossobench.models.local.prefixes import Group, PrefixStore, group_by_prefix
+from pytest_glossobench.models.local.scoring import Candidates, Scores, Tree, score_as_trees
 from pytest_glossobench.models.settings import ModelSettings
 
 _DEFAULT_CONTEXT = 8192
@@ -24,6 +25,13 @@ _PREFIXES = 16
 
 Feed = dict[int, list[int]]
 """New tokens, by sequence. The first sequences are rows, and the rest hold prefixes."""
+
+
+class _Entry(NamedTuple):
+    token: int
+    position: int
+    sequences: list[int]
+    wants_scores: bool
 
 
 class LlamaEngine:
@@ -44,13 +52,14 @@ class LlamaEngine:
         self._context = llama_cpp.llama_init_from_model(model.handle, options)
         if not self._context:
             raise failure("make a context (a smaller context_size needs less memory)")
-        self._batch = llama_cpp.llama_batch_init(_TOKENS_A_PASS, 0, 1)
+        self._batch = llama_cpp.llama_batch_init(_TOKENS_A_PASS, 0, _ROWS)
         weakref.finalize(self, _free, self._context, self._batch, model)
         self._memory = llama_cpp.llama_get_memory(self._context)
         self._store: PrefixStore[int] = PrefixStore()
 
-    def likelihood(self, text: str, start_token: bool) -> tuple[float, int]:
-        raise Unavailable("a GGUF model cannot score text: that needs a transformers model")
+    def score(self, requests: Sequence[Candidates]) -> Iterator[tuple[int, Scores]]:
+        with self._forgetting_on_failure():
+            yield from score_as_trees(requests, self._logprobs, self._rows)
 
     def run(self, completions: Sequence[Completion]) -> Iterator[int]:
         prompts = [completion.prompt + completion.opening for completion in completions]
@@ -59,13 +68,18 @@ class LlamaEngine:
             groups = [Group([], list(range(len(prompts))))]
         else:
             groups = group_by_prefix(prompts)
-        try:
+        with self._forgetting_on_failure():
             for group in groups:
                 for members, cells in self._waves(group, sizes):
                     self._start_rows(group.prefix, len(members), cells)
                     feed = {row: prompts[n][len(group.prefix) :] for row, n in enumerate(members)}
                     wave = [completions[index] for index in members]
                     yield from (members[row] for row in self._finish_rows(feed, wave))
+
+    @contextmanager
+    def _forgetting_on_failure(self) -> Iterator[None]:
+        try:
+            yield
         except BaseException:
             llama_cpp.llama_memory_clear(self._memory, True)
             self._store.held.clear()
@@ -108,28 +122,59 @@ class LlamaEngine:
                 self._drop(row)
                 yield row
 
+    def _logprobs(self, prefix: list[int], tree: Tree) -> list[float]:
+        """Each path is a row, and a token belongs to all the rows that pass through it."""
+        held = [] if self._model.is_recurrent else prefix
+        self._start_rows(held, len(tree.paths), len(prefix) + len(tree.tokens))
+        list(self._decode({0: prefix[len(held) :]}))
+        rows: list[list[int]] = [[] for _ in tree.tokens]
+        for row, path in enumerate(tree.paths):
+            for place in path:
+                rows[place].append(row)
+        asked: dict[int, list[int]] = {}
+        for place, token in tree.asked:
+            asked.setdefault(place, []).append(token)
+        entries = [
+            _Entry(tree.tokens[place], len(prefix) + depth, rows[place], place in asked)
+            for place, depth in enumerate(tree.depths)
+        ]
+        found = {}
+        for place, logits in self._evaluate(entries):
+            top = logits.max()
+            total = top + np.log(np.exp(logits - top).sum())
+            found |= {(place, token): float(logits[token] - total) for token in asked[place]}
+        for row in range(len(tree.paths)):
+            self._drop(row)
+        return [found[pair] for pair in tree.asked]
+
     def _decode(self, feed: Feed) -> Iterator[tuple[int, Logits]]:
-        """The scores after each sequence's last token, which the next pass overwrites."""
+        """The scores after each sequence's last token."""
         entries = []
         for sequence, tokens in feed.items():
             start = llama_cpp.llama_memory_seq_pos_max(self._memory, sequence) + 1
             entries += [
-                (token, start + offset, sequence, offset == len(tokens) - 1)
+                _Entry(token, start + offset, [sequence], offset == len(tokens) - 1)
                 for offset, token in enumerate(tokens)
             ]
-        batch = self._batch
+        return ((entries[at].sequences[0], logits) for at, logits in self._evaluate(entries))
+
+    def _evaluate(self, entries: list[_Entry]) -> Iterator[tuple[int, Logits]]:
+        """The scores after each entry that wants them, which the next pass overwrites."""
+        batch, shape = self._batch, (self._model.vocabulary_size,)
         for first in range(0, len(entries), _TOKENS_A_PASS):
             part = entries[first : first + _TOKENS_A_PASS]
             batch.n_tokens = len(part)
             for at, entry in enumerate(part):
-                batch.token[at], batch.pos[at], batch.seq_id[at][0], batch.logits[at] = entry
-                batch.n_seq_id[at] = 1
+                batch.token[at], batch.pos[at], sequences, batch.logits[at] = entry
+                batch.n_seq_id[at] = len(sequences)
+                for n, sequence in enumerate(sequences):
+                    batch.seq_id[at][n] = sequence
             if code := llama_cpp.llama_decode(self._context, batch):
                 raise failure(f"decode (code {code})")
-            for at, (_, _, sequence, is_last) in enumerate(part):
-                if is_last:
+            for at, entry in enumerate(part):
+                if entry.wants_scores:
                     scores = llama_cpp.llama_get_logits_ith(self._context, at)
-                    yield sequence, np.ctypeslib.as_array(scores, (self._model.vocabulary_size,))
+                    yield first + at, np.ctypeslib.as_array(scores, shape)
 
     def _copy(self, source: int, target: int, length: int) -> None:
         llama_cpp.llama_memory_seq_cp(self._memory, source, target, 0, length)

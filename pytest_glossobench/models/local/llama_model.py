@@ -11,7 +11,7 @@ import llama_cpp
 from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from pytest_glossobench.models.local.chat import Codec
+from pytest_glossobench.models.local.chat import TODAY, Codec
 
 _ALL_LAYERS = 2**31 - 1
 _ERROR_LEVEL = 4
@@ -34,10 +34,11 @@ def failure(what: str) -> RuntimeError:
 
 
 class LlamaModel:
-    def __init__(self, path: Path, device: str) -> None:
+    def __init__(self, path: Path, device: str, vocabulary_only: bool = False) -> None:
         llama_cpp.llama_log_set(_keep_errors, ctypes.c_void_p(0))
         llama_cpp.llama_backend_init()
         options = llama_cpp.llama_model_default_params()
+        options.vocab_only = vocabulary_only
         options.n_gpu_layers = 0 if device == "cpu" else _ALL_LAYERS
         if gpu := device.partition(":")[2]:
             options.split_mode, options.main_gpu = llama_cpp.LLAMA_SPLIT_MODE_NONE, int(gpu)
@@ -68,8 +69,9 @@ class LlamaModel:
             return opening + text.removeprefix(opening)
 
         return Codec(
-            tokenize=self._tokens,
+            tokenize=self.tokenize,
             detokenize=self._text,
+            start_token=next((it for it in (start, end) if it >= 0), None),
             end_tokens={it for it in tokens if llama_cpp.llama_vocab_is_eog(vocabulary, it)},
             control_texts={
                 self._text([it])
@@ -80,7 +82,7 @@ class LlamaModel:
             render=render,
         )
 
-    def _tokens(self, text: str, add_special: bool) -> list[int]:
+    def tokenize(self, text: str, add_special: bool) -> list[int]:
         raw = text.encode()
         buffer = (llama_cpp.llama_token * (len(raw) + 8))()
         count = llama_cpp.llama_tokenize(
@@ -112,5 +114,6 @@ def _sandbox() -> ImmutableSandboxedEnvironment:
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
     sandbox.globals["raise_exception"] = refuse
+    sandbox.globals["strftime_now"] = TODAY.strftime
     sandbox.filters["tojson"] = lambda value, **_: json.dumps(value, ensure_ascii=False)
     return sandbox

@@ -24,7 +24,7 @@ def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
 class Group:
     prefix: list[int]
     members: list[int]
-    """Indices of prompts, each of which is longer than the prefix."""
+    """Indices of prompts, each of which is longer than the prefix, or empty."""
 
 
 def group_by_prefix(prompts: Sequence[list[int]]) -> list[Group]:
@@ -34,7 +34,7 @@ def group_by_prefix(prompts: Sequence[list[int]]) -> list[Group]:
     while pending:
         members = pending.pop()
         shared = [shared_length(prompts[a], prompts[b]) for a, b in pairwise(members)]
-        length = min([*shared, *(len(prompts[index]) - 1 for index in members)])
+        length = min([*shared, *(len(prompts[index][:-1]) for index in members)])
         staying: list[int] = []
         for branch, saving in _branches(members, shared, length):
             tail = max(len(prompts[index]) for index in branch) - length

@@ -12,6 +12,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from pytest_glossobench.models.local.scoring import Tree
+
 NAME = "glossobench_packed"
 _GROWTH = 32
 _FUSED = getattr(torch.ops.aten, "_scaled_dot_product_flash_attention_for_cpu", None)
@@ -94,10 +96,7 @@ class Step:
         """`query` and the result are shaped (tokens, heads, features)."""
         output, weight = self._attend_to_own(layer, query, new, scale)
         for prefix, span in self._groups:
-            if prefix.length:
-                shared, shared_weight = _attend(query[None, span], prefix.layers[layer], scale)
-                share = torch.sigmoid(shared_weight[0] - weight[span]).to(output.dtype)
-                output[span].lerp_(shared[0], share[..., None])
+            _add_prefix(output[span], weight[span], query[span], prefix, layer, scale)
         return output
 
     def _attend_to_own(
@@ -120,6 +119,38 @@ class Step:
         return output[self._row_in_span, self._offset], weight[self._row_in_span, self._offset]
 
 
+class TreeStep:
+    """One forward pass over a tree, in which a token sees the prefix and its own ancestors."""
+
+    def __init__(self, prefix: Prefix, tree: Tree, like: Tensor) -> None:
+        self._prefix = prefix
+        self.positions = prefix.length + torch.tensor(tree.depths, device=like.device)
+        on_path = torch.zeros(len(tree.paths), len(tree.tokens))
+        for row, path in enumerate(tree.paths):
+            on_path[row, path] = 1
+        hidden = (on_path.T @ on_path).tril().to(like.device) == 0
+        self._mask = like.new_zeros(hidden.shape).masked_fill(hidden, -torch.inf)[None, None]
+        self._masks: dict[int, Tensor] = {}
+
+    def attend(self, layer: int, query: Tensor, new: KeysAndValues, scale: float) -> Tensor:
+        fold = query.shape[1] // new[0].shape[1]
+        if fold not in self._masks:
+            self._masks[fold] = self._mask.repeat_interleave(fold, dim=2)
+        output, weight = _attend(query[None], new, scale, self._masks[fold])
+        _add_prefix(output[0], weight[0], query, self._prefix, layer, scale)
+        return output[0]
+
+
+def _add_prefix(
+    output: Tensor, weight: Tensor, query: Tensor, prefix: Prefix, layer: int, scale: float
+) -> None:
+    """Blend attention to the prefix into `output`, in place."""
+    if prefix.length:
+        shared, shared_weight = _attend(query[None], prefix.layers[layer], scale)
+        share = torch.sigmoid(shared_weight[0] - weight).to(output.dtype)
+        output.lerp_(shared[0], share[..., None])
+
+
 def _attend(
     query: Tensor, seen: KeysAndValues, scale: float, mask: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
@@ -133,7 +164,8 @@ def _attend(
     if _FUSED and query.is_cpu:
         output, weight = _FUSED(folded, keys, values, attn_mask=mask, scale=scale)
     else:
-        scores = ((folded * scale) @ keys.mT).float()
+        # In float32, as the fused kernel does: a 16-bit product is too coarse for the softmax.
+        scores = (folded.float() * scale) @ keys.float().mT
         scores = scores if mask is None else scores + mask
         output, weight = scores.softmax(-1).to(values.dtype) @ values, scores.logsumexp(-1)
     output, weight = (
@@ -149,7 +181,7 @@ def packed_attention(
     value: Tensor,
     attention_mask: Tensor | None,
     *,
-    packed_step: Step,
+    packed_step: Step | TreeStep,
     scaling: float | None = None,
     **options: Any,
 ) -> tuple[Tensor, None]:

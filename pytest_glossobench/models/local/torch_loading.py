@@ -1,7 +1,7 @@
 """Loads a transformers model, and picks the fastest engine that is right for it."""
 
 import gc
-import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,13 +9,14 @@ from typing import Any
 import torch
 import transformers
 
-from pytest_glossobench.models.local.chat import Codec
+from pytest_glossobench.models.local.chat import TODAY, Codec
 from pytest_glossobench.models.local.torch_packed import PackedEngine, may_pack
 from pytest_glossobench.models.local.torch_plain import PlainEngine
 from pytest_glossobench.models.local.weights import OnDisk, OnHub
 from pytest_glossobench.models.settings import ModelSettings
 
 _NO_LIMIT = 10**9
+_CLOCK = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 # These libraries' many objects never die, and every full collection would walk them all.
 gc.freeze()
@@ -26,21 +27,20 @@ def load_engine(
 ) -> PlainEngine:
     if threads:
         torch.set_num_threads(threads)
-    with _no_progress_bars():
-        tokenizer = _pretrained(transformers.AutoTokenizer, weights)
-        model = _model(weights, settings)
-        codec, size = _codec(tokenizer, model), _context_size(tokenizer, model.config)
-        start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+    with no_progress_bars():
+        tokenizer = load_tokenizer(weights)
+        model = load_model(weights, settings)
+        codec, size = _codec(tokenizer, model), context_size(tokenizer, model.config)
         if may_pack(model):
-            if packed := PackedEngine.verified(model, codec, size, start):
+            if packed := PackedEngine.verified(model, codec, size):
                 return packed
             del model  # the trial changed it
-            model = _model(weights, settings)
-    return PlainEngine(model, codec, size, start)
+            model = load_model(weights, settings)
+    return PlainEngine(model, codec, size)
 
 
 @contextmanager
-def _no_progress_bars() -> Iterator[None]:
+def no_progress_bars() -> Iterator[None]:
     bars: Any = transformers.logging
     shown = bars.is_progress_bar_enabled()
     bars.disable_progress_bar()
@@ -51,16 +51,20 @@ def _no_progress_bars() -> Iterator[None]:
             bars.enable_progress_bar()
 
 
-def _pretrained(loader: Any, weights: OnDisk | OnHub, **options: Any) -> Any:
+def pretrained(loader: Any, weights: OnDisk | OnHub, **options: Any) -> Any:
     options["trust_remote_code"] = False
     if isinstance(weights, OnDisk):
         return loader.from_pretrained(weights.path, **options)
     return loader.from_pretrained(weights.repo, revision=weights.revision, **options)
 
 
-def _model(weights: OnDisk | OnHub, settings: ModelSettings) -> Any:
-    config = _pretrained(transformers.AutoConfig, weights)
-    loader = (
+def load_tokenizer(weights: OnDisk | OnHub) -> Any:
+    return pretrained(transformers.AutoTokenizer, weights)
+
+
+def load_model(weights: OnDisk | OnHub, settings: ModelSettings, loader: Any = None) -> Any:
+    config = pretrained(transformers.AutoConfig, weights)
+    loader = loader or (
         transformers.AutoModelForSeq2SeqLM
         if config.is_encoder_decoder
         else transformers.AutoModelForCausalLM
@@ -74,9 +78,9 @@ def _model(weights: OnDisk | OnHub, settings: ModelSettings) -> Any:
     options = {"dtype": dtype, "use_safetensors": True, "output_loading_info": True}
     # Attention is named, because a config may otherwise name a kernel to download and run.
     try:
-        model, report = _pretrained(loader, weights, attn_implementation="sdpa", **options)
+        model, report = pretrained(loader, weights, attn_implementation="sdpa", **options)
     except ValueError:
-        model, report = _pretrained(loader, weights, attn_implementation="eager", **options)
+        model, report = pretrained(loader, weights, attn_implementation="eager", **options)
     if missing := report["missing_keys"]:
         raise ValueError(f"its files lack {min(missing)}, which would be filled in at random")
     return model.to(device).eval().requires_grad_(False)
@@ -85,20 +89,25 @@ def _model(weights: OnDisk | OnHub, settings: ModelSettings) -> Any:
 def _codec(tokenizer: Any, model: Any) -> Codec:
     ends = model.generation_config.eos_token_id
     controls = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
+    start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+    template = tokenizer.get_chat_template() if tokenizer.chat_template else ""
+    # transformers lets no function into a template, so the date is written into its source.
+    template = _CLOCK.sub(lambda call: call[1] + TODAY.strftime(call[2]) + call[1], template)
     return Codec(
         tokenize=lambda text, special: tokenizer.encode(
             text, add_special_tokens=special, verbose=False
         ),
         detokenize=lambda tokens: tokenizer.decode(tokens, clean_up_tokenization_spaces=False),
+        start_token=start,
         end_tokens={tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None},
         control_texts={*controls, *tokenizer.all_special_tokens},
-        template=json.dumps(tokenizer.chat_template) if tokenizer.chat_template else "",
+        template=template,
         render=lambda chat, values: tokenizer.apply_chat_template(
-            chat, tokenize=False, add_generation_prompt=True, **values
+            chat, chat_template=template, tokenize=False, add_generation_prompt=True, **values
         ),
     )
 
 
-def _context_size(tokenizer: Any, config: Any) -> int:
+def context_size(tokenizer: Any, config: Any) -> int:
     positions = getattr(config.get_text_config(), "max_position_embeddings", None)
     return int(positions or min(tokenizer.model_max_length, _NO_LIMIT))

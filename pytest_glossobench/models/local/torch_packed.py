@@ -11,11 +11,13 @@ from pytest_glossobench.models.local.chat import Codec
 from pytest_glossobench.models.local.completion import Completion
 from pytest_glossobench.models.local.guesses import RepeatPredictor
 from pytest_glossobench.models.local.prefixes import Group, PrefixStore, group_by_prefix
+from pytest_glossobench.models.local.scoring import Candidates, Scores, Tree, score_as_trees
 from pytest_glossobench.models.local.torch_attention import (
     NAME,
     Prefix,
     Rows,
     Step,
+    TreeStep,
     packed_attention,
 )
 from pytest_glossobench.models.local.torch_linear import repack_linear_layers
@@ -40,8 +42,8 @@ def may_pack(model: Any) -> bool:
 
 
 class PackedEngine(PlainEngine):
-    def __init__(self, model: Any, codec: Codec, context_size: int, start_token: int | None):
-        super().__init__(model, codec, context_size, start_token)
+    def __init__(self, model: Any, codec: Codec, context_size: int):
+        super().__init__(model, codec, context_size)
         self.rows = _MOST_ROWS
         self._store: PrefixStore[Prefix] = PrefixStore()
         self._like = torch.empty(0, dtype=model.dtype, device=model.device)
@@ -50,13 +52,11 @@ class PackedEngine(PlainEngine):
         self._bytes_a_token = 1
 
     @classmethod
-    def verified(
-        cls, model: Any, codec: Codec, context_size: int, start_token: int | None
-    ) -> Self | None:
+    def verified(cls, model: Any, codec: Codec, context_size: int) -> Self | None:
         """The engine, if on a trial it gives the scores that the model gave before packing."""
-        engine = cls(model, codec, context_size, start_token)
+        engine = cls(model, codec, context_size)
         tokens = list(range(10, 22))
-        expected = PlainEngine._logits(engine, tokens)[-1].float()
+        expected = model(engine._tensor([tokens]), use_cache=False).logits[0, -1].float()
         try:
             model.set_attn_implementation(NAME)
             repack_linear_layers(model)
@@ -154,11 +154,21 @@ class PackedEngine(PlainEngine):
         logits: torch.Tensor = self.model(**self._inputs(rows, feed), logits_to_keep=lasts).logits
         return logits[0]
 
+    def _score(self, requests: Sequence[Candidates]) -> Iterator[tuple[int, Scores]]:
+        return score_as_trees(requests, self._logprobs, most_paths=4 * self.rows)
+
     @torch.inference_mode()
-    def _logits(self, tokens: list[int]) -> torch.Tensor:
-        inputs = self._inputs(Rows([Prefix()], capacity=len(tokens)), {0: tokens})
-        logits: torch.Tensor = self.model(**inputs).logits
-        return logits[0]
+    def _logprobs(self, prefix: list[int], tree: Tree) -> list[float]:
+        step = TreeStep(self._prefix(prefix), tree, self._like)
+        rows = {place: row for row, place in enumerate(dict(tree.asked))}
+        logits = self.model(
+            input_ids=self._tensor([tree.tokens]),
+            position_ids=step.positions[None],
+            use_cache=False,
+            packed_step=step,
+            logits_to_keep=self._tensor(list(rows)),
+        ).logits[0]
+        return self._picked(logits, [(rows[place], token) for place, token in tree.asked])
 
     def _inputs(self, rows: Rows, feed: Mapping[int, list[int]]) -> dict[str, Any]:
         step = Step(rows, feed, self._like)

@@ -1,23 +1,23 @@
 """The engine that suits every architecture: transformers' own `generate`."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 import transformers
 
-from pytest_glossobench.models.backend import Unavailable, context_error
+from pytest_glossobench.models.backend import Unavailable
 from pytest_glossobench.models.local.chat import Codec
 from pytest_glossobench.models.local.completion import Completion
-from pytest_glossobench.models.request import NoAnswer
+from pytest_glossobench.models.local.scoring import Candidates, Scores, Tree, score_as_trees
 
 
 class PlainEngine:
-    def __init__(self, model: Any, codec: Codec, context_size: int, start_token: int | None):
+    def __init__(self, model: Any, codec: Codec, context_size: int):
         self.model = model
         self.codec = codec
         self.context_size = context_size
-        self.start_token = start_token
         # Padded batches gain nothing on a CPU.
         self.rows = 1 if model.device.type == "cpu" else 16
         self._end = min(codec.end_tokens, default=0)
@@ -29,26 +29,22 @@ class PlainEngine:
         )
 
     def run(self, completions: Sequence[Completion]) -> Iterator[int]:
-        try:
+        with self._minding_memory(len(completions)):
             yield from self._run(completions)
+
+    def score(self, requests: Sequence[Candidates]) -> Iterator[tuple[int, Scores]]:
+        with self._minding_memory(len(requests)):
+            yield from self._score(requests)
+
+    @contextmanager
+    def _minding_memory(self, rows: int) -> Iterator[None]:
+        try:
+            yield
         except (RuntimeError, MemoryError) as error:
             # The caller tries the unfinished requests again, in halves.
             if isinstance(error, MemoryError) or "memory" in str(error).lower():
-                self._use_less_memory(len(completions))
+                self._use_less_memory(rows)
             raise
-
-    def likelihood(self, text: str, start_token: bool) -> tuple[float, int]:
-        if self.model.config.is_encoder_decoder:
-            raise Unavailable("an encoder-decoder model cannot score text")
-        start = [self.start_token] if start_token and self.start_token is not None else []
-        tokens = start + self.codec.tokenize(text, False)
-        if len(tokens) < 2:
-            return 0.0, 0
-        if overflow := context_error(len(tokens), 0, self.context_size):
-            raise NoAnswer("context", overflow.error)
-        logits = self._logits(tokens[:-1]).float()
-        loss = torch.nn.functional.cross_entropy(logits, self._tensor(tokens[1:]), reduction="sum")
-        return -float(loss), len(tokens) - 1
 
     def _use_less_memory(self, failed_rows: int) -> None:
         self.rows = max(1, min(self.rows, failed_rows) // 2)
@@ -56,10 +52,35 @@ class PlainEngine:
     def _tensor(self, values: Sequence[object]) -> torch.Tensor:
         return torch.tensor(values, dtype=torch.long, device=self.model.device)
 
+    def _score(self, requests: Sequence[Candidates]) -> Iterator[tuple[int, Scores]]:
+        if not self.model.config.is_encoder_decoder:
+            return score_as_trees(requests, self._logprobs, most_paths=1)
+        if not all(it.prompt for it in requests):
+            raise Unavailable("an encoder-decoder model cannot score text on its own")
+        return enumerate(map(self._decoder_scores, requests))
+
     @torch.inference_mode()
-    def _logits(self, tokens: list[int]) -> torch.Tensor:
-        logits: torch.Tensor = self.model(self._tensor([tokens]), use_cache=False).logits[0]
-        return logits
+    def _logprobs(self, prefix: list[int], tree: Tree) -> list[float]:
+        inputs = {"input_ids": self._tensor([prefix + tree.tokens]), "use_cache": False}
+        logits = self.model(**inputs, logits_to_keep=len(tree.asked)).logits[0]
+        return self._picked(logits[-len(tree.asked) :], list(enumerate(it for _, it in tree.asked)))
+
+    @torch.inference_mode()
+    def _decoder_scores(self, request: Candidates) -> Scores:
+        encoded = self.model.get_encoder()(input_ids=self._tensor([request.prompt]))
+        found = []
+        for tokens in request.continuations:
+            labels = self._tensor([[*request.opening, *tokens, self._end]])
+            logits = self.model(encoder_outputs=encoded, labels=labels).logits[0]
+            asked = list(enumerate(tokens, len(request.opening)))
+            found.append((sum(self._picked(logits, asked), 0.0), len(tokens)))
+        return found
+
+    def _picked(self, logits: torch.Tensor, asked: Sequence[tuple[int, int]]) -> list[float]:
+        """The log-probability at each row and token."""
+        rows, tokens = self._tensor(asked).view(-1, 2).T
+        picked: list[float] = logits.log_softmax(-1, dtype=torch.float32)[rows, tokens].tolist()
+        return picked
 
     def _run(self, completions: Sequence[Completion]) -> Iterator[int]:
         order = sorted(range(len(completions)), key=lambda index: len(completions[index].prompt))
