@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pytest_glossobench.core.blocks import Block
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.core.study import MadeLanguages
 from pytest_glossobench.language.cases import Case
 from pytest_glossobench.language.config import Control
 from pytest_glossobench.language.fields import ConfigSection
@@ -94,6 +95,8 @@ class Mode(ABC, Generic[CaseT, AnswerT]):
     in_preset: ClassVar[bool] = False
     """Whether `preset: local` names it in `also`."""
     part_of_ms: ClassVar[bool] = False
+    sees_meaning: ClassVar[bool] = False
+    """Whether its score falls when a message says something other than its meaning."""
     graded: ClassVar[bool] = False
     """Whether its answers are readings that people can grade."""
     shows_details: ClassVar[bool] = False
@@ -142,6 +145,15 @@ class Mode(ABC, Generic[CaseT, AnswerT]):
         """For the chance control: the answer's score on another case's gold. None opts out."""
         return None
 
+    def free_controls(self, case: CaseT, outcome: Outcome) -> Mapping[str, float]:
+        """What the case earns with no model, by control. A `chance` here replaces the usual one."""
+        return {}
+
+    @property
+    def remedy(self) -> str:
+        """What to do when its reader cannot see the language."""
+        return "Name a stronger reader or, for a small one, set `preset: local`"
+
     @property
     def settles(self) -> bool:
         """Whether a case's score depends on the other cases' answers."""
@@ -179,6 +191,15 @@ class Mode(ABC, Generic[CaseT, AnswerT]):
     def pairing_key(self, case: CaseT) -> Hashable:
         """What the case asks. Two runs are compared on the cases whose keys are equal."""
         return case.id
+
+    def made_languages(self, records: Sequence[Record]) -> MadeLanguages | None:
+        """The languages that its cases made, if any. The run is then a study of them."""
+        return None
+
+    @classmethod
+    def files(cls, run: Run) -> Mapping[str, str]:
+        """Further files for the folder of a run in which it ran, by name."""
+        return {}
 
     @classmethod
     def report(cls, runs: Sequence[Run]) -> Sequence[Block]:

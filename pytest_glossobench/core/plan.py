@@ -1,6 +1,7 @@
 """What a language and a line-up of models will run: each mode, with its controls and repeats."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pytest_glossobench.core.mode import AnyMode, Setup
@@ -8,8 +9,10 @@ from pytest_glossobench.core.outcome import Outcome, Record
 from pytest_glossobench.core.play import Unrecorded
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
-from pytest_glossobench.language.cases import Case
-from pytest_glossobench.language.language import PRIMER
+from pytest_glossobench.language.cases import Case, Row
+from pytest_glossobench.language.config import StudyConfig
+from pytest_glossobench.language.language import PRIMER, Language
+from pytest_glossobench.language.study import GroupKey, languages_of
 from pytest_glossobench.templating import Prompts
 
 
@@ -27,6 +30,13 @@ class Trial:
             *(type(mode)(replace(setup, control=name)) for name in controls),
             *(type(mode)(replace(setup, repeat=repeat)) for repeat in seeds),
         ]
+
+    def variants_for(self, case: Case) -> Sequence[AnyMode]:
+        """The mode itself, then its controls and repeats, as they take this case."""
+        return self.variants
+
+    def pairing_key(self, case: Case) -> Hashable:
+        return self.mode.pairing_key(case)
 
     def record(self, case: Case, outcome_of: Callable[[AnyMode], Outcome]) -> Record:
         own = Record(
@@ -64,6 +74,52 @@ class Trial:
         )
 
 
+class StudyTrial(Trial):
+    """A mode that runs on each language of a study, as if that were the only one."""
+
+    def __init__(self, parts: Mapping[GroupKey, Trial], study: StudyConfig) -> None:
+        first = next(iter(parts.values()))
+        self.mode, self.variants = first.mode, first.variants
+        self.parts, self._study = parts, study
+        self.cases = {id: case for part in parts.values() for id, case in part.cases.items()}
+        self._keys = {id: key for key, part in parts.items() for id in part.cases}
+
+    def variants_for(self, case: Case) -> Sequence[AnyMode]:
+        return self.parts[self._keys[case.id]].variants
+
+    def pairing_key(self, case: Case) -> Hashable:
+        return (key := self._keys[case.id]), self.parts[key].pairing_key(case)
+
+    def record(self, case: Case, outcome_of: Callable[[AnyMode], Outcome]) -> Record:
+        key = self._keys[case.id]
+        record = self.parts[key].record(case, outcome_of)
+        if not self._study.unit:
+            return record
+        return record.model_copy(update={"cluster": self._study.unit_of(key)})
+
+    def settle(self, records: Sequence[Record]) -> list[Record]:
+        groups = self._grouped(records).items()
+        return [record for key, own in groups for record in self.parts[key].settle(own)]
+
+    def by_group(self, records: Iterable[Record]) -> dict[GroupKey, list[Record]]:
+        """Each language's records, clustered as they would be in a run of its own."""
+        return {
+            key: [
+                it.model_copy(
+                    update={"cluster": self.parts[key].mode.cluster_of(self.cases[it.id])}
+                )
+                for it in own
+            ]
+            for key, own in self._grouped(records).items()
+        }
+
+    def _grouped(self, records: Iterable[Record]) -> dict[GroupKey, list[Record]]:
+        groups = defaultdict(list)
+        for record in records:
+            groups[self._keys[record.id]].append(record)
+        return groups
+
+
 def part_of(record: Record, variant: AnyMode) -> Outcome:
     """The outcome, within a record, of the mode itself or of one control or repeat."""
     control, repeat = variant.setup.control, variant.setup.repeat
@@ -80,6 +136,8 @@ class Plan:
     skipped: dict[str, str]
     unasked: tuple[str, ...]
     """Those of the skipped for which the language has nothing."""
+    languages: Mapping[GroupKey, Language]
+    """Those of a study."""
 
     @property
     def templates(self) -> dict[str, str]:
@@ -97,16 +155,52 @@ def setup_of(run: Run) -> Setup:
 
 
 def plan_for(setup: Setup, only: Container[str] | None = None) -> Plan:
-    trials, skipped = {}, {}
-    unasked = []
+    trials: dict[str, Trial] = {}
+    skipped, unasked = {}, []
+    config = setup.language.config
+    languages = languages_of(setup.language) if config.study else {}
     for name, mode_class in all_modes().items():
-        unwanted = mode_class.optional and name not in setup.language.config.also
+        unwanted = mode_class.optional and name not in config.also
         if unwanted or (only is not None and name not in only):
             continue
         mode = mode_class(setup)
-        if reason := mode.skip_reason():
+        parts, reason = _parts(mode, languages)
+        if parts and config.study:
+            trials[name] = StudyTrial(parts, config.study)
+        elif reason := mode.skip_reason() or reason:
             skipped[name] = reason
             unasked += [] if mode.asked_for else [name]
         else:
             trials[name] = Trial(mode)
-    return Plan(setup, trials, skipped, tuple(unasked))
+    return Plan(setup, trials, skipped, tuple(unasked), languages)
+
+
+def pairing_keys(run: Run, name: str) -> dict[str, Hashable]:
+    """What each case of a mode asks, by id. Without the mode's package there are none."""
+    if name not in all_modes() or name not in run.scorecard.axes:
+        return {}
+    mode = all_modes()[name](setup_of(run))
+    study = run.language.config.study
+    parts = _parts(mode, languages_of(run.language))[0] if study else {}
+    trial = StudyTrial(parts, study) if parts and study else Trial(mode)
+    return {id: trial.pairing_key(case) for id, case in trial.cases.items()}
+
+
+def _parts(
+    whole: AnyMode, languages: Mapping[GroupKey, Language]
+) -> tuple[dict[GroupKey, Trial], str | None]:
+    """A trial for each language that it can run on; none for a mode that tests no rows.
+
+    With none comes the reason, if the mode could only run by pooling the languages.
+    """
+    parts, reason = {}, None
+    for key, language in languages.items():
+        mode = type(whole)(replace(whole.setup, language=language))
+        if not (reason := mode.skip_reason()):
+            parts[key] = Trial(mode)
+            if parts[key].cases.keys().isdisjoint(row.id for row in language.rows):
+                return {}, None
+    if parts:
+        return parts, None
+    pools = reason and not whole.skip_reason() and any(isinstance(it, Row) for it in whole.cases())
+    return {}, reason if pools else None

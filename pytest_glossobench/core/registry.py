@@ -15,7 +15,7 @@ from pytest_glossobench.core.mode import AnyMode
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.language.config import Config, Gates
 from pytest_glossobench.language.explain import suggestion
-from pytest_glossobench.language.fields import as_keyword
+from pytest_glossobench.language.fields import as_keyword, as_list
 from pytest_glossobench.language.language import PRIMER, STORED
 
 _PACKAGE = "pytest_glossobench"
@@ -58,12 +58,18 @@ class _CheckedConfig(Config):
 
     @model_validator(mode="before")
     @classmethod
-    def _with_preset(cls, values: Any) -> Any:
-        if not isinstance(values, dict) or as_keyword(values.get("preset")) != "local":
+    def _with_implied_keys(cls, values: Any, info: ValidationInfo) -> Any:
+        """Those of the preset. To give an optional mode its settings is also to ask for it."""
+        if not isinstance(values, dict) or info.context == STORED:
             return values
-        also = [name for name, mode in built_in_modes().items() if mode.in_preset]
         given = {key: value for key, value in values.items() if value is not None}
-        return values | {"lookup": True, "learner": "builtin", "also": also} | given
+        if as_keyword(given.get("preset")) == "local":
+            also = [name for name, mode in built_in_modes().items() if mode.in_preset]
+            given = {"lookup": True, "learner": "builtin", "also": also} | given
+        asked = [name for name, mode in all_modes().items() if mode.optional and name in given]
+        if asked and given.get("also") != []:
+            given["also"] = [*as_list(given.get("also", [])), *asked]
+        return values | given
 
     @field_validator("also")
     @classmethod

@@ -1,18 +1,25 @@
 """The shape of `scorecard.json`, and of a run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from html import escape
 from pathlib import Path
 from typing import Literal
 
 from pydantic import JsonValue
 
 from pytest_glossobench.core.outcome import Estimate, Record, Summary
+from pytest_glossobench.core.study import Study
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.language import Language
 
 SCHEMA_VERSION = 2
 
 Extent = Literal["whole", "filtered", "cut", "interrupted"]
+_CASE_FIELDS = (
+    *("mode", "id", "category", "verdict", "error_kind", "score"),
+    *("reason", "message", "expected", "answer"),
+)
 
 
 class Hashes(Frozen):
@@ -61,6 +68,7 @@ class Scorecard(Frozen):
     unrankable_because: tuple[str, ...] = ()
     ms: float | None
     ms_ci: tuple[float, float] | None
+    ms_warnings: tuple[str, ...] = ()
     weights: dict[str, float]
     """The weight in `ms` of each of the five axes that ran."""
     control_ms: dict[str, Estimate] = {}
@@ -70,10 +78,17 @@ class Scorecard(Frozen):
     unasked: tuple[str, ...] = ()
     """Those of the skipped modes for which the language has nothing. Reports pass over them."""
     structure: dict[str, JsonValue]
+    study: Study | None = None
     notes: tuple[str, ...] = ()
     gates: tuple[GateResult, ...] = ()
     usage: Usage = Usage()
     provenance: Provenance
+
+    def further_scores(self) -> dict[str, tuple[float, tuple[float, float] | None, int | None]]:
+        found: dict[str, tuple[float, tuple[float, float] | None, int | None]] = {}
+        if self.ms is not None:
+            found["ms"] = self.ms, self.ms_ci, None
+        return found
 
     def skips_by_reason(self) -> dict[str, list[str]]:
         """The skipped modes that were asked for."""
@@ -85,14 +100,14 @@ class Scorecard(Frozen):
 
     def warnings(self) -> dict[str, list[str]]:
         """Each warning, with the modes that give it."""
-        found: dict[str, list[str]] = {}
+        found = {warning: ["ms"] for warning in self.ms_warnings}
         for name, summary in self.axes.items():
             for warning in summary.warnings:
                 found.setdefault(warning, []).append(name)
         return found
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Run:
     """Records are in the order of the modes, then of their cases."""
 
@@ -103,3 +118,43 @@ class Run:
     """Where it is stored, with any side files."""
     label: str = field(default="", compare=False)
     """What a report calls it."""
+
+    def rows(self, of: Literal["cases", "scores", "groups"] = "cases") -> list[dict[str, object]]:
+        """Flat rows, as `pandas.DataFrame` takes them: one a case, a score or a language."""
+        card = self.scorecard
+        if of == "cases":
+            return [{name: getattr(it, name) for name in _CASE_FIELDS} for it in self.records]
+        if of == "groups":
+            return card.study.rows() if card.study else []
+        if of != "scores":
+            raise ValueError(f"the rows are of 'cases', 'scores' or 'groups', not {of!r}")
+        found = {name: (it.score, it.ci, it.n) for name, it in card.axes.items()}
+        rows: list[dict[str, object]] = []
+        for name, (score, ci, n) in (found | card.further_scores()).items():
+            low, high = ci or (None, None)
+            controls = card.axes[name].controls if name in card.axes else {}
+            rows.append({"measure": name, "score": score, "ci_low": low, "ci_high": high, "n": n})
+            rows[-1] |= {control: estimate.score for control, estimate in controls.items()}
+        return rows
+
+    def __repr__(self) -> str:
+        card = self.scorecard
+        scores = "".join(f", {name} {it.score:.3f}" for name, it in card.axes.items())
+        return f"<Run {card.model_id} on {card.language}{scores}>"
+
+    def _repr_html_(self) -> str:
+        """For Jupyter."""
+        card, rows = self.scorecard, self.rows("scores")
+        columns = list(dict.fromkeys(name for row in rows for name in row))
+        lines = [_html_row("th", columns), *(_html_row("td", map(it.get, columns)) for it in rows)]
+        warnings = (f"{', '.join(names)}: {text}" for text, names in card.warnings().items())
+        remarks = "".join(f"<p>{escape(text)}</p>" for text in (*warnings, *card.notes))
+        caption = escape(f"{card.language}, {card.model_id}")
+        return f"<table><caption>{caption}</caption>{''.join(lines)}</table>{remarks}"
+
+
+def _html_row(tag: str, cells: Iterable[object]) -> str:
+    texts = (
+        f"{it:.3f}" if isinstance(it, float) else "" if it is None else str(it) for it in cells
+    )
+    return f"<tr>{''.join(f'<{tag}>{escape(text)}</{tag}>' for text in texts)}</tr>"

@@ -2,7 +2,7 @@
 
 import pkgutil
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +13,7 @@ from pydantic import (
     WrapValidator,
     field_serializer,
     field_validator,
+    model_validator,
 )
 
 from pytest_glossobench.language.fields import (
@@ -80,6 +81,8 @@ class Gates(ConfigSection):
     alpha: float = Field(default=0.05, gt=0, lt=1)
     max_flips: Count | None = None
     """How many cases that passed in the baseline may now fall short."""
+    max_missing: Share = 0.1
+    """The share of a mode's cases in the baseline that an unfiltered run may lack."""
 
 
 class SlotConfig(ConfigSection):
@@ -91,6 +94,28 @@ class StructureConfig(ConfigSection):
     correlation: Annotated[Literal["spearman", "pearson"], KEYWORD] = "spearman"
     symbols: Annotated[Literal["auto", "characters", "graphemes", "words"], KEYWORD] = "auto"
     slots: dict[str, SlotConfig] = {}
+
+
+class StudyConfig(ConfigSection):
+    by: Annotated[Names, Field(min_length=1), ONCE_EACH]
+    """The columns that split the corpus into languages."""
+    time: Name | None = None
+    """The one of them that puts the languages in order."""
+    unit: Name | None = None
+    """The one of them that names the independent replicate, such as a chain or a seed."""
+
+    @model_validator(mode="after")
+    def _among_by(self) -> Self:
+        for key, column in (("time", self.time), ("unit", self.unit)):
+            if column and column not in self.by:
+                raise ValueError(f"list the `{key}` column, {column}, under `by` too")
+        if self.time and self.time == self.unit:
+            raise ValueError("`time` and `unit` are different columns")
+        return self
+
+    def unit_of(self, key: tuple[str, ...]) -> str:
+        """The replicate that a language belongs to: all of its key but the time."""
+        return "/".join(it for name, it in zip(self.by, key, strict=True) if name != self.time)
 
 
 def _by_own_name(columns: Any) -> Any:
@@ -189,6 +214,8 @@ class Config(ConfigSection):
     """If given, only rows of these registers count towards `register_ms`."""
     register_weights: dict[_Register, Amount] = {"high": 0.50, "mid": 0.35, "low": 0.15}
     structure: StructureConfig = StructureConfig()
+    study: StudyConfig | None = None
+    """For a corpus that holds many languages."""
     budget: Budget = Budget()
     gates: Gates = Gates()
 

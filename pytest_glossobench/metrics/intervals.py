@@ -6,6 +6,7 @@ which have a closed form, so no random draw ties a published figure to a version
 """
 
 import math
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -63,18 +64,32 @@ def mean_interval(
 
 
 def joint_interval(
-    scores: Mapping[str, Scores], weights: Mapping[str, float], *, bounds: Bounds | None = UNIT
+    scores: Mapping[str, Scores],
+    weights: Mapping[str, float],
+    clusters: Mapping[str, str] | None = None,
+    *,
+    bounds: Bounds | None = UNIT,
+    within_axes: bool = False,
 ) -> Interval:
-    """For the weighted mean of the axes' means. A case is reweighted on all its axes at once."""
+    """For the weighted mean of the axes' means. A case is reweighted on all its axes at once.
+
+    `within_axes` keeps it inside the weighted means of the axes' own limits.
+    """
     axes = [axis for axis in sorted(scores) if weights.get(axis, 0) > 0]
-    if not axes or min(len(scores[axis]) for axis in axes) < 2:
+    groups = [group_by_cluster(scores[axis], clusters or {}) for axis in axes]
+    if not axes or min(map(len, groups)) < 2:
         return Interval(None, "none")
     if len(axes) == 1:
-        return mean_interval(scores[axes[0]], bounds=bounds)
+        return mean_interval(scores[axes[0]], clusters, bounds=bounds)
     total = math.fsum(weights[axis] for axis in axes)
     estimate = math.fsum(weights[axis] * mean(scores[axis].values()) for axis in axes) / total
-    parts = [(weights[axis] / total, group_by_cluster(scores[axis], {})) for axis in axes]
-    return Interval(_around(estimate, _bootstrap(parts, bounds), bounds), "joint bootstrap")
+    shares = [weights[axis] / total for axis in axes]
+    ci = _bootstrap(list(zip(shares, groups, strict=True)), bounds)
+    if within_axes:
+        own = [mean_interval(scores[axis], clusters, bounds=bounds).ci or ci for axis in axes]
+        low, high = (math.fsum(map(operator.mul, shares, ends)) for ends in zip(*own, strict=True))
+        bounds = low, high
+    return Interval(_around(estimate, ci, bounds), "joint bootstrap")
 
 
 def wilson(rate: float, n: int) -> tuple[float, float]:

@@ -51,7 +51,11 @@ def mean_difference(differences: Scores, clusters: Mapping[str, str] | None = No
     )
 
 
-def joint_difference(differences: Mapping[str, Scores], weights: Mapping[str, float]) -> Difference:
+def joint_difference(
+    differences: Mapping[str, Scores],
+    weights: Mapping[str, float],
+    clusters: Mapping[str, str] | None = None,
+) -> Difference:
     """Of the weighted mean over axes. A case's differences on all axes change sign together."""
     total = math.fsum(weights.values())
     shares: dict[str, float] = defaultdict(float)
@@ -63,15 +67,33 @@ def joint_difference(differences: Mapping[str, Scores], weights: Mapping[str, fl
             shares[case] += weight * difference
             residuals[case] += weight * (difference - centre)
     n, diff = len(shares), math.fsum(shares.values())
-    scaled = [n * residual for residual in residuals.values()]
+    scaled = {case: n * residual for case, residual in residuals.items()}
+    groups = list(group_by_cluster(scaled, clusters or {}).values())
     return Difference(
         n=n,
         diff=diff,
-        ci=joint_interval(differences, weights, bounds=_DIFFERENCE).ci,
-        p=_two_sided(n * share for share in shares.values()),
-        effect_size=_effect_size(diff, scaled),
-        mde=_MDE_FACTOR * standard_error([[value] for value in scaled]) if n > 1 else None,
+        ci=joint_interval(differences, weights, clusters, bounds=_DIFFERENCE).ci,
+        p=_two_sided(n * math.fsum(it) for it in group_by_cluster(shares, clusters or {}).values()),
+        effect_size=_effect_size(diff, scaled.values()),
+        mde=_MDE_FACTOR * standard_error(groups) if len(groups) > 1 else None,
     )
+
+
+def welch(a: Sequence[float], b: Sequence[float]) -> Difference:
+    """Of the means of two independent samples, of two or more each, by Welch's t-test."""
+    from scipy.special import stdtr, stdtrit
+
+    n, diff = len(a) + len(b), mean(a) - mean(b)
+    spread_a, spread_b = (standard_error([[value] for value in side]) ** 2 for side in (a, b))
+    error = math.sqrt(spread_a + spread_b)
+    if not round(error, DIGITS):
+        # With no spread t is undefined. This is the chance that a shuffle parts them as cleanly.
+        p = min(1.0, 2 / math.comb(n, len(a))) if round(diff, DIGITS) else 1.0
+        return Difference(n, diff, None, p, None, None)
+    degrees = error**4 / (spread_a**2 / (len(a) - 1) + spread_b**2 / (len(b) - 1))
+    half = float(stdtrit(degrees, 0.975)) * error
+    p = float(2 * stdtr(degrees, -abs(diff) / error))
+    return Difference(n, diff, (diff - half, diff + half), p, None, _MDE_FACTOR * error)
 
 
 def sign_flip_p(differences: Iterable[float]) -> float:

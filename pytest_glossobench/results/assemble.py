@@ -1,16 +1,18 @@
 """From records to a scorecard. Nothing here depends on the order in which the records came."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from pydantic import JsonValue
+
 from pytest_glossobench.core.outcome import Estimate, Outcome, Record, Summary
-from pytest_glossobench.core.plan import Plan
-from pytest_glossobench.core.registry import ms_axes
+from pytest_glossobench.core.plan import Plan, StudyTrial
+from pytest_glossobench.core.registry import all_modes, built_in_modes, ms_axes
 from pytest_glossobench.core.scorecard import Extent, Provenance, Run, Scorecard, Usage
-from pytest_glossobench.core.summary import summarize
-from pytest_glossobench.language.language import Language
-from pytest_glossobench.metrics.intervals import joint_interval, mean
+from pytest_glossobench.core.study import Study
+from pytest_glossobench.language.study import pooling_note
 from pytest_glossobench.results.structure import measure_structure
+from pytest_glossobench.results.study import ScoredStudy
+from pytest_glossobench.results.summaries import ByMode, Summaries, by_register
 
 _NOT_RUN: dict[Extent, str] = {
     "filtered": "not selected",
@@ -30,17 +32,11 @@ def assemble(
     language = plan.setup.language
     by_mode = _settled(plan, records)
     ordered = tuple(record for each in by_mode.values() for record in each)
-    axes = {name: summarize(plan.trials[name], each) for name, each in by_mode.items()}
-    modes = {name: plan.trials[name].mode for name in by_mode}
-    axes = {name: modes[name].relate(summary, axes) for name, summary in axes.items()}
-    notes = dict.fromkeys(
-        note for name, it in by_mode.items() for note in modes[name].run_notes(it)
-    )
-    weights = {name: mode.weight for name, mode in modes.items() if mode.part_of_ms}
-    ms = composite(((record, record) for record in ordered), weights)
-    english = composite(((r, r.controls["english"]) for r in ordered if _english(r)), weights)
-    own = (why for name, it in by_mode.items() for why in modes[name].objections(it))
-    objections = (*_objections(extent, axes, ordered), *dict.fromkeys(own))
+    scores, structure, study = _figures(plan, by_mode)
+    axes, weights, ms, english = scores.axes, scores.weights, scores.ms, scores.english
+    axes = {name: axes[name] for name in by_mode}
+    objections = (*_objections(extent, axes, ordered), *scores.objections)
+    pooling = filter(None, [pooling_note(language)])
     scorecard = Scorecard(
         bench_version=language.config.bench_version,
         language=language.id,
@@ -51,18 +47,34 @@ def assemble(
         unrankable_because=objections,
         ms=ms.score if ms else None,
         ms_ci=ms.ci if ms else None,
+        ms_warnings=_blind_spot(weights),
         weights=weights,
         control_ms={"english": english} if english else {},
         register_ms=by_register(language, ordered, weights),
         axes=axes,
         skipped=plan.skipped | {name: _NOT_RUN[extent] for name in plan.trials if name not in axes},
         unasked=plan.unasked,
-        structure=measure_structure(language, _written(plan, by_mode)),
-        notes=(*notes, *_english_verdict(ms, english)),
+        structure=structure,
+        study=study,
+        notes=(*pooling, *scores.notes, *_model_notes(provenance), *_english_verdict(ms, english)),
         usage=_usage(ordered),
         provenance=provenance,
     )
     return Run(scorecard, ordered, language.replace(templates=plan.templates))
+
+
+def _figures(plan: Plan, by_mode: ByMode) -> tuple[Summaries, dict[str, JsonValue], Study | None]:
+    language = plan.setup.language
+    trials = plan.trials
+    whole = {name: it for name, it in by_mode.items() if not isinstance(trials[name], StudyTrial)}
+    scores = Summaries.of(trials, whole, language.scoring_version)
+    if plan.languages:
+        scored = ScoredStudy.of_corpus(plan, by_mode)
+        return scored.summaries(scores), scored.structure(), scored.study()
+    structure = measure_structure(language, scores.written if plan.setup.has_writer else None)
+    made = (trials[name].mode.made_languages(records) for name, records in by_mode.items())
+    first = next(filter(None, made), None)
+    return scores, structure, first and ScoredStudy.of_made(first).study()
 
 
 def outcomes_of(record: Record) -> tuple[Outcome, ...]:
@@ -71,10 +83,6 @@ def outcomes_of(record: Record) -> tuple[Outcome, ...]:
 
 def had_outage(records: Iterable[Record]) -> bool:
     return any(each.error_kind == "backend" for record in records for each in outcomes_of(record))
-
-
-def _english(record: Record) -> bool:
-    return "english" in record.controls
 
 
 def _settled(plan: Plan, records: Iterable[Record]) -> dict[str, list[Record]]:
@@ -97,18 +105,30 @@ def _objections(
     return tuple(objections)
 
 
+def _blind_spot(weights: Mapping[str, float]) -> tuple[str, ...]:
+    modes, counted = built_in_modes(), [name for name, weight in weights.items() if weight]
+    known = any(mode.sees_meaning for mode in modes.values())
+    if not (counted and known) or any(all_modes()[name].sees_meaning for name in counted):
+        return ()
+    others = [name for name, mode in modes.items() if mode.optional and mode.sees_meaning]
+    return (
+        f"It covers only {', '.join(counted)}, which cannot see meaning: a message that is cut "
+        "short or false can score as well or better. Add a reader"
+        + (f", or add {' or '.join(others)} to `also`." if others else "."),
+    )
+
+
+def _model_notes(provenance: Provenance) -> list[str]:
+    found = (model.get("notes") for model in provenance.models.values())
+    return list(
+        dict.fromkeys(str(it) for notes in found if isinstance(notes, list) for it in notes)
+    )
+
+
 def _english_verdict(ms: Estimate | None, english: Estimate | None) -> tuple[str, ...]:
     if ms and english and english.score > ms.score:
         return (f"plain English has the higher ms: {english.score:.3f} against {ms.score:.3f}",)
     return ()
-
-
-def _written(plan: Plan, by_mode: Mapping[str, Sequence[Record]]) -> dict[str, str] | None:
-    """The writer's messages, by row."""
-    if not plan.setup.has_writer:
-        return None
-    found = (plan.trials[name].mode.written_messages(each) for name, each in by_mode.items())
-    return {id: message for messages in found for id, message in messages.items()}
 
 
 def _usage(records: Sequence[Record]) -> Usage:
@@ -118,53 +138,10 @@ def _usage(records: Sequence[Record]) -> Usage:
         for record in records
         for outcome in outcomes_of(record)
         for exchange in (*outcome.upstream, *outcome.exchanges)
+        if exchange.request.get("kind") != "count"  # A tokenizer answers those.
     }.values()
     return Usage(
         requests=len(exchanges),
         prompt_tokens=sum(exchange.prompt_tokens or 0 for exchange in exchanges),
         completion_tokens=sum(exchange.completion_tokens or 0 for exchange in exchanges),
     )
-
-
-Weights = Mapping[str, float]
-
-
-def composite(outcomes: Iterable[tuple[Record, Outcome]], weights: Weights) -> Estimate | None:
-    """Each pair is a case's record and the outcome that counts: its own, or a control's."""
-    scores: dict[str, dict[str, float]] = defaultdict(dict)
-    errors = 0
-    for record, outcome in outcomes:
-        if record.mode in weights:
-            scores[record.mode][record.id] = outcome.score
-            errors += outcome.verdict == "error"
-    score = _weighted({axis: mean(each.values()) for axis, each in scores.items()}, weights)
-    if score is None:
-        return None
-    rows = set().union(*scores.values())
-    return Estimate(score=score, ci=joint_interval(scores, weights).ci, n=len(rows), errors=errors)
-
-
-def by_register(
-    language: Language, records: Iterable[Record], weights: Weights
-) -> dict[str, float | None]:
-    config = language.config
-    register_of = {row.id: row.register_ for row in language.rows}
-    scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for record in records:
-        register = register_of.get(record.id) if record.mode in weights else None
-        if register and (config.registers is None or register in config.registers):
-            scores[register][record.mode].append(record.score)
-    figures = {
-        name: _weighted({axis: mean(each) for axis, each in scores[name].items()}, weights)
-        for name in dict.fromkeys(["high", "mid", "low", *sorted(scores)])
-    }
-    present = {name: score for name, score in figures.items() if score is not None}
-    return figures | {"composite": _weighted(present, config.register_weights)}
-
-
-def _weighted(scores: Mapping[str, float], weights: Weights) -> float | None:
-    """Weights are renormalised over the scores that are present."""
-    total = sum(weights.get(name, 0) for name in scores)
-    if not total:
-        return None
-    return sum(score * weights.get(name, 0) for name, score in scores.items()) / total
