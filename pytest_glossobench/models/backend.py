@@ -1,5 +1,7 @@
 """What a back end is, and what the pool lends it."""
 
+import math
+import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +13,7 @@ from pytest_glossobench.models.devices import WorkerShare
 from pytest_glossobench.models.request import (
     BaseRequest,
     ClassifyRequest,
+    CountRequest,
     Message,
     Reply,
     Request,
@@ -27,6 +30,14 @@ class Unavailable(GlossobenchError):
     """The model can answer nothing more in this run, so a smaller batch would not help."""
 
 
+class OutOfTime(Exception):
+    """The wall-clock budget is spent, and the cache does not hold the reply."""
+
+
+class AskAgain(Exception):
+    """The requests still unanswered now cost more, so the caps must allow them afresh."""
+
+
 @dataclass(frozen=True)
 class Context:
     """Where a model was named, and what it may use."""
@@ -41,6 +52,17 @@ class Context:
     """The share among this machine's workers, where a run spans several machines."""
     progress: Callable[[str], None] = lambda status: None
     loaded: dict[Hashable, Any] = field(default_factory=dict)
+    probed: dict[str, str] = field(default_factory=dict)
+    """What back ends found out by `probe`. Workers are given the controller's."""
+    tracebacks: dict[str, str] = field(default_factory=dict)
+    """By the error that the exception became. They hold paths, so no run stores them."""
+
+    def explain(self, error: BaseException, opening: str = "") -> str:
+        """An exception as one line, with its traceback kept for `-v`."""
+        line = opening + explain(error)
+        if not isinstance(error, GlossobenchError) or error.__cause__:
+            self.tracebacks[line] = "".join(traceback.format_exception(error))
+        return line
 
     def load_once(self, key: Hashable, name: str, load: Callable[[], T]) -> T:
         """Load weights, or fail to, once for all the models of a pool."""
@@ -49,7 +71,7 @@ class Context:
             try:
                 self.loaded[key] = load()
             except Exception as error:
-                self.loaded[key] = f"could not load {name}: {explain(error)}"
+                self.loaded[key] = self.explain(error, f"could not load {name}: ")
         if isinstance(self.loaded[key], str):
             raise Unavailable(self.loaded[key])
         weights: T = self.loaded[key]
@@ -66,6 +88,10 @@ class Backend(ABC):
     cacheable = True
     output_settings: tuple[str, ...] = ("temperature",)
     """The settings beside `thinking` that can change a reply."""
+    deadline = math.inf
+    """By `time.monotonic`. A back end that waits raises `OutOfTime` when it comes."""
+    is_tried = True
+    """Until it is, requests come one at a time, so that a bad key or setting costs only one."""
 
     def __init__(self, settings: ModelSettings, context: Context) -> None:
         self.settings = settings
@@ -94,8 +120,28 @@ class Backend(ABC):
     def classify(self, requests: Sequence[ClassifyRequest]) -> Iterator[tuple[int, Reply]]:
         raise NotImplementedError
 
+    def count(self, requests: Sequence[CountRequest]) -> Iterator[tuple[int, Reply]]:
+        raise NotImplementedError
+
+    def probe(self, free_only: bool) -> None:  # noqa: B027
+        """Settle `serves`, where that takes a look at the model."""
+
+    def cache_settings(self) -> dict[str, Any]:
+        """The settings by which the cache tells replies apart."""
+        return {name: getattr(self.settings, name) for name in ("thinking", *self.output_settings)}
+
+    def used_settings(self) -> dict[str, Any]:
+        """The same settings as they took effect. They are recorded after each batch."""
+        return self.cache_settings()
+
+    def output_limit(self, request: BaseRequest) -> int:
+        return output_limit(request, self.settings)
+
+    def try_again(self) -> None:  # noqa: B027
+        """Forget past failures."""
+
     def details(self) -> dict[str, Any]:
-        """What else to record about the model."""
+        """What else to record about the model. Sentences under `notes` are shown to the user."""
         return {}
 
     def missing_extra(self) -> Problem | None:

@@ -130,6 +130,9 @@ class ReplyCache(CacheFolder):
     def forget(self) -> None:
         self._memory.clear()
 
+    def forget_errors(self) -> None:
+        self._memory = {key: it for key, it in self._memory.items() if it.error_kind != "backend"}
+
     def claim(self, key: str) -> bool:
         """False if another process is asking for this key now."""
         return self._lock(key, "try")

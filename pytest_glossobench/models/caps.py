@@ -27,8 +27,14 @@ class Caps:
         self._reserved[key] = tokens
         return True
 
+    def refund(self, key: str) -> None:
+        if key in self._reserved:
+            self._requests += 1
+            self._tokens += self._reserved.pop(key)
+
     def charge(self, key: str, reply: Reply) -> None:
-        reserved = self._reserved.pop(key, 0)
+        if (reserved := self._reserved.pop(key, None)) is None:
+            return
         if reply.prompt_tokens is not None and reply.completion_tokens is not None:
             self._tokens += reserved - reply.prompt_tokens - reply.completion_tokens
 

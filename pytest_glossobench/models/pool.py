@@ -1,7 +1,7 @@
 """The models of one process."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -25,12 +25,16 @@ class ModelPool:
         progress: Callable[[str], None] | None = None,
         share: WorkerShare = (0, 1),
         on_machine: WorkerShare | None = None,
+        probed: Mapping[str, str] | None = None,
     ) -> None:
         self._trusted = trusted
+        self.probed = dict(probed or {})
+        """What `Model.probe` found, in plain types, for the pools of other workers."""
         self._context = Context(
             cache_dir,
             share=share,
             on_machine=on_machine,
+            probed=self.probed,
             progress=progress or (lambda status: None),
         )
         self._opened: dict[tuple[ModelSettings, Path | None], Model] = {}
@@ -61,6 +65,15 @@ class ModelPool:
             settings = ModelSettings(spec=_name_of(target), kind="python")
             self._adopted[id(target)] = Model(ObjectBackend(settings, self._context, target))
         return self._adopted[id(target)]
+
+    def traceback_of(self, error: str) -> str:
+        """Of the back end's exception behind a reply's error; empty if there was none."""
+        return self._context.tracebacks.get(error, "")
+
+    def forget_errors(self) -> None:
+        """Let the requests that failed be made again."""
+        for model in (*self._distinct.values(), *self._adopted.values()):
+            model.forget_errors()
 
     def close(self) -> None:
         for model in (*self._distinct.values(), *self._adopted.values()):

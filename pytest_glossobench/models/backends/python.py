@@ -52,7 +52,7 @@ class ObjectBackend(Backend):
                     raise TypeError(f"generate returned {type(output).__name__}, not text")
                 reply = Reply(output)
             except (Exception, SystemExit) as error:
-                reply = Reply(error_kind="backend", error=explain(error))
+                reply = Reply(error_kind="backend", error=self.context.explain(error))
             yield index, reply
 
     @cached_property
