@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,6 @@ from pytest_glossobench.errors import InputError, Problem, Source
 from pytest_glossobench.files.documents import (
     NOT_AN_OBJECT,
     FileRecord,
-    parse_json,
     scan_json_records,
 )
 from pytest_glossobench.files.tables import column_name, scan_table
@@ -22,18 +22,21 @@ from pytest_glossobench.language.fields import as_text
 from pytest_glossobench.language.findings import Findings
 from pytest_glossobench.language.langpack import is_langpack_table, scan_langpack_table
 from pytest_glossobench.language.locate import TABLES, data_files
-from pytest_glossobench.language.rows import RowReader, give_ids, label
+from pytest_glossobench.language.rows import RowReader, give_ids, label, no_meaning
+from pytest_glossobench.language.vectors import printed_list
 
 _TELLING_FIELDS = {"meaning", "ailang", "input", "english", "required", "amr", "expressions"}
 _METADATA = re.compile(r"meta(data)?|manifest|dataset_infos?|info|stats|state|config|.*[._]meta")
 _WHOLE = re.compile(r"(\d+\.0)?")
-_INTEGERS = re.compile(r"\[\s*(-?\d+\s*(,\s*-?\d+\s*)*)?\]")
 
 
 class CaseReader:
     """Gathers a language's cases, file by file."""
 
-    def __init__(self, findings: Findings, not_cases: Collection[Path] = ()) -> None:
+    def __init__(
+        self, findings: Findings, not_cases: Collection[Path] = (), eos: int | str | None = None
+    ) -> None:
+        self._eos = eos
         self._findings = findings
         self._done = {path.resolve() for path in not_cases}
         self._records: list[tuple[type[Case], dict[str, Any]]] = []
@@ -61,9 +64,9 @@ class CaseReader:
     ) -> None:
         self._done.add(path.resolve())
         fixed = {"split": split} if split else {}
-        rows = RowReader(columns or Columns(), self._findings)
+        rows = RowReader(columns or Columns(), self._findings, self._eos)
         with self._findings.collecting():
-            records, problems = _scan(path, rows.meaning_column, may_be_stray)
+            records, problems = _scan(path, rows, may_be_stray)
             if may_be_stray and not problems and _is_stray(path, records, rows.meaning_column):
                 self._findings.notes.append(f"{path.name} holds no cases, and was not read")
                 return
@@ -78,7 +81,12 @@ class CaseReader:
             rows.check_columns(Source(path))
 
     def cases(self) -> list[Case]:
-        give_ids([fields for kind, fields in self._records if kind is Row])
+        rows = [fields for kind, fields in self._records if kind is Row]
+        if any("meaning" in row for row in rows):
+            self._findings.errors += [
+                no_meaning(it["source"]) for it in rows if "meaning" not in it
+            ]
+        give_ids(rows)
         _label_twins([fields for kind, fields in self._records if kind is DecodeCase])
         cases = []
         for kind, fields in self._records:
@@ -91,13 +99,15 @@ class CaseReader:
 
 def _problems(error: ValidationError, kind: type[Case], fields: dict[str, Any]) -> list[Problem]:
     problems = explain(error, kind, lambda keys: fields["source"])
-    if kind is Row and fields["ref_nl"] is fields["meaning"]:  # the user wrote only one of them
+    if kind is Row and fields.get("ref_nl") is fields.get(
+        "meaning"
+    ):  # the user wrote only one of them
         return [problem for problem in problems if "'ref_nl'" not in problem.cause]
     return problems
 
 
 def _scan(
-    path: Path, meaning: str, may_be_stray: bool
+    path: Path, reader: RowReader, may_be_stray: bool
 ) -> tuple[Sequence[FileRecord], list[Problem]]:
     if is_langpack_table(path):
         return scan_langpack_table(path)
@@ -106,6 +116,7 @@ def _scan(
         plain_values = path.suffix == ".json" and all(p.cause == NOT_AN_OBJECT for p in problems)
         excused = may_be_stray and (plain_values or _METADATA.fullmatch(path.stem.lower()))
         return records, [] if excused and not records else problems
+    meaning = reader.meaning_column
     try:
         rows, problems = scan_table(path, [meaning])
     except InputError as error:
@@ -114,7 +125,13 @@ def _scan(
         [problem] = error.problems
         if not problem.cause.startswith("no header"):
             raise
-        remedy = "Rename the column, or name it in the config: `columns: {meaning: COLUMN}`"
+        with suppress(InputError):
+            rows, problems = scan_table(path, [reader.message_column])
+            return _restored(rows), problems
+        remedy = (
+            "If that line is data, add a header above it, as in `meaning,ailang`. "
+            "If not, rename the column or name it in the config: `columns: {meaning: COLUMN}`"
+        )
         if "'required'" in problem.cause.lower():
             remedy = "A table holds only corpus rows: write other cases as JSON or JSON Lines"
         raise InputError(Problem(problem.cause, remedy, problem.source)) from None
@@ -122,15 +139,15 @@ def _scan(
 
 
 def _restored(rows: Sequence[FileRecord]) -> Sequence[FileRecord]:
-    """Undo what a data frame does: an integer message becomes `[3, 1, 4]`, and the id 7, `7.0`."""
+    """Undo what a data frame does: a list becomes the text `[3, 1, 4]`, and the id 7, `7.0`."""
     if all(_WHOLE.fullmatch(row.get("id", "-")) for _, row in rows):
         for _, row in rows:
             row["id"] = row["id"].removesuffix(".0")
     for name in rows[0][1] if rows else ():
-        filled = [(source, row) for source, row in rows if row[name].strip()]
-        if all(_INTEGERS.fullmatch(row[name]) for _, row in filled):
-            for source, row in filled:
-                row[name] = parse_json(re.sub(r"\b0+(?=\d)", "", row[name]), source.path)
+        filled = [row for _, row in rows if row[name].strip()]
+        if all(printed_list(row[name]) is not None for row in filled):
+            for row in filled:
+                row[name] = printed_list(row[name])
     return rows
 
 

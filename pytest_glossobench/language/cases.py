@@ -1,5 +1,6 @@
 """The four kinds of case that a language's files can hold."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, JsonValue, StringConstraints, field_validator
@@ -40,11 +41,12 @@ class Case(Frozen):
 class Row(Case):
     """A meaning and, usually, its message in the language."""
 
-    meaning: _NotBlank
+    meaning: _NotBlank = ""
+    """Absent only where the whole corpus is messages with no meanings."""
     ailang: str | None = None
     """The message. One given as a list has its symbols joined by spaces."""
     symbols: tuple[str, ...] | None = None
-    ref_nl: _NotBlank
+    ref_nl: _NotBlank = ""
     """The meaning in plain English, against which length is measured."""
     meaning_slots: dict[str, JsonValue] = {}
     """The meaning as named values, which the reader must recover."""
@@ -111,6 +113,14 @@ class GraphCase(Case):
     """By language id: a supplied graph, which is scored with no model."""
     note: str | None = Field(default=None, exclude=True)
     """For people; no model sees it."""
+
+
+NO_MEANINGS = "the corpus has messages but no meanings"
+
+
+def lacks_meanings(rows: Sequence[Row]) -> bool:
+    """Either every row has a meaning, or none has."""
+    return bool(rows) and not rows[0].meaning
 
 
 def meaning_key(row: Row) -> str:

@@ -8,10 +8,17 @@ from typing import TypeVar
 
 from pytest_glossobench.errors import Problem, Source
 from pytest_glossobench.files.yaml_tree import YamlTree
-from pytest_glossobench.language.cases import Case, ConceptCase, GraphCase
+from pytest_glossobench.language.cases import (
+    NO_MEANINGS,
+    Case,
+    ConceptCase,
+    GraphCase,
+    lacks_meanings,
+)
 from pytest_glossobench.language.explain import nearest, suggestion
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.symbols import root_key
+from pytest_glossobench.language.vectors import padding_notes
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 from pytest_glossobench.metrics.amr import GraphError, parse_graph
 from pytest_glossobench.metrics.concepts import Text
@@ -34,6 +41,9 @@ def errors(language: Language, tree: YamlTree) -> Iterator[Problem]:
 def hints(language: Language) -> Iterator[str]:
     """What is allowed, but more often a slip."""
     rows = language.rows
+    yield from padding_notes(rows, language.config.eos)
+    if lacks_meanings(rows) and (others := ", ".join(map(repr, rows[0].metadata))):
+        yield f"{NO_MEANINGS}; if one of {others} holds them, write `columns: {{meaning: NAME}}`"
     if rows and not language.config.model and all(row.ailang is None for row in rows):
         yield "no row has an `ailang`: name its column under `columns`, or set a writer"
     for case in (*language.decode_cases, *language.round_trips):

@@ -176,7 +176,7 @@ class _Loader:
         return read_vocabulary(path, self.findings)
 
     def _case_reader(self, seeds: Path | None) -> CaseReader:
-        reader = CaseReader(self.findings, not_cases=self.files)
+        reader = CaseReader(self.findings, not_cases=self.files, eos=self.config.eos)
         if (folder := os.environ.get(CORPUS_VARIABLE)) is not None:
             self._read_override(reader, folder)
         else:

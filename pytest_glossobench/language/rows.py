@@ -15,10 +15,12 @@ from pytest_glossobench.language.config import Columns
 from pytest_glossobench.language.explain import nearest, suggestion
 from pytest_glossobench.language.fields import as_text
 from pytest_glossobench.language.findings import Findings
+from pytest_glossobench.language.vectors import attribute_slots, attribute_text, symbols_of
 
 _LABELS = ("id", "task", "register", "split", "license", "category")
 _MAPPINGS = ("meaning_slots", "success_keys")
 _FIELDS = ("meaning", "ailang", "ref_nl", *_LABELS, *_MAPPINGS)
+_LIKE_MEANING = ("meaning", "ref_nl", "english", "gloss", "translation", "sender_input")
 _NOT_WORD = re.compile(r"[^a-z0-9]+")
 
 
@@ -29,23 +31,30 @@ class _Layout:
     fields: dict[str, str]
     built: dict[str, dict[str, str]]
     others: list[str]
+    hides_meaning: bool
+    """Whether a key seems to hold the meaning under another name."""
 
 
 class RowReader:
     """Turns the records of one file into the fields of `Row`."""
 
-    def __init__(self, columns: Columns, findings: Findings) -> None:
+    def __init__(self, columns: Columns, findings: Findings, eos: int | str | None = None) -> None:
         written = columns.model_dump(by_alias=True, exclude_defaults=True)
         self._built: dict[str, dict[str, str]] = {
             name: written.pop(name) for name in _MAPPINGS if name in written
         }
         self._renamed: dict[str, str] = written
         self._findings = findings
+        self._eos = eos
         self._layouts: dict[tuple[str, ...], _Layout] = {}
 
     @property
     def meaning_column(self) -> str:
         return column_name(self._renamed.get("meaning", "meaning"))
+
+    @property
+    def message_column(self) -> str:
+        return column_name(self._renamed.get("ailang", "ailang"))
 
     def fields(self, record: dict[str, Any], source: Source) -> dict[str, Any]:
         keys = tuple(record)
@@ -53,9 +62,8 @@ class RowReader:
             keys, self._layout(keys, source)
         )
         fields = {name: record[key] for name, key in layout.fields.items()}
-        if "meaning" not in fields:
-            remedy = "Add it, or name its field in the config: `columns: {meaning: FIELD}`"
-            raise InputError(Problem("the row has no 'meaning'", remedy, source))
+        if "meaning" not in fields and ("ailang" not in fields or layout.hides_meaning):
+            raise InputError(no_meaning(source))
         for name, value in list(fields.items()):
             if (value := _value(name, value, source)) is None and name != "meaning":
                 del fields[name]
@@ -65,11 +73,15 @@ class RowReader:
             values = {slot: _cell(record[key]) for slot, key in columns.items()}
             fields[name] = {slot: value for slot, value in values.items() if value is not None}
         if isinstance(message := fields.get("ailang"), list):
-            fields["symbols"] = _symbols(message, source)
+            fields["symbols"] = _symbols(message, self._eos, source)
             fields["ailang"] = " ".join(fields["symbols"])
         if layout.others:
             fields["metadata"] = {key: record[key] for key in layout.others}
-        fields.setdefault("ref_nl", fields["meaning"])
+        if isinstance(values := fields.get("meaning", fields.get("meaning_slots")), list | dict):
+            fields = {"meaning_slots": _slots(values, source)} | fields
+            fields["meaning"] = attribute_text(values)
+        if "meaning" in fields:
+            fields.setdefault("ref_nl", fields["meaning"])
         return fields
 
     def check_columns(self, source: Source) -> None:
@@ -97,7 +109,13 @@ class RowReader:
                     f"{source.path.name}: {key!r} is only kept as metadata; "
                     f"perhaps you meant {meant!r}"
                 )
-        return _Layout(fields, built, others)
+        alike = any(nearest(column_name(key), _LIKE_MEANING, cutoff=0.8) for key in keys[:100])
+        return _Layout(fields, built, others, alike or "meaning" in self._renamed)
+
+
+def no_meaning(source: Source) -> Problem:
+    remedy = "Add it, or name its field in the config: `columns: {meaning: FIELD}`"
+    return Problem("the row has no 'meaning'", remedy, source)
 
 
 def _present(columns: dict[str, str], keys: dict[str, str]) -> dict[str, str]:
@@ -137,11 +155,20 @@ def _cell(value: Any) -> Any:
     return (value.strip() or None) if isinstance(value, str) else value
 
 
-def _symbols(message: list[Any], source: Source) -> tuple[str, ...]:
-    if not all(type(symbol) in (str, int) for symbol in message):
-        cause = "'ailang' is a list of something other than symbols or integers"
-        raise InputError(Problem(cause, "Give each message a row of its own", source))
-    return tuple(map(str, message))
+def _symbols(message: list[Any], eos: int | str | None, source: Source) -> tuple[str, ...]:
+    try:
+        return symbols_of(message, eos)
+    except ValueError as error:
+        remedy = "Give each message a row of its own, and save probabilities as their argmax"
+        raise InputError(Problem(f"'ailang' is {error}", remedy, source)) from None
+
+
+def _slots(values: list[Any] | dict[str, Any], source: Source) -> dict[str, Any]:
+    try:
+        return attribute_slots(values)
+    except ValueError as error:
+        remedy = "Write it as in [2, 0, 1], and save one-hot attributes as their argmax"
+        raise InputError(Problem(f"the meaning is {error}", remedy, source)) from None
 
 
 def give_ids(rows: Sequence[dict[str, Any]]) -> None:
@@ -153,7 +180,7 @@ def give_ids(rows: Sequence[dict[str, Any]]) -> None:
     by_meaning: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for row in rows:
         if "id" not in row:
-            by_meaning[str(row["meaning"])].append(row)
+            by_meaning[str(row.get("meaning", ""))].append(row)
     for meaning, alike in by_meaning.items():
         words = _NOT_WORD.sub("-", meaning[:32].lower()).strip("-") or "row"
         if alike[1:]:

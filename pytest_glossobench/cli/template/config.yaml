@@ -12,7 +12,10 @@ spec: spec.md
 
 # cases: [cases.jsonl]          # decode, round-trip and Smatch cases
 
-# With no model, compression and expressivity run and the other axes are skipped.
+# Made for a small model: the reader gets a dictionary, and a built-in learner does the learning.
+preset: local
+
+# With no model, the modes that need one are skipped.
 # decoder_model: HuggingFaceTB/SmolLM2-360M-Instruct    # the reader
 # model: HuggingFaceTB/SmolLM2-360M-Instruct            # a writer, to score what it writes
 

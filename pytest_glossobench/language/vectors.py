@@ -1,0 +1,79 @@
+"""Messages and meanings saved as lists, as agents in a signalling game leave them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from pytest_glossobench.language.cases import Row
+
+_NUMBER = r"-?\d{1,30}(?:\.\d*)?(?:e[+-]?\d\d?)?"
+_ITEM = rf"""{_NUMBER}|'[^'\\\n]*'|"[^"\\\n]*"|nan|None|null"""
+_LIST = re.compile(
+    rf"(?:(?:tensor|array)\()?\[\s*((?:(?:{_ITEM})(?:\s*,\s*|\s+|(?=\])))*)\](?:(?:,[^()]*)?\))?"
+)
+_ENOUGH_TO_TELL = 8
+
+
+def printed_list(cell: str) -> list[Any] | None:
+    """The list in a table's cell, as Python, JSON, NumPy or torch prints one."""
+    if not (found := _LIST.fullmatch(cell.strip())):
+        return None
+    return [_item(text) for text in re.findall(_ITEM, found[1])]
+
+
+def _item(text: str) -> Any:
+    if text in ("nan", "None", "null"):
+        return None
+    if text[0] in "'\"":
+        return text[1:-1]
+    return int(text) if text.lstrip("-").isdecimal() else float(text)
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def symbols_of(message: Sequence[Any], eos: int | str | None = None) -> tuple[str, ...]:
+    """The symbols before the first `eos`, less any nulls that pad them. Raises `ValueError`."""
+    symbols = [_whole(symbol) for symbol in message]
+    while symbols and symbols[-1] is None:
+        symbols.pop()
+    if not all(type(symbol) in (str, int) for symbol in symbols):
+        raise ValueError("a list of something other than symbols or integers")
+    said = tuple(map(str, symbols))
+    return said[: said.index(str(eos))] if eos is not None and str(eos) in said else said
+
+
+def attribute_slots(values: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
+    """A meaning's attribute values as slots. Raises `ValueError`."""
+    if not isinstance(values, Mapping):
+        values = {f"attribute_{number}": value for number, value in enumerate(values, 1)}
+    if any(isinstance(value, list | dict) for value in values.values()):
+        raise ValueError("nested, where each attribute should have one value")
+    return {name: _whole(value) for name, value in values.items() if value is not None}
+
+
+def attribute_text(values: Sequence[Any] | Mapping[str, Any]) -> str:
+    """What stands for the English of a meaning that is only attribute values."""
+    if not isinstance(values, Mapping):
+        return ", ".join("-" if value is None else str(_whole(value)) for value in values)
+    slots = attribute_slots(values)
+    return ", ".join(f"{name} {slots[name]}" for name in sorted(slots))
+
+
+def padding_notes(rows: Sequence[Row], eos: int | str | None) -> Iterator[str]:
+    """An end-of-message symbol that is scored as text blurs every measure."""
+    lists = [row.symbols for row in rows if row.symbols is not None]
+    if eos is not None:
+        if rows and not lists:
+            yield "`eos` has no effect, as no message is a list; write them as in [3, 1, 0]"
+    elif len(lists) >= _ENOUGH_TO_TELL and all(lists):
+        [(last, count)] = Counter(symbols[-1] for symbols in lists).most_common(1)
+        padded = sum(symbols[-2:] == (last, last) for symbols in lists)
+        one_length = len(set(map(len, lists))) == 1
+        if count == len(lists) or (one_length and 2 * count > len(lists) and 2 * padded >= count):
+            yield (
+                f"{count:,} of {len(lists):,} messages end in {last}, which is scored as text; "
+                f"if it ends or pads them, set `eos: {last}`"
+            )

@@ -1,0 +1,77 @@
+import pytest
+from support.folders import jsonl, refused, write_folder
+
+from pytest_glossobench.language.language import Language
+from pytest_glossobench.language.load import load_folder
+
+
+def load(tmp_path, name, content, keys=""):
+    config = f"language: x\ncorpus: {name}\n{keys}"
+    return load_folder(write_folder(tmp_path, {"config.yaml": config, name: content}))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "eos"),
+    [
+        ("a.jsonl", jsonl({"meaning": [2, 0], "ailang": [7, 4, 0, 9, 0]}), 0),
+        ("a.jsonl", jsonl({"meaning": [2.0, 0.0], "ailang": [7.0, 4.0, -1.0, -1.0]}), -1),
+        ("a.jsonl", jsonl({"meaning": [2, 0], "ailang": ["7", "4", "</s>", "<pad>"]}), "</s>"),
+        ("a.jsonl", jsonl({"meaning": [2, 0], "ailang": [7, 4, None, None]}), ""),
+        ("a.csv", 'meaning,ailang\n"[2, 0]","[7, 4, 0, 0]"', 0),
+        ("a.csv", "meaning,ailang\n[2. 0.],[ 7  4  0 12]", 0),
+        ("a.tsv", "meaning\tailang\ntensor([2., 0.])\ttensor([7, 4, 0], device='cuda:0')", 0),
+        ("a.tsv", "meaning\tailang\n[2, 0]\t['7', '4', '.']", "."),
+    ],
+)
+def test_every_way_to_save_an_interaction_gives_the_same_row(tmp_path, name, content, eos):
+    [row] = load(tmp_path, name, content, f"eos: {eos}").language.rows
+    assert (row.ailang, row.symbols, row.meaning) == ("7 4", ("7", "4"), "2, 0")
+    assert row.meaning_slots == {"attribute_1": 2, "attribute_2": 0}
+
+
+def test_a_message_that_starts_with_eos_is_blank(tmp_path):
+    loaded = load(tmp_path, "a.jsonl", jsonl({"meaning": [1], "ailang": [0, 5]}), "eos: 0")
+    assert loaded.language.rows[0].ailang == ""
+    assert "blank messages" in loaded.notes[0]
+
+
+def test_slots_alone_make_a_meaning(tmp_path):
+    table, keys = "size,hue,ailang\nbig,red,ka", "columns: {meaning_slots: [size, hue]}"
+    [built] = load(tmp_path, "a.csv", table, keys).language.rows
+    record = {"meaning": {"hue": "red", "size": "big"}, "ailang": "ka"}
+    [given] = load(tmp_path, "a.jsonl", jsonl(record)).language.rows
+    assert built.model_dump() == given.model_dump()
+    assert (built.meaning, built.meaning_slots) == ("hue red, size big", record["meaning"])
+
+
+def test_padding_without_eos_and_eos_without_lists_get_a_note(tmp_path):
+    padded = jsonl(*({"meaning": [n], "ailang": [n, *[n % 3] * 2, 0]} for n in range(1, 10)))
+    assert "set `eos: 0`" in load(tmp_path, "a.jsonl", padded).notes[0]
+    assert load(tmp_path, "a.jsonl", padded, "eos: 0").notes == ()
+    plain = jsonl(*({"meaning": [n], "ailang": [n // 3, n % 3]} for n in range(9)))
+    assert load(tmp_path, "a.jsonl", plain).notes == ()
+    assert "no effect" in load(tmp_path, "a.csv", "meaning,ailang\ngo,3 0", "eos: 0").notes[0]
+
+
+def test_messages_need_no_meanings_if_none_has_one(tmp_path):
+    loaded = load(tmp_path, "a.csv", "ailang,epoch\nka,1\nka,1\nmi,2")
+    assert [row.meaning for row in loaded.language.rows] == ["", "", ""]
+    assert "if one of 'epoch' holds them" in loaded.notes[0]
+    stored = Language.from_snapshot(loaded.language.snapshot())
+    assert [row.ailang for row in stored.rows] == ["ka", "ka", "mi"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("a.jsonl", jsonl({"meaning": "go", "ailang": "a"}, {"ailang": "b"}), "2: the row has no"),
+        ("a.csv", "English,ailang\ngo,a", "columns: {meaning: FIELD}"),
+        ("a.jsonl", jsonl({"meening": "go", "ailang": "a"}), "the row has no 'meaning'"),
+        ("a.jsonl", jsonl({"meaning": [[0, 1], [1, 0]], "ailang": "a"}), "argmax"),
+        ("a.jsonl", jsonl({"meaning": [1], "ailang": [0.2, 0.8]}), "argmax"),
+        ("a.csv", "go north,ka mi\ngo south,ka su", "add a header above it"),
+    ],
+)
+def test_what_cannot_be_a_row_is_named(tmp_path, name, content, said):
+    [problem] = refused(load, tmp_path, name, content)
+    assert said in problem
