@@ -13,7 +13,9 @@ from pytest_glossobench.models.request import NoAnswer, Reply, Request
 
 CUT_OFF = "cut off while reasoning: set thinking to on and raise thinking_tokens, or to off"
 
-_REASONING_OPENS = re.compile(r"<think(?:ing)?>|\[THINK\]|<\|channel\|>analysis")
+REASONING_OPENERS = ("<think>", "<thinking>", "[THINK]", "<|channel|>analysis")
+
+_REASONING_OPENS = re.compile("|".join(map(re.escape, REASONING_OPENERS)))
 _REASONING_CLOSES = re.compile(r"</think(?:ing)?>|\[/THINK\]|<\|channel\|>final<\|message\|>")
 _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*"?|[{}]', re.DOTALL)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*"?)|,\s*(?=[}\]])', re.DOTALL)

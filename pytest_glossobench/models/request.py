@@ -65,7 +65,10 @@ class Request(BaseRequest):
     seed: int = 0
     """Matters only to a model that samples."""
     grammar: str = ""
-    """In Lark's notation, for the whole answer. It binds a back end that serves `grammar`."""
+    """In Lark's notation, for the whole answer: `reply_start` is in it, and reasoning is not.
+
+    It binds a back end that serves `grammar`, and there takes the place of `json_keys`.
+    """
 
     @property
     def output_tokens(self) -> int:

@@ -27,6 +27,7 @@ def refuse():
 def codec(template=CHAT):
     return Codec(
         start_token=None,
+        read_vocabulary=lambda: None,
         tokenize=lambda text, special: list(b"^" * special + text.encode()),
         detokenize=lambda tokens: bytes(tokens).decode(errors="replace"),
         end_tokens={END},

@@ -15,7 +15,7 @@ from pytest_glossobench.models.devices import cpu_threads
 from pytest_glossobench.models.local.chat import Codec
 from pytest_glossobench.models.local.scoring import NOT_NUMBERS, Candidates, Scores, tokenized
 from pytest_glossobench.models.local.weights import OnDisk, OnHub
-from pytest_glossobench.models.request import CountRequest, Reply, Request, ScoreRequest
+from pytest_glossobench.models.request import CountRequest, NoAnswer, Reply, Request, ScoreRequest
 from pytest_glossobench.models.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Engine(Protocol):
 
 
 class LocalBackend(Backend):
-    serves = ("generate", "score", "count")
+    serves = ("generate", "score", "count", "grammar")
     extra: str
     modules: tuple[str, ...]
 
@@ -71,7 +71,10 @@ class LocalBackend(Backend):
         return self.revision if isinstance(self.weights, OnDisk) else (self.name, self.revision)
 
     def missing_extra(self) -> Problem | None:
-        if not (missing := [name for name in self.modules if not find_spec(name)]):
+        return self._lacking(self.modules)
+
+    def _lacking(self, modules: Sequence[str]) -> Problem | None:
+        if not (missing := [name for name in modules if not find_spec(name)]):
             return None
         return Problem(
             f"{self.name} needs {' and '.join(missing)}",
@@ -86,7 +89,13 @@ class LocalBackend(Backend):
         size = self._context_size(engine)
         fitting = []
         for index, request in enumerate(requests):
-            completion = begin(request, engine.codec, self.settings)
+            try:
+                if request.grammar and (problem := self._lacking(["llguidance"])):
+                    raise NoAnswer("backend", str(problem))
+                completion = begin(request, engine.codec, self.settings)
+            except NoAnswer as failure:
+                yield index, Reply(error_kind=failure.kind, error=str(failure))
+                continue
             if overflow := context_error(len(completion.prompt), completion.most_tokens, size):
                 yield index, overflow
             else:

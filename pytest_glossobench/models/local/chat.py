@@ -42,6 +42,12 @@ class Codec:
     template: str
     """Empty for a base model."""
     render: Callable[[list[dict[str, str]], dict[str, Any]], str]
+    read_vocabulary: Callable[[], Any]
+
+    @cached_property
+    def vocabulary(self) -> Any:
+        """The tokens as llguidance needs them. It takes a second, so only grammars pay for it."""
+        return self.read_vocabulary()
 
     def prompt(self, messages: Sequence[Message], thinking: str) -> Prompt:
         turns = [Message(turn.role, self._defused(turn.content)) for turn in messages]
@@ -51,6 +57,8 @@ class Codec:
         opens = text.rstrip().endswith("<think>")
         if opens and thinking == "off":
             text, opens = text + "\n</think>\n\n", False
+        if thinking == "off" and text.endswith("<|start|>assistant"):
+            text += "<|channel|>final<|message|>"  # gpt-oss has no switch, and would reason
         closed = thinking == "off" or text.rstrip().endswith("</think>")
         reasons = not closed and (opens or thinking == "on" or self._can_reason)
         return Prompt(self.tokenize(text, False), reasons, "<think>" if opens else "")

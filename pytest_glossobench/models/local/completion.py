@@ -15,6 +15,7 @@ from pytest_glossobench.models.request import Reply, Request
 from pytest_glossobench.models.settings import ModelSettings
 
 Logits = NDArray[np.float32]
+Finish = Literal["stop", "length"]
 
 _CLOSED_VALUE = re.compile(
     r"""\s*(?: "(?:[^"\\\n]|\\.)*(?:"|(?=\n))    # a string
@@ -52,12 +53,13 @@ class Completion(ABC):
         if np.isnan(logits[token]):
             raise FloatingPointError(NOT_NUMBERS)
         self._sampled += 1
-        return self._accept(token)
+        return self._accept(token, logits)
 
     @abstractmethod
-    def _accept(self, token: int) -> list[int]: ...
+    def _accept(self, token: int, logits: Logits) -> list[int]:
+        """Go on, given the token that the model chose and the scores that it chose by."""
 
-    def _finish(self, output: str, finish: Literal["stop", "length"]) -> list[int]:
+    def _finish(self, output: str, finish: Finish) -> list[int]:
         self.reply = Reply(output, finish, "", len(self.prompt), self._sampled)
         return []
 
@@ -72,7 +74,7 @@ class FreeText(Completion):
         self._tokens: list[int] = []
         self._answer_tokens = 0
 
-    def _accept(self, token: int) -> list[int]:
+    def _accept(self, token: int, logits: Logits) -> list[int]:
         ended = token in self._codec.end_tokens
         if not ended:
             self._tokens.append(token)
@@ -103,7 +105,7 @@ class JsonObject(Completion):
         self._fed = ""
         self._ran_out = False
 
-    def _accept(self, token: int) -> list[int]:
+    def _accept(self, token: int, logits: Logits) -> list[int]:
         ended = token in self._codec.end_tokens
         if not ended:
             self._tokens.append(token)
@@ -141,6 +143,10 @@ def _as_json(written: str) -> str:
 
 def begin(request: Request, codec: Codec, settings: ModelSettings) -> Completion:
     prompt = codec.prompt(request.messages, settings.thinking)
+    if request.grammar:
+        from pytest_glossobench.models.local.constrained import Constrained
+
+        return Constrained(request, prompt, codec, settings)
     if request.json_keys and not prompt.reasons:
         return JsonObject(request, prompt, codec, settings)
     return FreeText(request, prompt, codec, settings)

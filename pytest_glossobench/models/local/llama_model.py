@@ -80,7 +80,13 @@ class LlamaModel:
             },
             template=source,
             render=render,
+            read_vocabulary=self._for_llguidance,
         )
+
+    def _for_llguidance(self) -> Any:
+        from llguidance.llamacpp import lltokenizer_from_vocab
+
+        return lltokenizer_from_vocab(self._vocabulary)
 
     def tokenize(self, text: str, add_special: bool) -> list[int]:
         raw = text.encode()

@@ -88,18 +88,26 @@ def load_model(weights: OnDisk | OnHub, settings: ModelSettings, loader: Any = N
 
 def _codec(tokenizer: Any, model: Any) -> Codec:
     ends = model.generation_config.eos_token_id
+    end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
     controls = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
     start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
     template = tokenizer.get_chat_template() if tokenizer.chat_template else ""
     # transformers lets no function into a template, so the date is written into its source.
     template = _CLOCK.sub(lambda call: call[1] + TODAY.strftime(call[2]) + call[1], template)
+
+    def read_vocabulary() -> Any:
+        from llguidance.hf import from_tokenizer
+
+        return from_tokenizer(tokenizer, eos_token=min(end_tokens))
+
     return Codec(
+        read_vocabulary=read_vocabulary,
         tokenize=lambda text, special: tokenizer.encode(
             text, add_special_tokens=special, verbose=False
         ),
         detokenize=lambda tokens: tokenizer.decode(tokens, clean_up_tokenization_spaces=False),
         start_token=start,
-        end_tokens={tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None},
+        end_tokens=end_tokens,
         control_texts={*controls, *tokenizer.all_special_tokens},
         template=template,
         render=lambda chat, values: tokenizer.apply_chat_template(
