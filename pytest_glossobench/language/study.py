@@ -42,9 +42,13 @@ def without_study(language: Language) -> Language:
     return language.replace(config=language.config.replace(study=None))
 
 
+def is_number(value: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?\d{0,18}\.?\d{1,18}([eE][-+]?\d{1,2})?", value))
+
+
 def natural_order(value: str) -> tuple[object, ...]:
     """Numbers by size, and `step9` before `step10`."""
-    if re.fullmatch(r"[-+]?\d*\.?\d+(e[-+]?\d+)?", value, re.IGNORECASE):
+    if is_number(value):
         return 0, float(value), value
     parts = re.split(r"(\d{1,18})", value)
     return 1, [int(part) if place % 2 else part for place, part in enumerate(parts)], value

@@ -1,0 +1,224 @@
+"""A study in a report: each measure by condition and over time, and the tests between them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from pytest_glossobench.core.blocks import (
+    Badge,
+    Block,
+    Cell,
+    Fold,
+    Grid,
+    Number,
+    Plot,
+    Plots,
+    Point,
+    Scale,
+    Section,
+    Series,
+    Text,
+    counted,
+    interval,
+    plot_of,
+    text_of,
+    with_interval,
+)
+from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.core.study import TRANSMISSION_ERROR, Study, StudyPoint, StudyTest
+from pytest_glossobench.files.escape import path_part
+from pytest_glossobench.files.printing import table
+from pytest_glossobench.files.tables import csv_text
+from pytest_glossobench.language.study import is_number, natural_order
+from pytest_glossobench.results.comparison import ALPHA
+
+GROUPS = "groups.csv"
+
+_MOST_LINES, _MOST_DOTS, _MOST_ROWS, _MOST_TESTS = 8, 24, 24, 6
+_ERROR = (
+    f"{TRANSMISSION_ERROR} is how far a language's messages are from those of the time before, "
+    "from 0 (the same) to 1 (nothing in common)."
+)
+
+ByCondition = Mapping[str, Sequence[StudyPoint]]
+
+
+def groups_csv(study: Study) -> str:
+    rows = study.rows()
+    return csv_text(list(rows[0]), rows)
+
+
+def study_headline(run: Run) -> str:
+    if not (study := run.scorecard.study):
+        return ""
+    conditions = len(_by_condition(study))
+    design = [counted(conditions, "condition")] if conditions > 1 else []
+    for column in filter(None, (study.unit, study.time)):
+        design.append(f"{len({group.key[column] for group in study.groups}):,} values of {column}")
+    parts = f" ({', '.join(design)})" if design else ""
+    text = f"A study of {counted(len(study.groups), 'language')}{parts}, each scored on its own."
+    if found := sorted((it for it in study.tests if it.p_holm <= ALPHA), key=lambda it: it.p_holm):
+        return f"{text} The clearest difference: {_finding(found[0])}."
+    return f"{text} No two conditions differ significantly." if study.tests else text
+
+
+def study_lines(study: Study) -> Iterator[str]:
+    """For the terminal."""
+    points = _shown_points(study)
+    grid = _point_grid(study, points[:_MOST_ROWS], intervals=False)
+    yield from table([grid.columns, *([*map(text_of, row)] for row in grid.rows)])
+    if len(study.points) > len(grid.rows):
+        yield f"{len(grid.rows)} of {len(study.points):,} rows; every language is in {GROUPS}"
+    found = sorted((it for it in study.tests if it.p_holm <= ALPHA), key=lambda it: it.p_holm)
+    yield from map(_finding, found[:_MOST_TESTS])
+    if more := len(found[_MOST_TESTS:]):
+        yield f"and {counted(more, 'more significant difference')}, in the report"
+
+
+def study_section(runs: Sequence[Run]) -> Section:
+    """Several runs' studies share their plots."""
+    studies = [(run.label, run.scorecard.study) for run in runs if run.scorecard.study]
+    if not studies:
+        return Section("Study", [])
+    lines: dict[str, Sequence[StudyPoint]] = {}
+    tables: list[Block] = []
+    for label, study in studies:
+        own = _by_condition(study)
+        for name, points in own.items():
+            lines[name if not studies[1:] else f"{label}: {name}" if len(own) > 1 else label] = (
+                points
+            )
+        tables += [Section(label, _tables(study))] if studies[1:] else _tables(study)
+    measures = dict.fromkeys(name for _, study in studies for name in study.measures)
+    time = next((study.time for _, study in studies if study.time), None)
+    units = " or ".join(dict.fromkeys(study.unit for _, study in studies if study.unit))
+    spread = f"over each {units}" if units else "over a language's rows, where there is one"
+    about = f"Each language is scored on its own rows. Intervals are 95%, {spread}."
+    about += f" {_ERROR}" if TRANSMISSION_ERROR in measures else ""
+    most = _MOST_LINES if time else _MOST_DOTS
+    if len(lines) > most:
+        about += f" The plots show the first {most} of {len(lines):,} conditions."
+    shown = dict(list(lines.items())[:most])
+    plots = [
+        plot
+        for name in measures
+        for plot in (_over_time(name, time, shown) if time else _side_by_side(name, shown))
+    ]
+    return Section("Study", [Text(about), Plots(plots), *tables])
+
+
+def _by_condition(study: Study) -> ByCondition:
+    found = defaultdict(list)
+    for point in study.points:
+        found[point.condition].append(point)
+    return found
+
+
+def _shown_points(study: Study) -> list[StudyPoint]:
+    """All, if they are few; else each condition's first and last."""
+    if len(study.points) <= _MOST_ROWS:
+        return list(study.points)
+    lines = _by_condition(study).values()
+    return [point for points in lines for point in (points[0], *points[1:][-1:])]
+
+
+def _over_time(measure: str, time: str, lines: ByCondition) -> list[Plot]:
+    times = sorted(
+        {it.time for each in lines.values() for it in each if it.time}, key=natural_order
+    )
+    if all(map(is_number, times)):
+        places = {it: float(it) for it in times}
+        x = Scale(time, "count" if all(it.is_integer() for it in places.values()) else "linear")
+    else:
+        places, x = {it: place for place, it in enumerate(times)}, Scale(time, names=times)
+    series = [
+        Series(
+            name,
+            [
+                Point(places[point.time], it.score, y_ci=it.ci)
+                for point in points
+                if point.time and (it := point.measures.get(measure))
+            ],
+            "band",
+            colour,
+        )
+        for colour, (name, points) in enumerate(lines.items())
+    ]
+    title = f"{_spaced(measure).capitalize()} by {time}"
+    y = Scale(_spaced(measure), "linear")
+    return plot_of(f"study-{path_part(measure)}", title, "", x, y, series)
+
+
+def _side_by_side(measure: str, lines: ByCondition) -> list[Plot]:
+    dots = [
+        Point(it.score, place, x_ci=it.ci)
+        for place, points in enumerate(lines.values())
+        if (it := points[-1].measures.get(measure))
+    ]
+    x, y = Scale(_spaced(measure), "linear"), Scale("", names=list(lines))
+    title, series = _spaced(measure).capitalize(), [Series("mean", dots, "dot")]
+    return plot_of(f"study-{path_part(measure)}", title, "", x, y, series)
+
+
+def _spaced(measure: str) -> str:
+    return measure.replace("_", " ")
+
+
+def _point_grid(study: Study, points: Sequence[StudyPoint], *, intervals: bool) -> Grid:
+    several = len(_by_condition(study)) > 1
+    rows: list[Sequence[Cell]] = [
+        (
+            *([point.condition] if several else []),
+            *([point.time] if study.time else []),
+            point.languages,
+            *(
+                with_interval(it) if intervals else it and it.score
+                for it in map(point.measures.get, study.measures)
+            ),
+        )
+        for point in points
+    ]
+    keys = [*(["condition"] if several else []), *filter(None, [study.time])]
+    return Grid((*keys, "languages", *study.measures), rows)
+
+
+def _tables(study: Study) -> list[Block]:
+    blocks: list[Block] = [_point_grid(study, _shown_points(study), intervals=False)]
+    if study.tests:
+        blocks += [Text(_test_method(study)), _test_grid(study.tests)]
+    elif len(_by_condition(study)) > 1 and study.unit:
+        blocks.append(Text(f"Conditions are not tested: each needs two values of {study.unit}."))
+    every = _point_grid(study, study.points, intervals=True)
+    return [*blocks, Fold("Every mean, with its interval", [every])]
+
+
+def _test_method(study: Study) -> str:
+    when = f" at the last {study.time} that they share" if study.time else ""
+    how = (
+        f"Welch's t-test, in which each {study.unit} counts once"
+        if study.unit
+        else "a paired test on the meanings that they share"
+    )
+    return f"Conditions are compared{when} by {how}. Within a measure, p is Holm-corrected."
+
+
+def _test_grid(tests: Sequence[StudyTest]) -> Grid:
+    rows: list[Sequence[Cell]] = [
+        (
+            *(it.measure, it.a, it.b, Number(f"{it.diff:+.3f}"), interval(it.ci, "+.3f")),
+            Number(f"{it.p_holm:.2g}"),
+            Badge(f"{it.a if it.diff > 0 else it.b} is significantly higher", "good")
+            if it.p_holm <= ALPHA
+            else Badge("not significant", "plain"),
+        )
+        for it in tests
+    ]
+    columns = ("Measure", "A", "B", "A - B", "95% interval", "p", "Finding")
+    return Grid(columns, rows, "Conditions compared")
+
+
+def _finding(test: StudyTest) -> str:
+    higher, lower = (test.a, test.b) if test.diff > 0 else (test.b, test.a)
+    return (
+        f"{test.measure} is higher for {higher} than for {lower}, by {abs(test.diff):.3f} "
+        f"(significant, p = {test.p_holm:.2g})"
+    )
