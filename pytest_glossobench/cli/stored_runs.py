@@ -7,7 +7,21 @@ from pathlib import Path
 
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.files.printing import figure, interval, table
-from pytest_glossobench.results.comparison import Comparison, Contrast
+from pytest_glossobench.report.findings import (
+    discords,
+    finding_of,
+    parity_sentence,
+    winner_sentences,
+)
+from pytest_glossobench.results.comparison import ALPHA, Comparison, Contrast
+from pytest_glossobench.results.vocabulary_changes import EntryChange
+
+_MOST_ENTRIES = 20
+_KEY = (
+    f"Significant: Holm, which is p corrected for the number of modes, is at most {ALPHA}. "
+    "BH is a milder correction,\nd is the effect size, and MDE is the smallest difference that "
+    "these cases would likely show."
+)
 
 
 def add_store_options(parser: argparse.ArgumentParser, *, version: bool = True) -> None:
@@ -27,7 +41,7 @@ def add_comparing_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--strict-parity",
         action="store_true",
-        help="exit 1 if runs differ in data, primer, prompts, scoring, unit, reader or thinking",
+        help="exit 1 if runs differ in data, primer, prompts, scoring, reader or model settings",
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
@@ -40,17 +54,29 @@ def refuse(option: str, reasons: Sequence[str]) -> int:
 
 
 def comparison_lines(comparison: Comparison) -> list[str]:
-    contrasts = comparison.axes | ({"ms": comparison.ms} if comparison.ms else {})
     header = ("mode", "n", "A", "B", "A - B", "95% interval", "p", "Holm", "BH", "d", "MDE")
-    rows = [(mode, *_cells(contrast)) for mode, contrast in contrasts.items()]
-    parity = f"No parity: the runs differ in {', '.join(comparison.parity)}."
+    rows = [(mode, *_cells(it), finding_of(it)) for mode, it in comparison.contrasts.items()]
+    a, b = (f"{side} ({name})" for side, name in zip("AB", comparison.names, strict=True))
     return [
         f"A: {comparison.a}",
         f"B: {comparison.b}",
-        *table([header, *rows]),
+        *winner_sentences(comparison, a, b),
+        "",
+        *table([(*header, "finding"), *rows]),
+        _KEY,
+        *discords(comparison),
+        *_entry_lines(comparison.entries),
         *comparison.notes,
-        *([parity] if comparison.parity else []),
+        *filter(None, [parity_sentence(comparison)]),
     ]
+
+
+def _entry_lines(entries: Sequence[EntryChange]) -> list[str]:
+    lines = [f"  {it.described('in A', 'in B')}: {it.effect}" for it in entries[:_MOST_ENTRIES]]
+    if rest := len(entries) - len(lines):
+        lines.append(f"  ... and {rest:,} more, with --json")
+    title = "Vocabulary entries that differ, with A - B on the cases that use each:"
+    return [title, *lines] if lines else []
 
 
 def _cells(contrast: Contrast) -> list[str]:

@@ -12,9 +12,8 @@ from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
 
 Range = tuple[float, float]
-Style = Literal[
-    "line", "band", "dashed", "dotted", "dot", "ring", "cloud", "chance", "english", "no_primer"
-]
+ControlStyle = Literal["chance", "word_for_word", "english", "no_primer"]
+Style = Literal["line", "band", "dashed", "dotted", "dot", "ring", "cloud"] | ControlStyle
 """A `band` is a line whose points' `y_ci` are joined and shaded. The others draw them as bars."""
 
 

@@ -5,10 +5,7 @@ from itertools import combinations
 
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.frozen import Frozen
-from pytest_glossobench.results.parity import Conditions, parity_breaches
-
-_HARNESS = ("prompts", "unit", "reader", "thinking")
-"""What runs of two languages can share; their data and primers differ by nature."""
+from pytest_glossobench.results.parity import harness_breaches, unfair_differences
 
 
 class Check(Frozen):
@@ -39,10 +36,10 @@ def _third_party(runs: Sequence[Run]) -> Check:
     if not theirs:
         return _check(name, ["No language on this report has third_party: true in its config."])
     faults = [
-        f"No third-party language ran with the prompts, unit, reader and thinking mode of "
+        f"No third-party language ran with the prompts, unit, reader and model settings of "
         f"{run.scorecard.model_id} on {run.scorecard.language}."
         for run in runs
-        if all(_changes(run, other, harness_only=True) for other in theirs)
+        if all(harness_breaches(run.scorecard, other.scorecard) for other in theirs)
     ]
     languages = ", ".join(dict.fromkeys(run.scorecard.language for run in theirs))
     return _check(name, faults, f"Made by others, and run under the same conditions: {languages}.")
@@ -64,21 +61,14 @@ def parity(runs: Sequence[Run]) -> Check:
     changes = [
         change
         for a, b in combinations(runs, 2)
-        for change in _changes(a, b, harness_only=a.scorecard.language != b.scorecard.language)
+        for change in unfair_differences(a.scorecard, b.scorecard)
     ]
     faults = [f"The runs differ in {', '.join(dict.fromkeys(changes))}."] if changes else []
     shared = (
-        "The runs share prompts, length unit, reader and thinking mode; "
+        "The runs share prompts, length unit, reader and model settings; "
         "those of one language also share data, primer and scoring."
     )
     return _check("Parity", faults, shared)
-
-
-def _changes(a: Run, b: Run, *, harness_only: bool) -> list[str]:
-    if not harness_only:
-        return parity_breaches(a.scorecard, b.scorecard)
-    changes = Conditions.of(a.scorecard).changes(Conditions.of(b.scorecard))
-    return [phrase for key, phrase in changes.items() if key in _HARNESS]
 
 
 def _check(name: str, faults: Sequence[str], otherwise: str = "") -> Check:

@@ -42,6 +42,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "dot": {"markersize": 7, "linestyle": "", "markeredgecolor": _PAPER, "zorder": 4},
     "ring": {"markersize": 5.5, "linestyle": "", "markerfacecolor": _PAPER, "zorder": 4},
     "chance": {"markersize": 6, "linestyle": "", "marker": "x"},
+    "word_for_word": {"markersize": 6, "linestyle": "", "marker": "^", "markerfacecolor": _PAPER},
     "english": {"markersize": 5.5, "linestyle": "", "marker": "D", "markerfacecolor": _PAPER},
     "no_primer": {"markersize": 5.5, "linestyle": "", "marker": "s", "markerfacecolor": _PAPER},
 }

@@ -57,7 +57,7 @@ def web_page(subjects: Sequence[Subject]) -> str:
         notices=contents.notices(subjects),
         sections=contents.sections(subjects),
         glossary=Section("Terms", [Facts([*(wording.CONTROLS | wording.TERMS).items()])]),
-        hints=wording.CONTROLS_IN_BRIEF,
+        hints=wording.CONTROL_NAMES,
         casebook=Markup(casebook(subjects)),
         script=Markup(script),
         script_hash=Markup(digest),

@@ -1,7 +1,6 @@
 """A run, with what its folder holds beside it."""
 
 import inspect
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +15,7 @@ from pytest_glossobench.core.blocks import (
 )
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.results.comparison import short_names
 from pytest_glossobench.results.review import Grade, load_reviews
 
 _PLACED = Notice | Headline | Plots | Section
@@ -43,17 +43,10 @@ class Subject:
 
 def told_apart(subjects: Sequence[Subject]) -> list[Subject]:
     """Labelled with as much of their ids, languages and versions as differs."""
-    cards = [subject.run.scorecard for subject in subjects]
-    parts = [(card.language, card.model_id, card.bench_version) for card in cards]
-    varying = [place for place in range(3) if len({each[place] for each in parts}) > 1] or [1]
-    labels = [" / ".join(each[place] for place in varying) for each in parts]
-    counts = Counter(labels)
+    names = short_names([subject.run for subject in subjects])
     return [
-        replace(
-            subject,
-            run=replace(subject.run, label=f"{label} ({place})" if counts[label] > 1 else label),
-        )
-        for place, (subject, label) in enumerate(zip(subjects, labels, strict=True), 1)
+        replace(subject, run=replace(subject.run, label=name))
+        for subject, name in zip(subjects, names, strict=True)
     ]
 
 

@@ -1,33 +1,46 @@
 """What the modes, controls and verdicts mean, for a reader who has never met them."""
 
+from collections.abc import Sequence
+
 from pytest_glossobench.core.registry import all_modes
 
-MS = "the weighted mean of the axes above"
+MS = "the overall score: the mean of the scores above"
 
 CONTROLS = {
-    "chance": "Each answer is scored against the other cases' gold: what the reader would earn "
-    "with no tie to the message. A score counts for as much as it stands above this floor.",
+    "chance": "What guessing would earn: each answer is scored as if it were another case's, so "
+    "that it has no tie to the message. A score counts for as much as it stands above this floor.",
+    "word_for_word": "What the word-by-word gloss under each message earns when it is simply "
+    "copied, with no model. A reader that does no better may only be copying.",
     "english": "The same test with plain English in place of the language: what this reader can "
     "do with a language that it already knows.",
     "no_primer": "The same test with the primer and the examples withheld: what can be guessed "
     "from the message alone.",
 }
 
-CONTROLS_IN_BRIEF = {
-    "chance": "answers against other cases' gold",
-    "english": "plain English in place of the language",
-    "no_primer": "primer withheld",
+CONTROL_NAMES = {
+    "chance": "guessing",
+    "word_for_word": "copying the gloss",
+    "english": "plain English",
+    "no_primer": "untaught reader",
 }
 
+VERDICTS = {"pass": "passed", "review": "fell short", "error": "got no answer"}
+
 TERMS = {
+    "mode": "One kind of test, with a score of its own. A case is one item of that test.",
     "pass": "The case got what it asked for.",
-    "review": "The model answered, but not well enough.",
+    "review": "The case was answered, but the answer fell short. It does not fail the run.",
     "error": "There is no answer to score. The case scores 0 and still counts in n.",
+    "ms": "The overall score: the weighted mean of up to five modes, called its axes.",
     "interval": "Where the score would likely lie on other cases like these. To tell whether two "
     "runs differ, use a paired test, not the overlap of their intervals.",
     "writer, reader": "The model that turns a meaning into a message, and the one that reads it "
-    "back. With no writer, the corpus's own messages are scored.",
-    "primer": "All that a model is told of the language: its vocabulary and its spec.",
+    "back. With no writer, the language's own example messages (its corpus) are scored.",
+    "primer": "All that a model is told of the language: its word list and its rules.",
+    "gloss": "The English for a word of the language, from its word list.",
+    "gate": "A check that fails the run: a lowest score, or no drop since an earlier run.",
+    "parity": "Runs have it when they were tested under the same conditions.",
+    "rankable": "Fit for a leaderboard: the whole run finished, with all five axes of ms.",
 }
 
 
@@ -35,3 +48,12 @@ def meaning_of(mode: str) -> str:
     """Empty for the mode of a package that is not installed here."""
     known = all_modes().get(mode)
     return MS if mode == "ms" else getattr(known, "description", "")
+
+
+def listed(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:].rstrip('.')}."

@@ -1,8 +1,9 @@
 """Two runs, compared case by case."""
 
-from collections import defaultdict, deque
-from collections.abc import Collection, Hashable, Mapping
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import asdict
+from typing import Literal
 
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.plan import setup_of
@@ -12,17 +13,20 @@ from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.paired import (
+    DIGITS,
     Difference,
     benjamini_hochberg,
     holm,
     joint_difference,
     mean_difference,
 )
-from pytest_glossobench.results.parity import parity_breaches
+from pytest_glossobench.results.parity import parity_breaches, unfair_differences
+from pytest_glossobench.results.vocabulary_changes import EntryChange, are_versions, changed_entries
 
 ALPHA = 0.05
 
 Pairs = list[tuple[Record, Record]]
+Finding = Literal["a_better", "b_better", "not_significant", "no_answers"]
 
 
 class Contrast(Frozen):
@@ -38,6 +42,10 @@ class Contrast(Frozen):
     p_bh: float
     effect_size: float | None
     mde: float | None
+    finding: Finding
+    """By `p_holm`. With `no_answers`, all of a run's cases erred, so its zeros mean nothing."""
+    changed: int
+    """The cases whose two scores differ."""
 
     @property
     def below_mde(self) -> bool:
@@ -47,12 +55,22 @@ class Contrast(Frozen):
 class Comparison(Frozen):
     a: str
     b: str
+    names: tuple[str, str]
+    """As little of `a` and `b` as tells them apart."""
     axes: dict[str, Contrast]
     ms: Contrast | None
     """One planned test, outside the correction across modes."""
     parity: tuple[str, ...]
     """The conditions that differ."""
+    unfair: tuple[str, ...]
+    """Those of them that two languages, if there are two, could have shared."""
+    entries: tuple[EntryChange, ...]
+    """Where the runs are of one language, the vocabulary entries that differ."""
     notes: tuple[str, ...]
+
+    @property
+    def contrasts(self) -> dict[str, Contrast]:
+        return self.axes | ({"ms": self.ms} if self.ms else {})
 
 
 def compare_runs(a: Run, b: Run, modes: Collection[str] = ()) -> Comparison:
@@ -82,12 +100,16 @@ def compare_runs(a: Run, b: Run, modes: Collection[str] = ()) -> Comparison:
     ms = None if modes else ms_contrast(a, b)
     if ms is None and not modes and (a.scorecard.weights or b.scorecard.weights):
         notes.append("ms is not tested: it needs the same axes and weights, and shared cases.")
+    first, second = short_names([a, b])
     return Comparison(
         a=label(a),
         b=label(b),
+        names=(first, second),
         axes=axes,
         ms=ms,
         parity=tuple(parity_breaches(a.scorecard, b.scorecard)),
+        unfair=tuple(unfair_differences(a.scorecard, b.scorecard)),
+        entries=tuple(_entries(a, b, pairs)),
         notes=tuple(filter(None, notes)),
     )
 
@@ -105,6 +127,25 @@ def ms_contrast(a: Run, b: Run) -> Contrast | None:
 def label(run: Run) -> str:
     scorecard = run.scorecard
     return f"{scorecard.model_id} on {scorecard.language} {scorecard.bench_version}"
+
+
+def short_names(runs: Sequence[Run]) -> list[str]:
+    """As much of their languages, ids and versions as differs, else their places."""
+    parts = [
+        (it.scorecard.language, it.scorecard.model_id, it.scorecard.bench_version) for it in runs
+    ]
+    varying = [place for place in range(3) if len({each[place] for each in parts}) > 1] or [1]
+    names = [" / ".join(each[place] for place in varying) for each in parts]
+    counts = Counter(names)
+    return [f"{it} ({place})" if counts[it] > 1 else it for place, it in enumerate(names, 1)]
+
+
+def _entries(a: Run, b: Run, pairs: Mapping[str, Pairs]) -> list[EntryChange]:
+    if not are_versions(a.language, b.language):
+        return []
+    scores = {mode: {ours.id: it.score for ours, it in each} for mode, each in pairs.items()}
+    messages = {mode: {ours.id: it.message for ours, it in each} for mode, each in pairs.items()}
+    return changed_entries(a, b.language.vocabulary, scores, messages)
 
 
 def _shares(run: Run) -> dict[str, float]:
@@ -133,7 +174,15 @@ def _contrast(
         )
         for side in (0, 1)
     )
-    return Contrast(a=a, b=b, p_holm=p_holm, p_bh=p_bh, **asdict(test))
+    tested = [pairs[mode] for mode in shares]
+    changed = {case for it in tested for case, by in _differences(it).items() if round(by, DIGITS)}
+    finding: Finding = "not_significant"
+    if any(all(pair[side].verdict == "error" for pair in it) for it in tested for side in (0, 1)):
+        finding = "no_answers"
+    elif p_holm <= ALPHA:
+        finding = "a_better" if test.diff > 0 else "b_better"
+    figures = {"a": a, "b": b, "p_holm": p_holm, "p_bh": p_bh, "changed": len(changed)}
+    return Contrast(finding=finding, **figures, **asdict(test))
 
 
 def _unpaired(a: Run, b: Run, mode: str, paired: int) -> str:
