@@ -6,8 +6,7 @@ from dataclasses import asdict
 from typing import Literal
 
 from pytest_glossobench.core.outcome import Record
-from pytest_glossobench.core.plan import setup_of
-from pytest_glossobench.core.registry import all_modes
+from pytest_glossobench.core.plan import pairing_keys
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.frozen import Frozen
@@ -120,7 +119,9 @@ def ms_contrast(a: Run, b: Run) -> Contrast | None:
     pairs = {axis: paired_records(a, b, axis) for axis in weights}
     if not weights or weights != _shares(b) or not all(pairs.values()):
         return None
-    test = joint_difference({axis: _differences(found) for axis, found in pairs.items()}, weights)
+    differences = {axis: _differences(found) for axis, found in pairs.items()}
+    clusters = _clusters([pair for found in pairs.values() for pair in found])
+    test = joint_difference(differences, weights, clusters)
     return _contrast(test, weights, pairs, test.p, test.p)
 
 
@@ -205,7 +206,7 @@ def paired_records(a: Run, b: Run, mode: str) -> list[tuple[Record, Record]]:
     Two languages may number the same meanings differently, or different meanings alike.
     """
     ours, theirs = ({r.id: r for r in run.records if r.mode == mode} for run in (a, b))
-    meant_a, meant_b = _meanings(a, mode), _meanings(b, mode)
+    meant_a, meant_b = pairing_keys(a, mode), pairing_keys(b, mode)
     partners = {
         case: case for case in ours if case in theirs and meant_a.get(case) == meant_b.get(case)
     }
@@ -216,11 +217,3 @@ def paired_records(a: Run, b: Run, mode: str) -> list[tuple[Record, Record]]:
         if candidates := waiting[meant_a[case]]:
             partners[case] = candidates.popleft()
     return [(ours[case], theirs[partners[case]]) for case in sorted(partners)]
-
-
-def _meanings(run: Run, name: str) -> Mapping[str, Hashable]:
-    """By case id. Without the mode's package, the ids must say it all."""
-    if name not in all_modes() or name not in run.scorecard.axes:
-        return {}
-    mode = all_modes()[name](setup_of(run))
-    return {case.id: mode.pairing_key(case) for case in mode.cases()}
