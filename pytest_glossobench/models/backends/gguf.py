@@ -11,11 +11,12 @@ from pytest_glossobench.models.local.weights import HUB_NAME, OnDisk, OnHub, on_
 class GgufBackend(LocalBackend):
     extra = "gguf"
     modules = ("llama_cpp",)
+    library = "llama-cpp-python"
     output_settings = ("temperature", "thinking_tokens", "context_size", "device")
 
     @property
     def load_settings(self) -> tuple[object, ...]:
-        return self.settings.device, self.settings.context_size
+        return self.resolved.device, self.settings.context_size
 
     def locate(self, path: Path) -> OnDisk | OnHub:
         if path.is_file():
@@ -27,10 +28,22 @@ class GgufBackend(LocalBackend):
             raise InputError(Problem(f"There is no file {path}", remedy))
         return on_hub(hub_file[1], self.settings.revision, self.context.cache_dir)
 
+    def ask_for_device(self) -> str:
+        from pytest_glossobench.models.local.llama_model import can_use_gpu
+
+        return "gpu" if can_use_gpu() else "cpu"
+
+    def placement(self) -> dict[str, str]:
+        """Whatever is asked for, llama.cpp runs on the CPU if it has no GPU."""
+        wanted = self.settings.device
+        if wanted == "cpu" or self.best_device() == "cpu":
+            return {"device": "cpu"}
+        return {"device": "gpu" if wanted == "auto" else wanted}
+
     def load(self) -> Engine:
         from pytest_glossobench.models.local.llama_engine import LlamaEngine
 
-        return LlamaEngine(self._file(), self.settings, self.threads)
+        return LlamaEngine(self._file(), self.resolved, self.threads)
 
     def load_tokenizer(self) -> Tokenize:
         from pytest_glossobench.models.local.llama_model import LlamaModel

@@ -6,6 +6,7 @@ from pathlib import Path
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.models.devices import stop_spinning_if_busy
 from pytest_glossobench.models.local.base import Engine, LocalBackend, Tokenize
+from pytest_glossobench.models.local.placement import checkpoint_dtype
 from pytest_glossobench.models.local.weights import HUB_NAME, OnDisk, OnHub, on_hub
 
 _MODEL_FILES = ("*.safetensors", "*.json", "*.jinja", "*.model", "merges.txt", "vocab.txt")
@@ -14,6 +15,7 @@ _MODEL_FILES = ("*.safetensors", "*.json", "*.jinja", "*.model", "merges.txt", "
 class TransformersBackend(LocalBackend):
     extra = "transformers"
     modules = ("torch", "transformers")
+    library = "torch"
     output_settings = ("temperature", "thinking_tokens", "context_size", "device", "dtype")
 
     def locate(self, path: Path) -> OnDisk | OnHub:
@@ -30,13 +32,29 @@ class TransformersBackend(LocalBackend):
             raise InputError(Problem(f"There is no model folder {path}", remedy))
         return on_hub(spec, self.settings.revision, self.context.cache_dir)
 
+    def ask_for_device(self) -> str:
+        stop_spinning_if_busy(self.threads)
+        import torch
+
+        accelerator = torch.accelerator.current_accelerator()
+        return str(accelerator) if torch.accelerator.is_available() else "cpu"
+
+    def placement(self) -> dict[str, str]:
+        device = self.best_device() if self.settings.device == "auto" else self.settings.device
+        if self.settings.dtype != "auto":
+            return {"device": device}
+        if device == "cpu":  # a checkpoint's own type is usually bfloat16, which most run slowly
+            return {"device": device, "dtype": "float32"}
+        return {"device": device, "dtype": checkpoint_dtype(self.weights, self.context.cache_dir)}
+
     def load(self) -> Engine:
         stop_spinning_if_busy(self.threads)
         from pytest_glossobench.models.local.torch_loading import load_engine
 
-        return load_engine(self.weights, self.settings, self.threads)
+        return load_engine(self.weights, self.resolved, self.threads)
 
     def load_tokenizer(self) -> Tokenize:
+        stop_spinning_if_busy(self.threads)
         from pytest_glossobench.models.local.torch_loading import load_tokenizer
 
         tokenizer = load_tokenizer(self.weights)

@@ -4,15 +4,17 @@ import json
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from pytest_glossobench.errors import Problem
 from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.models.backend import Backend, Context, Unavailable, context_error
 from pytest_glossobench.models.devices import cpu_threads
 from pytest_glossobench.models.local.chat import Codec
+from pytest_glossobench.models.local.placement import best_device
 from pytest_glossobench.models.local.scoring import NOT_NUMBERS, Candidates, Scores, tokenized
 from pytest_glossobench.models.local.weights import OnDisk, OnHub
 from pytest_glossobench.models.request import CountRequest, NoAnswer, Reply, Request, ScoreRequest
@@ -41,6 +43,8 @@ class LocalBackend(Backend):
     serves = ("generate", "score", "count", "grammar")
     extra: str
     modules: tuple[str, ...]
+    library: str
+    """The distribution that knows which devices there are."""
 
     def __init__(self, settings: ModelSettings, context: Context) -> None:
         super().__init__(settings, context)
@@ -57,10 +61,32 @@ class LocalBackend(Backend):
     def load_tokenizer(self) -> Tokenize:
         """Without the weights. It adds no start or end token."""
 
+    @abstractmethod
+    def ask_for_device(self) -> str:
+        """The best device that the library can use."""
+
+    @abstractmethod
+    def placement(self) -> dict[str, str]:
+        """The device, and any dtype, that the settings come to on this machine."""
+
+    @cached_property
+    def resolved(self) -> ModelSettings:
+        return self.settings.model_copy(update=self.placement())
+
+    def best_device(self, afresh: bool = False) -> str:
+        return best_device(self.library, self.ask_for_device, self.context.cache_dir, afresh)
+
+    def used_settings(self) -> dict[str, Any]:
+        return {name: getattr(self.resolved, name) for name in ("thinking", *self.output_settings)}
+
+    def cache_settings(self) -> dict[str, Any]:
+        """A machine's GPUs share their replies."""
+        return self.used_settings() | {"device": self.resolved.device.partition(":")[0]}
+
     @property
     def load_settings(self) -> tuple[object, ...]:
         """Settings that agree on these share one copy of the weights."""
-        return self.settings.device, self.settings.dtype
+        return self.resolved.device, self.resolved.dtype
 
     @property
     def revision(self) -> str | None:
@@ -146,6 +172,8 @@ class LocalBackend(Backend):
         def if_installed() -> T:
             if problem := self.missing_extra():
                 raise Unavailable(str(problem))
+            if self.settings.device != "cpu":
+                self.best_device(afresh=True)  # so that a note is never out of date for long
             return load()
 
         return self.context.load_once((self.extra, self.identity, *key), name, if_installed)

@@ -44,7 +44,7 @@ class LlamaEngine:
         options = llama_cpp.llama_context_default_params()
         options.n_ctx = self._cells = self.context_size + _SPARE_CELLS
         options.n_batch = options.n_ubatch = _TOKENS_A_PASS
-        if settings.device == "cpu" or not llama_cpp.llama_supports_gpu_offload():
+        if settings.device == "cpu":
             options.n_ubatch = _TOKENS_A_CPU_PASS
         options.n_seq_max = 1 if model.is_recurrent else _ROWS + _PREFIXES
         options.kv_unified = options.swa_full = True

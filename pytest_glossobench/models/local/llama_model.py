@@ -33,10 +33,19 @@ def failure(what: str) -> RuntimeError:
     return RuntimeError(f"llama.cpp could not {what}: {reason}")
 
 
+def can_use_gpu() -> bool:
+    _start_library()
+    return bool(llama_cpp.llama_supports_gpu_offload())
+
+
+def _start_library() -> None:
+    llama_cpp.llama_log_set(_keep_errors, ctypes.c_void_p(0))
+    llama_cpp.llama_backend_init()
+
+
 class LlamaModel:
     def __init__(self, path: Path, device: str, vocabulary_only: bool = False) -> None:
-        llama_cpp.llama_log_set(_keep_errors, ctypes.c_void_p(0))
-        llama_cpp.llama_backend_init()
+        _start_library()
         options = llama_cpp.llama_model_default_params()
         options.vocab_only = vocabulary_only
         options.n_gpu_layers = 0 if device == "cpu" else _ALL_LAYERS

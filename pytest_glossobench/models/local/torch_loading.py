@@ -63,19 +63,14 @@ def load_tokenizer(weights: OnDisk | OnHub) -> Any:
 
 
 def load_model(weights: OnDisk | OnHub, settings: ModelSettings, loader: Any = None) -> Any:
+    """The settings are a back end's `resolved` ones."""
     config = pretrained(transformers.AutoConfig, weights)
     loader = loader or (
         transformers.AutoModelForSeq2SeqLM
         if config.is_encoder_decoder
         else transformers.AutoModelForCausalLM
     )
-    device = settings.device
-    if device == "auto":
-        accelerator = torch.accelerator.current_accelerator()
-        device = str(accelerator) if torch.accelerator.is_available() else "cpu"
-    # A checkpoint's own type is usually bfloat16, which most CPUs run slowly.
-    dtype = "float32" if (settings.dtype, device) == ("auto", "cpu") else settings.dtype
-    options = {"dtype": dtype, "use_safetensors": True, "output_loading_info": True}
+    options = {"dtype": settings.dtype, "use_safetensors": True, "output_loading_info": True}
     # Attention is named, because a config may otherwise name a kernel to download and run.
     try:
         model, report = pretrained(loader, weights, attn_implementation="sdpa", **options)
@@ -83,7 +78,7 @@ def load_model(weights: OnDisk | OnHub, settings: ModelSettings, loader: Any = N
         model, report = pretrained(loader, weights, attn_implementation="eager", **options)
     if missing := report["missing_keys"]:
         raise ValueError(f"its files lack {min(missing)}, which would be filled in at random")
-    return model.to(device).eval().requires_grad_(False)
+    return model.to(settings.device).eval().requires_grad_(False)
 
 
 def _codec(tokenizer: Any, model: Any) -> Codec:
