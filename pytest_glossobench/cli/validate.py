@@ -7,6 +7,7 @@ from pytest_glossobench.files.escape import printable
 from pytest_glossobench.language.findings import condensed
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import inspect_folder
+from pytest_glossobench.language.study import pooling_note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +29,7 @@ def _validate(config: str) -> list[Problem]:
         folder, findings = inspect_folder(config)
     except InputError as error:
         return list(error.problems)
-    for note in folder.notes:
+    for note in filter(None, [*folder.notes, pooling_note(folder.language)]):
         print(printable(f"note: {note}"))
     problems = condensed([*findings.errors, *findings.flaws])
     if not problems:

@@ -16,13 +16,14 @@ from pytest_glossobench.files.documents import (
 )
 from pytest_glossobench.files.tables import column_name, scan_table
 from pytest_glossobench.language.cases import Case, DecodeCase, GraphCase, RoundTripCase, Row
-from pytest_glossobench.language.config import Columns
+from pytest_glossobench.language.config import Columns, Config
 from pytest_glossobench.language.explain import explain
 from pytest_glossobench.language.fields import as_text
 from pytest_glossobench.language.findings import Findings
 from pytest_glossobench.language.langpack import is_langpack_table, scan_langpack_table
 from pytest_glossobench.language.locate import TABLES, data_files
 from pytest_glossobench.language.rows import RowReader, give_ids, label, no_meaning
+from pytest_glossobench.language.study import name_within_groups
 from pytest_glossobench.language.vectors import printed_list
 
 _TELLING_FIELDS = {"meaning", "ailang", "input", "english", "required", "amr", "expressions"}
@@ -34,9 +35,9 @@ class CaseReader:
     """Gathers a language's cases, file by file."""
 
     def __init__(
-        self, findings: Findings, not_cases: Collection[Path] = (), eos: int | str | None = None
+        self, config: Config, findings: Findings, not_cases: Collection[Path] = ()
     ) -> None:
-        self._eos = eos
+        self._config = config
         self._findings = findings
         self._done = {path.resolve() for path in not_cases}
         self._records: list[tuple[type[Case], dict[str, Any]]] = []
@@ -64,7 +65,7 @@ class CaseReader:
     ) -> None:
         self._done.add(path.resolve())
         fixed = {"split": split} if split else {}
-        rows = RowReader(columns or Columns(), self._findings, self._eos)
+        rows = RowReader(columns or Columns(), self._findings, self._config.eos)
         with self._findings.collecting():
             records, problems = _scan(path, rows, may_be_stray)
             if may_be_stray and not problems and _is_stray(path, records, rows.meaning_column):
@@ -86,7 +87,10 @@ class CaseReader:
             self._findings.errors += [
                 no_meaning(it["source"]) for it in rows if "meaning" not in it
             ]
-        give_ids(rows)
+        if study := self._config.study:
+            name_within_groups(rows, study, give_ids)
+        else:
+            give_ids(rows)
         _label_twins([fields for kind, fields in self._records if kind is DecodeCase])
         cases = []
         for kind, fields in self._records:
@@ -126,7 +130,7 @@ def _scan(
         if not problem.cause.startswith("no header"):
             raise
         with suppress(InputError):
-            rows, problems = scan_table(path, [reader.message_column])
+            rows, problems = scan_table(path, reader.columns_without_meaning)
             return _restored(rows), problems
         remedy = (
             "If that line is data, add a header above it, as in `meaning,ailang`. "

@@ -26,6 +26,7 @@ from pytest_glossobench.language.locate import (
     find_language,
     named_file,
 )
+from pytest_glossobench.language.study import study_errors
 from pytest_glossobench.language.vocabulary import Vocabulary
 from pytest_glossobench.language.vocabulary_file import read_vocabulary
 
@@ -141,6 +142,7 @@ class _Loader:
             remedy = "Add `corpus:`, `cases:`, `vocabulary:` or the key of a game"
             self.findings.errors.append(Problem("there is nothing to score", remedy, self._at()))
         self.findings.errors += checks.errors(language, self.tree)
+        self.findings.errors += study_errors(language, self._at("study"))
         self.findings.flaws += [*aside.findings.errors, *checks.flaws(language, self.tree)]
         self.findings.notes += checks.notes(language)
         self.findings.notes += checks.hints(language)
@@ -176,7 +178,7 @@ class _Loader:
         return read_vocabulary(path, self.findings)
 
     def _case_reader(self, seeds: Path | None) -> CaseReader:
-        reader = CaseReader(self.findings, not_cases=self.files, eos=self.config.eos)
+        reader = CaseReader(self.config, self.findings, not_cases=self.files)
         if (folder := os.environ.get(CORPUS_VARIABLE)) is not None:
             self._read_override(reader, folder)
         else:

@@ -20,7 +20,7 @@ from pytest_glossobench.language.vectors import attribute_slots, attribute_text,
 _LABELS = ("id", "task", "register", "split", "license", "category")
 _MAPPINGS = ("meaning_slots", "success_keys")
 _FIELDS = ("meaning", "ailang", "ref_nl", *_LABELS, *_MAPPINGS)
-_LIKE_MEANING = ("meaning", "ref_nl", "english", "gloss", "translation", "sender_input")
+_LIKE_MEANING = ("meaning", "english", "gloss", "translation", "sender_input")
 _NOT_WORD = re.compile(r"[^a-z0-9]+")
 
 
@@ -31,8 +31,8 @@ class _Layout:
     fields: dict[str, str]
     built: dict[str, dict[str, str]]
     others: list[str]
-    hides_meaning: bool
-    """Whether a key seems to hold the meaning under another name."""
+    may_lack_meaning: bool
+    """There is a message or there are slots, and no key seems to be the meaning misnamed."""
 
 
 class RowReader:
@@ -53,8 +53,10 @@ class RowReader:
         return column_name(self._renamed.get("meaning", "meaning"))
 
     @property
-    def message_column(self) -> str:
-        return column_name(self._renamed.get("ailang", "ailang"))
+    def columns_without_meaning(self) -> list[str]:
+        """What a table must have if no column holds the meaning."""
+        slots = self._built.get("meaning_slots", {}).values()
+        return [*map(column_name, slots or [self._renamed.get("ailang", "ailang")])]
 
     def fields(self, record: dict[str, Any], source: Source) -> dict[str, Any]:
         keys = tuple(record)
@@ -62,7 +64,7 @@ class RowReader:
             keys, self._layout(keys, source)
         )
         fields = {name: record[key] for name, key in layout.fields.items()}
-        if "meaning" not in fields and ("ailang" not in fields or layout.hides_meaning):
+        if "meaning" not in fields and not layout.may_lack_meaning:
             raise InputError(no_meaning(source))
         for name, value in list(fields.items()):
             if (value := _value(name, value, source)) is None and name != "meaning":
@@ -72,6 +74,8 @@ class RowReader:
         for name, columns in layout.built.items():
             values = {slot: _cell(record[key]) for slot, key in columns.items()}
             fields[name] = {slot: value for slot, value in values.items() if value is not None}
+            if name == "meaning_slots" and fields[name]:
+                fields.setdefault("meaning", attribute_text([*values.values()]))
         if isinstance(message := fields.get("ailang"), list):
             fields["symbols"] = _symbols(message, self._eos, source)
             fields["ailang"] = " ".join(fields["symbols"])
@@ -109,8 +113,13 @@ class RowReader:
                     f"{source.path.name}: {key!r} is only kept as metadata; "
                     f"perhaps you meant {meant!r}"
                 )
-        alike = any(nearest(column_name(key), _LIKE_MEANING, cutoff=0.8) for key in keys[:100])
-        return _Layout(fields, built, others, alike or "meaning" in self._renamed)
+        misnamed = (
+            "meaning" in self._renamed
+            or "ref_nl" in fields
+            or any(nearest(column_name(key), _LIKE_MEANING, cutoff=0.8) for key in others)
+        )
+        enough = bool({"ailang", "meaning_slots"} & fields.keys() or built.get("meaning_slots"))
+        return _Layout(fields, built, others, enough and not misnamed)
 
 
 def no_meaning(source: Source) -> Problem:

@@ -57,7 +57,7 @@ def attribute_slots(values: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]
 def attribute_text(values: Sequence[Any] | Mapping[str, Any]) -> str:
     """What stands for the English of a meaning that is only attribute values."""
     if not isinstance(values, Mapping):
-        return ", ".join("-" if value is None else str(_whole(value)) for value in values)
+        return " ".join("-" if value is None else str(_whole(value)) for value in values)
     slots = attribute_slots(values)
     return ", ".join(f"{name} {slots[name]}" for name in sorted(slots))
 

@@ -25,7 +25,7 @@ def load(tmp_path, name, content, keys=""):
 )
 def test_every_way_to_save_an_interaction_gives_the_same_row(tmp_path, name, content, eos):
     [row] = load(tmp_path, name, content, f"eos: {eos}").language.rows
-    assert (row.ailang, row.symbols, row.meaning) == ("7 4", ("7", "4"), "2, 0")
+    assert (row.ailang, row.symbols, row.meaning) == ("7 4", ("7", "4"), "2 0")
     assert row.meaning_slots == {"attribute_1": 2, "attribute_2": 0}
 
 
@@ -40,8 +40,8 @@ def test_slots_alone_make_a_meaning(tmp_path):
     [built] = load(tmp_path, "a.csv", table, keys).language.rows
     record = {"meaning": {"hue": "red", "size": "big"}, "ailang": "ka"}
     [given] = load(tmp_path, "a.jsonl", jsonl(record)).language.rows
-    assert built.model_dump() == given.model_dump()
-    assert (built.meaning, built.meaning_slots) == ("hue red, size big", record["meaning"])
+    assert built.meaning_slots == given.meaning_slots == record["meaning"]
+    assert (built.meaning, given.meaning) == ("big red", "hue red, size big")
 
 
 def test_padding_without_eos_and_eos_without_lists_get_a_note(tmp_path):
