@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from pytest_glossobench.metrics.structure import Message, Undefined, numbered
+from pytest_glossobench.metrics.structure import Integers, Message, Undefined, numbered
 
 Correlation = Literal["spearman", "pearson"]
 Matrix = NDArray[np.float64]
@@ -54,6 +54,26 @@ def circular_distances(values: Sequence[float | None], period: float) -> Matrix:
 def topsim(distances: Distances, correlation: Correlation) -> float:
     messages, meanings = _standardised(distances, correlation)
     return float((messages * meanings).sum())
+
+
+def topsim_without_each(
+    distances: Distances, correlation: Correlation, groups: Integers
+) -> tuple[float, dict[int, float]]:
+    """Also with each group of rows left out. The pairs that stay keep their ranks."""
+    x, y = _standardised(distances, correlation)
+    span = int(groups.max()) + 1
+    pairs = (groups[:, None] * span + groups)[_above_diagonal(len(groups))]
+    blocks = np.array(
+        [np.bincount(pairs, each, span * span) for each in (None, x, y, x * x, y * y, x * y)]
+    ).reshape(-1, span, span)
+    kept = blocks.sum((1, 2))[:, None] - blocks.sum(1) - blocks.sum(2) + blocks.diagonal(0, 1, 2)
+    without = {}
+    for group in np.unique(groups).tolist():
+        n, sx, sy, sxx, syy, sxy = kept[:, group]
+        spreads = n * sxx - sx * sx, n * syy - sy * sy
+        if min(spreads) > 1e-9:
+            without[group] = float((n * sxy - sx * sy) / np.sqrt(spreads[0] * spreads[1]))
+    return float((x * y).sum()), without
 
 
 def mantel_p(distances: Distances, correlation: Correlation, seed: int) -> float:

@@ -32,6 +32,8 @@ class AxisConfig(ConfigSection):
     """For learnability: the numbers of examples to try."""
     direction: Annotated[Literal["write", "read"], KEYWORD] = "write"
     """For learnability: whether the model gives the message or the meaning."""
+    score: Annotated[Literal["exact", "edit_similarity"], KEYWORD] = "exact"
+    """For learnability: whether only the very message counts, or how near an attempt comes."""
     decoder_model: OneModel = None
     """A reader for this axis alone."""
 

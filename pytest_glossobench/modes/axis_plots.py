@@ -15,7 +15,7 @@ _CLOUD_STEPS = 40
 
 
 def learning_curves(runs: Sequence[Run]) -> Plots:
-    caption = "With no primer: how often the model is exactly right, and how near it comes."
+    caption = "From examples alone: how often the learner is exactly right, and how near it comes."
     x, y = Scale("examples shown (k)", "count"), Scale("mean over rows")
     return Plots(plot_of("learning", "Learning curves", caption, x, y, list(_curves(runs))))
 

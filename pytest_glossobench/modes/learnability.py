@@ -1,4 +1,4 @@
-"""Learnability: how soon a model picks the language up from examples alone."""
+"""Learnability: how soon a learner picks the language up from examples alone."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,11 +11,16 @@ from pydantic import JsonValue
 from pytest_glossobench.core.mode import NO_MODEL
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.language.cases import Row, meaning_key
+from pytest_glossobench.learner.meanings import Meaning
+from pytest_glossobench.learner.speaker import Learner
+from pytest_glossobench.learner.spelling import Spelling
 from pytest_glossobench.metrics.similarity import edit_similarity
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
+from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis import Axis
+from pytest_glossobench.results.structure_sample import periods_of
 
 
 def mean_height(shots: Sequence[int], heights: Sequence[float]) -> float:
@@ -27,16 +32,23 @@ def mean_height(shots: Sequence[int], heights: Sequence[float]) -> float:
 
 
 class Learnability(Axis[list[str]]):
-    """A case's answer is the model's attempt after each number of examples."""
+    """A case's answer is the learner's attempt after each number of examples."""
 
     name = "learnability"
-    description = "with no primer, a model learns the language from k examples"
+    description = "how well a learner writes new messages after seeing only a few examples"
     prompt_files = fewshot.template_files("axis_learn")
     order = 3
 
     @property
     def learner(self) -> str | None:
         return self.seat(self.setup.reader_else_writer)
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.language.config.learner == "builtin"
+
+    def seats(self, case: Row) -> Mapping[str, ModelSettings]:
+        return {} if self.is_builtin else super().seats(case)
 
     @property
     def writes(self) -> bool:
@@ -50,8 +62,8 @@ class Learnability(Axis[list[str]]):
         return [row for row in self.split.tested if row.ailang is not None]
 
     def lacks(self) -> str | None:
-        if not self.learner:
-            return NO_MODEL
+        if not (self.learner or self.is_builtin):
+            return f"{NO_MODEL}, or `learner: builtin`"
         if not self.pool:
             return "no examples to learn from: add rows with an `ailang` and other meanings"
         return None
@@ -60,6 +72,8 @@ class Learnability(Axis[list[str]]):
         return case.meaning if self.writes else self.corpus_message(case), self._target(case)
 
     def converse(self, case: Row) -> Dialogue[list[str]]:
+        if self.is_builtin:
+            return self._builtin_attempts(case)
         assert self.learner
         turn = Message("user", self._question(case))
         requests = [replace(it, messages=(*it.messages, turn)) for it in self._openings]
@@ -72,31 +86,35 @@ class Learnability(Axis[list[str]]):
 
     def score(self, case: Row, answer: list[str]) -> Outcome:
         hits = self._hits(answer, case)
-        target = self._target(case)
         return Outcome(
             verdict="pass" if hits[-1] else "review",
-            score=self._worth(hits, case),
+            score=self._worth(answer, case),
             reason="" if hits[-1] else f"not produced after {self.shots[-1]} examples",
             answer=answer[-1],
             details={
                 "attempts": [*answer],
                 "hits": [*hits],
-                "edit_similarity": [edit_similarity(attempt, target) for attempt in answer],
+                "edit_similarity": [*self._nearness(answer, case)],
             },
         )
 
     def score_against(self, outcome: Outcome, other: Row) -> float:
-        return self._worth(self._hits(outcome.details["attempts"], other), other)
+        return self._worth(outcome.details["attempts"], other)
 
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
         accuracy = self._curve(records, "hits")
         details: dict[str, JsonValue] = {
+            "learner": "builtin" if self.is_builtin else "model",
             "shots": [*self.shots],
             "accuracy": [*accuracy],
             "edit_similarity": [*self._curve(records, "edit_similarity")],
         }
         steps = (f"{value:.2f} at k={k}" for k, value in zip(self.shots, accuracy, strict=True))
         notes = [f"accuracy {', '.join(steps)}"]
+        if self.is_builtin:
+            notes[0] += ", by the built-in learner"
+        if self.settings.score != "exact":
+            notes.append("scored by edit similarity, so a near miss earns part of a hit")
         if (asked := max(self.settings.shot_schedule)) > len(self.pool):
             notes.append(f"k={asked} is cut to the {len(self.pool)} examples that there are")
         distinct = {(meaning_key(row), message) for row, message in self.corpus_messages}
@@ -127,8 +145,42 @@ class Learnability(Axis[list[str]]):
         target = form(self._target(row))
         return [form(attempt) == target for attempt in attempts]
 
-    def _worth(self, hits: Sequence[bool], row: Row) -> float:
-        return mean_height(self.shots, hits) * self.corpus_expressivity[self.corpus_message(row)]
+    def _worth(self, attempts: Sequence[str], row: Row) -> float:
+        heights = (self._hits if self.settings.score == "exact" else self._nearness)(attempts, row)
+        return mean_height(self.shots, heights) * self.corpus_expressivity[self.corpus_message(row)]
+
+    def _nearness(self, attempts: Sequence[str], row: Row) -> list[float]:
+        return [edit_similarity(attempt, self._target(row)) for attempt in attempts]
+
+    def _builtin_attempts(self, row: Row) -> list[str]:
+        if not self.writes:
+            meaning = Meaning.of_message(self.corpus_message(row))
+            return [self._spelling.read(each.say(meaning)).strip() for each in self._learners]
+        meaning, between = Meaning.of(row.meaning, row.meaning_slots), " " * self._in_lists
+        return [self._spelling.read(each.say(meaning), between).strip() for each in self._learners]
+
+    @cached_property
+    def _in_lists(self) -> bool:
+        listed = all(row.symbols is not None for row, _ in self.corpus_messages)
+        return listed and self.setup.control != "english"
+
+    @cached_property
+    def _spelling(self) -> Spelling:
+        return Spelling()
+
+    @cached_property
+    def _learners(self) -> list[Learner]:
+        """One for each number of examples. To read, it learns the other way round."""
+        examples = []
+        for row in self.pool[: self.shots[-1]]:
+            if self.writes:
+                meaning = Meaning.of(row.meaning, row.meaning_slots)
+                said = (row.symbols or ()) if self._in_lists else self._target(row)
+            else:
+                meaning, said = Meaning.of_message(self.corpus_message(row)), self._target(row)
+            examples.append((meaning, self._spelling.write(said)))
+        periods = periods_of(self.language)
+        return [Learner(examples[:k], periods) for k in self.shots]
 
     @cached_property
     def _openings(self) -> list[Request]:

@@ -1,37 +1,47 @@
 """The scorecard's `structure`: how a language's messages mirror their meanings, with no model."""
 
+import heapq
 import json
 import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
-from statistics import fmean
+from hashlib import sha256
 
 import numpy as np
-import regex
 from pydantic import JsonValue
 
-from pytest_glossobench.language.cases import Row, meaning_key
+from pytest_glossobench.language.cases import NO_MEANINGS
 from pytest_glossobench.language.language import Language
-from pytest_glossobench.language.symbols import root_key
-from pytest_glossobench.metrics import topsim
-from pytest_glossobench.metrics.seeded import seeded_order
-from pytest_glossobench.metrics.slots import canonical_slots
-from pytest_glossobench.metrics.structure import Message, Undefined, bosdis, entropy, posdis
+from pytest_glossobench.learner import measures as learning
+from pytest_glossobench.learner.meanings import Meaning
+from pytest_glossobench.learner.speaker import Example
+from pytest_glossobench.learner.spelling import Spelling
+from pytest_glossobench.metrics import jackknife, topsim
+from pytest_glossobench.metrics.structure import (
+    MEASURES,
+    Disentanglement,
+    Floats,
+    Integers,
+    Undefined,
+    entropy,
+)
+from pytest_glossobench.results.structure_sample import Said, Sample
 
-LONGEST_MESSAGE = 2000
-"""In characters, or in symbols for a list. Edit distance is quadratic, so longer ones are cut."""
-TOPSIM_ROWS = 2000
-TOPSIM_LENGTH = 200_000
-"""Of all the sampled messages together."""
 MANTEL_ROWS = 300
-DISENTANGLEMENT_LENGTH = 500_000
+BY_HEART = (
+    "regularity is no better than chance, so the language must be learned by heart: "
+    "the messages for some meanings tell a learner nothing of the others"
+)
 
 _DIGITS = 10
 """Machines differ in the last few, and a stored run must rescore to the same figures anywhere."""
-_GRAPHEME = regex.compile(r"\X")
+_ALSO_TAUGHT = 1.5
+"""Widens the learner's shifts. They leave out a row's own score, but not what it taught."""
 
-Said = tuple[Row, str]
+Found = tuple[float, Mapping[int, float]]
+"""A measure, and its shift for each group of meanings."""
 
 
 def measure_structure(
@@ -41,187 +51,234 @@ def measure_structure(
 
     `brief` is for one language of many: no intervals, Mantel test or lists of collisions.
     """
-    written = messages is not None
     texts = messages if messages is not None else {row.id: row.ailang for row in language.rows}
-    said = [(row, text) for row in language.rows if (text := texts.get(row.id)) is not None]
-    sample = _Sample(language, [each for each in said if each[0].meaning_slots], written)
-    config = language.config.structure
-    measures: dict[str, Callable[[], float]] = {
-        "topsim": lambda: topsim.topsim(sample.distances, config.correlation),
-        "topsim_p": lambda: topsim.mantel_p(
-            sample.distances.head(MANTEL_ROWS), config.correlation, language.config.seed
-        ),
-        "posdis": lambda: posdis(sample.messages, sample.slots),
-        "bosdis": lambda: bosdis(sample.messages, sample.slots),
-        "entropy": lambda: _message_entropy(said),
-    }
-    if brief:
-        del measures["topsim_p"]
-    values: dict[str, JsonValue] = dict.fromkeys(measures)
-    reasons: dict[str, JsonValue] = {}
-    for name, measure in measures.items():
-        try:
-            values[name] = round(measure(), _DIGITS) + 0.0  # never -0.0
-        except Undefined as reason:
-            reasons[name] = str(reason)
-    return {
-        **values,
-        "n": len(sample.said),
-        "source": "writer" if written else "corpus",
-        "correlation": config.correlation,
-        "symbols": sample.unit,
-        "circular": dict(sample.periods),
-        "permutations": topsim.PERMUTATIONS,
-        **sample.statement(),
-        "reasons": reasons,
-        **({} if brief else _collisions(said)),
-    }
+    said = [
+        Said(row.id, row.meaning, row.meaning_slots, text, row.symbols)
+        for row in language.rows
+        if (text := texts.get(row.id)) is not None
+    ]
+    return Structure(language, said, written=messages is not None, brief=brief).figures()
 
 
-class _Sample:
-    """The rows with slots in a seeded order. Each measure takes as many as it can afford."""
+class Structure:
+    """Of `said`. The language gives only its settings and its roots."""
 
-    def __init__(self, language: Language, said: Sequence[Said], written: bool) -> None:
-        self.language = language
-        self.written = written
-        slots = language.config.structure.slots
-        self.periods = {name: slot.circular for name, slot in slots.items() if slot.circular}
-        self.said = _shuffled(said, language.config.seed)
-        lengths = [len(self._uncut(each)) for each in said]
-        self.cut = sum(length > LONGEST_MESSAGE for length in lengths)
-        mean = max(1, fmean([min(length, LONGEST_MESSAGE) for length in lengths] or [0]))
-        self.rows = [row for row, _ in self.said[: int(DISENTANGLEMENT_LENGTH / mean)]]
-        self.paired = min(len(said), TOPSIM_ROWS, int(TOPSIM_LENGTH / mean))
+    def __init__(
+        self, language: Language, said: Sequence[Said], written: bool = False, brief: bool = False
+    ) -> None:
+        self._said, self._written, self._brief = said, written, brief
+        self._config, self._seed = language.config.structure, language.config.seed
+        self._sample = Sample(language, [each for each in said if each.slots], written)
+        self._lacks_meanings = bool(said) and not said[0].meaning
+        self._group_of = cache(jackknife.group_of)
+        self._sampled: dict[str, int] = {}
+        self._taught: dict[str, int] = {}
+        self._cut_for_learner = 0
 
-    def statement(self) -> dict[str, JsonValue]:
-        sizes = {"topsim": self.paired, "topsim_p": min(self.paired, MANTEL_ROWS)}
-        sizes |= dict.fromkeys(("posdis", "bosdis"), len(self.rows))
-        rows: dict[str, JsonValue] = {name: n for name, n in sizes.items() if n < len(self.said)}
-        if not (rows or self.cut):
+    def figures(self) -> dict[str, JsonValue]:
+        sample = self._sample
+        measures: dict[str, Callable[[], Found]] = {
+            "topsim": self._topsim,
+            **({} if self._brief else {"topsim_p": self._mantel_p}),
+            "posdis": lambda: self._jackknifed(Disentanglement.of_positions),
+            "bosdis": lambda: self._jackknifed(Disentanglement.of_bags),
+            "entropy": self._entropy,
+            "ease": self._ease,
+            "regularity": self._regularity,
+            "learning_bits": lambda: self._learned("learning_bits", self._coding.real),
+        }
+        found: dict[str, Found] = {}
+        reasons: dict[str, JsonValue] = {}
+        for name, measure in measures.items():
+            try:
+                found[name] = measure()
+            except Undefined as reason:
+                reasons[name] = NO_MEANINGS if self._lacks_meanings else str(reason)
+        sizes = {"topsim": sample.paired, "entropy": len(self._said), **self._taught}
+        sizes |= dict.fromkeys(("posdis", "bosdis"), len(sample.rows))
+        return {
+            **{name: _rounded(found[name][0]) if name in found else None for name in measures},
+            "n": len(sample.said),
+            "sizes": {name: sizes[name] for name in MEASURES if name in found},
+            "source": "writer" if self._written else "corpus",
+            "correlation": self._config.correlation,
+            "symbols": sample.unit,
+            "circular": dict(sample.periods),
+            "permutations": topsim.PERMUTATIONS,
+            **self._sampling(),
+            "reasons": reasons,
+            "notes": [*self._notes(found)],
+            **({} if self._brief else self._collisions() | _intervals(found)),
+        }
+
+    @cached_property
+    def meanings_by_message(self) -> dict[str, set[str]]:
+        """Meanings are told apart as expressivity does it."""
+        found = defaultdict(set)
+        for each, key in zip(self._said, self._keys, strict=True):
+            found[each.text].add(key)
+        return found
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [" ".join(each.meaning.split()) for each in self._said]
+
+    def _groups(self, rows: Iterable[Said]) -> Integers:
+        return np.array([self._group_of(" ".join(row.meaning.split())) for row in rows], np.int64)
+
+    def _topsim(self) -> Found:
+        distances, correlation = self._sample.distances, self._config.correlation
+        if self._brief:
+            return topsim.topsim(distances, correlation), {}
+        groups = self._groups(self._sample.rows[: self._sample.paired])
+        value, without = topsim.topsim_without_each(distances, correlation, groups)
+        return value, {group: each - value for group, each in without.items()}
+
+    def _mantel_p(self) -> Found:
+        distances = self._sample.distances.head(MANTEL_ROWS)
+        return topsim.mantel_p(distances, self._config.correlation, self._seed), {}
+
+    def _jackknifed(self, kind: Callable[..., Disentanglement]) -> Found:
+        measure = kind(self._sample.messages, self._sample.slots)
+        value, shifts = measure.score(), {}
+        groups = self._groups(() if self._brief else self._sample.rows)
+        for group in np.unique(groups).tolist():
+            with suppress(Undefined):
+                shifts[group] = measure.score(groups == group) - value
+        return value, shifts
+
+    def _entropy(self) -> Found:
+        if not self._said:
+            raise Undefined("no row has a message")
+        texts = [each.text for each in self._said]
+        if self._brief:
+            return entropy(texts), {}
+        counts = Counter(texts)
+        if self._lacks_meanings:
+            texts.sort()
+            dealt = np.random.RandomState(0).permutation(len(texts))
+        groups = dealt % jackknife.GROUPS if self._lacks_meanings else self._groups(self._said)
+        return entropy(texts), _shifts(np.log2([len(texts) / counts[it] for it in texts]), groups)
+
+    def _ease(self) -> Found:
+        scores = learning.ease_by_row(self._lessons[1], self._sample.periods, self._seed)
+        return self._learned("ease", scores)
+
+    def _regularity(self) -> Found:
+        real, shuffled = self._coding.real, self._coding.shuffled
+        ratio = real.sum() / shuffled.sum()
+        # By row, in such a way that the mean is the ratio, and moves as the ratio would.
+        return self._learned("regularity", 1 - ratio - (real - ratio * shuffled) / shuffled.mean())
+
+    def _learned(self, name: str, by_row: Floats) -> Found:
+        rows, self._taught[name] = self._lessons[0], len(by_row)
+        if len(by_row) < len(rows) or len(set(self._keys)) > learning.MOST_ROWS:
+            self._sampled[name] = len(by_row)
+        shifts = {} if self._brief else _shifts(by_row, self._groups(rows[: len(by_row)]))
+        return float(by_row.mean()), {group: _ALSO_TAUGHT * it for group, it in shifts.items()}
+
+    @cached_property
+    def _coding(self) -> learning.Coding:
+        return learning.coding(self._lessons[1], self._sample.periods, self._seed)
+
+    @cached_property
+    def _lessons(self) -> tuple[list[Said], list[Example]]:
+        """One row for each meaning: to recall a row that came before is not to learn a rule."""
+        alike: dict[str, list[Said]] = defaultdict(list)
+        for each, key in zip(self._said, self._keys, strict=True):
+            alike[key].append(each)
+        rows: dict[object, Said] = {}
+        for key in heapq.nsmallest(learning.MOST_ROWS, alike, key=self._draw):
+            forms = {(json.dumps(it.slots, sort_keys=True), it.text): it for it in alike[key]}
+            counts = Counter(it.text for it in alike[key])
+            form = min(forms, key=lambda form: (-counts[form[1]], self._draw(repr((key, form)))))
+            rows.setdefault(form if forms[form].slots else key, forms[form])
+        if len(rows) < 2:
+            raise Undefined(f"it needs 2 meanings with a message, and there are {len(rows)}")
+        messages = [self._symbols(row) for row in rows.values()]
+        self._cut_for_learner = sum(len(message) > learning.LONGEST for message in messages)
+        spelling = Spelling()
+        return list(rows.values()), [
+            (Meaning.of(row.meaning, row.slots), spelling.write(message[: learning.LONGEST]))
+            for row, message in zip(rows.values(), messages, strict=True)
+        ]
+
+    def _draw(self, text: str) -> bytes:
+        return sha256(f"{self._seed}:{text}".encode(errors="replace")).digest()
+
+    def _symbols(self, row: Said) -> str | Sequence[str]:
+        if row.symbols is None:
+            return row.text
+        return row.text.split() if self._written else row.symbols
+
+    def _sampling(self) -> dict[str, JsonValue]:
+        sample = self._sample
+        sizes = {"topsim": sample.paired, "topsim_p": min(sample.paired, MANTEL_ROWS)}
+        sizes |= dict.fromkeys(("posdis", "bosdis"), len(sample.rows))
+        rows: dict[str, JsonValue] = {name: n for name, n in sizes.items() if n < len(sample.said)}
+        rows |= self._sampled
+        if not (rows or sample.cut):
             return {}
-        seed = self.language.config.seed
-        return {"sampling": {"seed": seed, "rows": rows, "messages_cut": self.cut}}
+        return {"sampling": {"seed": self._seed, "rows": rows, "messages_cut": sample.cut}}
 
-    def _uncut(self, said: Said) -> str | tuple[str, ...]:
-        row, text = said
-        return text if self.written or row.symbols is None else row.symbols
+    def _notes(self, found: Mapping[str, Found]) -> Iterator[str]:
+        if "regularity" in found and found["regularity"][0] <= self._coding.by_chance:
+            yield BY_HEART
+        if self._sampled:
+            sizes = ", ".join(f"{size:,} for {name}" for name, size in self._sampled.items())
+            yield f"the learner saw a seeded sample of the meanings: {sizes}"
+        if self._cut_for_learner:
+            yield (
+                f"the learner read only the first {learning.LONGEST} symbols of "
+                f"{self._cut_for_learner:,} long messages"
+            )
 
-    @cached_property
-    def _unsplit(self) -> list[str | tuple[str, ...]]:
-        return [self._uncut(each)[:LONGEST_MESSAGE] for each in self.said[: len(self.rows)]]
-
-    @cached_property
-    def unit(self) -> str:
-        """What a symbol is. A list is split already, and a writer copies it with spaces."""
-        if self.rows and all(row.symbols is not None for row in self.rows):
-            return "words" if self.written else "given"
-        if (configured := self.language.config.structure.symbols) != "auto":
-            return configured
-        if self.language.vocabulary.roots:
-            return "roots"
-        texts = [text for _, text in self.said[: len(self.rows)]]
-        if 2 * sum(len(text.split(maxsplit=1)) > 1 for text in texts) > len(texts):
-            return "words"
-        plain = all(text.isascii() or len(_GRAPHEME.findall(text)) == len(text) for text in texts)
-        return "characters" if plain else "graphemes"
-
-    @cached_property
-    def messages(self) -> list[Message]:
-        if not self.rows:
-            raise Undefined("no row has both meaning_slots and a message")
-        split = cache(_splitter(self.language, self.unit))
-        return [split(each) if isinstance(each, str) else each for each in self._unsplit]
-
-    @cached_property
-    def _categorical(self) -> list[list[str | None]]:
-        rows = [
-            dict(canonical_slots({n: v for n, v in each.items() if n not in self.periods}))
-            for each in (row.meaning_slots for row in self.rows)
-        ]
-        return [[row.get(name) for row in rows] for name in sorted(set().union(*rows))]
-
-    @cached_property
-    def _circular(self) -> list[tuple[list[float | None], float]]:
-        return [
-            ([_angle(row, name, period) for row in self.rows], period)
-            for name, period in sorted(self.periods.items())
-        ]
-
-    @property
-    def slots(self) -> list[Sequence[Hashable]]:
-        return [*self._categorical, *(angles for angles, _ in self._circular)]
-
-    @cached_property
-    def distances(self) -> topsim.Distances:
-        size = self.paired
-        meanings = np.zeros((size, size))
-        for values in self._categorical:
-            meanings += topsim.categorical_distances(values[:size])
-        for angles, period in self._circular:
-            meanings += topsim.circular_distances(angles[:size], period)
-        return topsim.Distances(topsim.message_distances(self.messages[:size]), meanings)
+    def _collisions(self) -> dict[str, JsonValue]:
+        """Each meaning is shown in one of its wordings."""
+        wording: dict[str, str] = {}
+        messages = defaultdict(set)
+        for each, key in () if self._lacks_meanings else zip(self._said, self._keys, strict=True):
+            wording[key] = min(each.meaning, wording.get(key, each.meaning))
+            messages[key].add(each.text)
+        return {
+            "ambiguous": [
+                {"message": text, "meanings": [*sorted(wording[key] for key in keys)]}
+                for text, keys in _with_several(self.meanings_by_message)
+            ],
+            "synonyms": [
+                {"meaning": wording[key], "messages": [*sorted(texts)]}
+                for key, texts in _with_several(messages)
+            ],
+        }
 
 
-def _shuffled(said: Iterable[Said], seed: int) -> list[Said]:
-    """By content, since ids may be line numbers. Repeats are numbered so that they fall apart."""
-    repeats: dict[str, int] = defaultdict(int)
-
-    def key(each: Said) -> str:
-        content = json.dumps([each[0].meaning_slots, each[1]], sort_keys=True)
-        repeats[content] += 1
-        return f"{repeats[content]}:{content}"
-
-    return seeded_order(said, seed, key)
+def _with_several(sets: Mapping[str, set[str]]) -> list[tuple[str, set[str]]]:
+    return sorted(pair for pair in sets.items() if len(pair[1]) > 1)
 
 
-def _splitter(language: Language, unit: str) -> Callable[[str], Message]:
-    if unit == "roots":
-        return lambda text: [
-            token.entry.form if token.entry else token.text for token in language.tokens(text)
-        ]
-    if unit == "words":
-        return lambda text: root_key(text).split()
-    if unit == "graphemes":
-        return lambda text: _GRAPHEME.findall(root_key(text))
-    return list
-
-
-def _angle(row: Row, slot: str, period: float) -> float | None:
-    if (value := row.meaning_slots.get(slot)) is None:
-        return None
-    try:
-        number = float(str(value))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise Undefined(f"the circular slot {slot!r} is not a number in row {row.id!r}")
-    return number % period
-
-
-def _message_entropy(said: Sequence[Said]) -> float:
-    if not said:
-        raise Undefined("no row has a message")
-    return entropy(text for _, text in said)
-
-
-def _collisions(said: Iterable[Said]) -> dict[str, JsonValue]:
-    """Meanings are told apart as expressivity does it. Each is shown in one of its wordings."""
-    wording: dict[str, str] = {}
-    meanings, messages = defaultdict(set), defaultdict(set)
-    for row, text in said:
-        key = meaning_key(row)
-        wording[key] = min(row.meaning, wording.get(key, row.meaning))
-        meanings[text].add(key)
-        messages[key].add(text)
+def _shifts(by_row: Floats, groups: Integers) -> dict[int, float]:
+    """Of a mean over rows."""
+    centred, sizes = by_row - by_row.mean(), np.bincount(groups)
     return {
-        "ambiguous": [
-            {"message": text, "meanings": [*sorted(wording[key] for key in keys)]}
-            for text, keys in sorted(meanings.items())
-            if len(keys) > 1
-        ],
-        "synonyms": [
-            {"meaning": wording[key], "messages": [*sorted(texts)]}
-            for key, texts in sorted(messages.items())
-            if len(texts) > 1
-        ],
+        group: -math.fsum(centred[groups == group]) / (len(by_row) - size)
+        for group, size in enumerate(sizes.tolist())
+        if 0 < size < len(by_row)
     }
+
+
+def _intervals(found: Mapping[str, Found]) -> dict[str, JsonValue]:
+    intervals: dict[str, JsonValue] = {}
+    stored: dict[str, JsonValue] = {}
+    for name in filter(found.__contains__, MEASURES):
+        value, by_group = found[name]
+        shifts = [
+            _rounded(by_group[group]) if group in by_group else None
+            for group in range(jackknife.GROUPS)
+        ]
+        if ci := jackknife.interval(_rounded(value), shifts, MEASURES[name].bounds):
+            intervals[name], stored[name] = [*map(_rounded, ci)], [*shifts]
+    return {"ci": intervals, "jackknife": stored}
+
+
+def _rounded(value: float) -> float:
+    return round(float(value), _DIGITS) + 0.0  # never -0.0

@@ -9,7 +9,7 @@ from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
-from pytest_glossobench.results import structure
+from pytest_glossobench.results import structure, structure_sample
 from pytest_glossobench.results.structure import measure_structure
 
 MEASURES = ("topsim", "topsim_p", "posdis", "bosdis", "entropy")
@@ -112,7 +112,7 @@ def test_a_writers_messages_replace_the_corpus():
 def test_an_undefined_measure_is_null_with_its_reason(rows, measure, reason):
     found = measure_structure(language(rows))
     assert reason in found["reasons"][measure]
-    assert {name for name in MEASURES if found[name] is None} == set(found["reasons"])
+    assert {name for name, value in found.items() if value is None} == set(found["reasons"])
     json.dumps(found, allow_nan=False)
 
 
@@ -139,7 +139,7 @@ def test_ambiguous_messages_and_synonyms_need_no_slots():
 def test_a_sample_is_stated_seeded_and_blind_to_row_order(monkeypatch):
     rows = noisy(200)
     exact = measure_structure(language(rows))["topsim"]
-    monkeypatch.setattr(structure, "TOPSIM_ROWS", 100)
+    monkeypatch.setattr(structure_sample, "TOPSIM_ROWS", 100)
     monkeypatch.setattr(structure, "MANTEL_ROWS", 30)
     found = measure_structure(language(rows))
     sizes = {"topsim": 100, "topsim_p": 30}
@@ -150,7 +150,7 @@ def test_a_sample_is_stated_seeded_and_blind_to_row_order(monkeypatch):
 
 
 def test_long_messages_are_cut_and_fewer_are_paired(monkeypatch):
-    monkeypatch.setattr(structure, "TOPSIM_LENGTH", 10 * structure.LONGEST_MESSAGE)
+    monkeypatch.setattr(structure_sample, "TOPSIM_LENGTH", 10 * structure_sample.LONGEST_MESSAGE)
     rows = [each | {"ailang": each["ailang"] * 50_000} for each in grid()]
     sampling = measure_structure(language(rows))["sampling"]
     assert (sampling["messages_cut"], sampling["rows"]["topsim"]) == (16, 10)

@@ -1,0 +1,253 @@
+"""Cuts messages into morphemes: one piece for each cue, perhaps empty, in one order for all.
+
+A piece is likely where other messages with its cue have the same piece. Each round weighs every
+way to cut each message by what the others were believed to hold in the round before.
+
+It only adds, multiplies and divides, in a fixed order, so every machine gets the same bits.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from pytest_glossobench.learner.meanings import Cue
+from pytest_glossobench.metrics.structure import Floats, Integers, numbered
+
+MOST_CUTS = 32
+"""The places at which one message may be cut. A longer one is cut between words."""
+_ROUNDS = 5
+_TRUST = 4.0
+"""How much more a cue is expected to repeat its piece than to take a new one."""
+_WITHIN_WORD = 0.05
+"""The odds of a cut inside a word, in a message that has several."""
+_LONGEST_TELLING = 10
+"""A shared piece longer than this is no more of a surprise. The limit keeps products finite."""
+_LENGTHS = 24
+_MOST_ROLES_TO_REORDER = 8
+_MOST_ROWS_TO_REORDER = 48
+"""With more, a rough order is as good as a search."""
+
+
+@dataclass(frozen=True)
+class _Pieces:
+    """Every piece of some messages, as arrays by message, first cut and second cut."""
+
+    texts: list[str]
+    lengths: Integers
+    ids: Integers
+    """Indices into `texts`, where 0 is the empty piece."""
+    odds: Floats
+    """Of its second cut; 0 where there is no such piece."""
+    last: Integers
+    """Each message's last cut."""
+
+    @classmethod
+    def of(cls, messages: Sequence[str]) -> "_Pieces":
+        """Each message gains a leading space if any has several words, so that all words do."""
+        spaced = any(" " in message for message in messages)
+        messages = [f" {message}" if spaced else message for message in messages]
+        places = [_cuts(message) for message in messages]
+        size = max(map(len, places))
+        ids = np.zeros((len(messages), size, size), np.int64)
+        odds = np.zeros(ids.shape)
+        known = {"": 0}
+        for row, (text, cuts) in enumerate(zip(messages, places, strict=True)):
+            ids[row, : len(cuts), : len(cuts)] = [
+                [known.setdefault(text[start:end], len(known)) for end in cuts] for start in cuts
+            ]
+            several = " " in text[1:]
+            odds[row, :, : len(cuts)] = [
+                _WITHIN_WORD if several and text[end : end + 1].strip() else 1 for end in cuts
+            ]
+        odds = np.triu(odds, 1) + np.eye(size)
+        last = np.array([len(cuts) - 1 for cuts in places])
+        return cls(list(known), np.array(list(map(len, known))), ids, odds, last)
+
+
+def _cuts(text: str) -> Sequence[int]:
+    if len(text) <= MOST_CUTS:
+        return range(len(text) + 1)
+    starts = [0, *(place for place, char in enumerate(text) if char == " " and place)]
+    usable = starts if starts[1:] else range(len(text))
+    return [*usable[:: -(-len(usable) // MOST_CUTS)], len(text)]
+
+
+def cut(
+    messages: Sequence[str], cues: Sequence[Sequence[Cue]]
+) -> tuple[list[Cue], list[dict[Cue, str]]]:
+    """The order of the cues' roles, and each message's piece for each of its cues."""
+    cutter = _Cutter(_Pieces.of(messages), cues)
+    order = cutter.best_order()
+    return [cutter.roles[role] for role in order], cutter.morphemes(order)
+
+
+class _Cutter:
+    """Its arrays are by message, cue, first cut and second cut. Spare cues pad short rows."""
+
+    def __init__(self, pieces: _Pieces, cues: Sequence[Sequence[Cue]]) -> None:
+        self.pieces, self.cues = pieces, cues
+        self.roles = list(dict.fromkeys(cue.role for row in cues for cue in row))
+        width, size = max(map(len, cues)), pieces.ids.shape[1]
+        padded = [[*row, *[None] * (width - len(row))] for row in cues]
+        places = {role: place for place, role in enumerate(self.roles)}
+        self.role = np.array([[places[c.role] if c else -1 for c in row] for row in padded])
+        self.cue = numbered(cue for row in padded for cue in row).reshape(-1, width)
+        self.rows = np.arange(len(cues))
+        self.shape = (len(cues), width, size, size)
+        exists = (pieces.odds > 0) & (np.arange(size) <= pieces.last[:, None, None])
+        allowed = exists[:, None] & ((self.role >= 0)[..., None, None] | np.eye(size, dtype=bool))
+        self.cells = np.flatnonzero(allowed)
+        self.row, self.column, self.start, self.end = np.unravel_index(self.cells, self.shape)
+        self.piece = pieces.ids[self.row, self.start, self.end]
+        self.odds = pieces.odds[self.row, self.start, self.end]
+        self.length = pieces.lengths[self.piece]
+        self.surprise = _surprises(pieces)[np.minimum(self.length, _LONGEST_TELLING)]
+        self.place = self.row * width + self.column
+        self.same_piece = _Tally(self.cue.ravel()[self.place], self.place, self.piece)
+        lengths = np.minimum(self.length, _LENGTHS)
+        self.same_length = _Tally(self.role.ravel()[self.place] + 1, self.place, lengths)
+        self.prior = self._expected_lengths()
+
+    def _expected_lengths(self) -> Floats:
+        """Slots are expected to share a message equally, and a word to have no piece at all."""
+        is_slot = np.array([role.is_slot for role in self.roles] + [False])[self.role]
+        whole = self.pieces.lengths[self.pieces.ids[self.rows, 0, self.pieces.last]]
+        sharers = np.where(is_slot.any(1), is_slot.sum(1), (self.role >= 0).sum(1))
+        share = (whole / np.maximum(sharers, 1))[self.row]
+        off = (self.length - share) / (0.3 * share + 0.5)
+        prior = 1 / (1 + off * off) / (1 + off * off) / (1 + 0.5 * share)
+        wording = ~is_slot.ravel()[self.place]
+        prior = np.where(wording, 0.3 * prior + 0.7 * (self.length == 0), prior)
+        return np.asarray(prior)
+
+    def best_order(self) -> list[int]:
+        order = self._rough_order()
+        if len(order) > _MOST_ROLES_TO_REORDER or len(self.rows) > _MOST_ROWS_TO_REORDER:
+            return order
+        fits: dict[tuple[int, ...], float] = {}
+        while True:
+            for each in _neighbours(order):
+                if each not in fits:
+                    fits[each] = round(float(np.log(self._settled(each, 1)[1]).sum()), 6)
+            if (best := list(max(fits, key=fits.__getitem__))) == order:
+                return order
+            order = best
+
+    def _rough_order(self) -> list[int]:
+        """By where the pieces lie that go with a role's cues and not with others."""
+        having = np.bincount(self.cue.ravel())[self.cue.ravel()[self.place]]
+        evidence = np.zeros(len(self.cells))
+        for piece in (self.piece, self.piece * self.shape[2] + self.start):
+            beside = _Tally(self.cue.ravel()[self.place], self.place, piece).other_owners()
+            anywhere = _Tally(np.zeros_like(piece), self.row, piece).other_owners()
+            rate = (anywhere - beside + 0.5) / (np.maximum(len(self.rows) - having, 0) + 1)
+            excess = np.maximum(beside - rate * (having - 1), 0) * (1 - rate) / having
+            evidence += excess * excess * excess * (self.length > 0) * self.odds
+        middle = (self.start + self.end) / (2 * np.maximum(self.pieces.last[self.row], 1))
+        role = self.role.ravel()[self.place] + 1
+        total = np.bincount(role, evidence * middle, len(self.roles) + 1) + 0.5e-6
+        centre = total / (np.bincount(role, evidence, len(self.roles) + 1) + 1e-6)
+        return [int(each) for each in np.argsort(centre[1:], kind="stable")]
+
+    def morphemes(self, order: Sequence[int]) -> list[dict[Cue, str]]:
+        """The likeliest way to cut each message."""
+        columns = self._columns(order)
+        weights = self._spread(self._settled(order, _ROUNDS)[0])
+        best, steps = self._at(0), []
+        for column in columns:
+            paths = best[:, :, None] * weights[self.rows, column]
+            steps.append(paths.argmax(1))
+            best = paths.max(1)
+        found: list[dict[Cue, str]] = [{} for _ in self.rows]
+        end = self.pieces.last
+        for column, step in zip(columns[::-1], steps[::-1], strict=True):
+            start = step[self.rows, end]
+            ids = self.pieces.ids[self.rows, start, end].tolist()
+            for row, cues, at, piece in zip(found, self.cues, column.tolist(), ids, strict=True):
+                if at < len(cues):
+                    row[cues[at]] = self.pieces.texts[piece]
+            end = start
+        return found
+
+    def _settled(self, order: Sequence[int], rounds: int) -> tuple[Floats, Floats]:
+        """Each piece's weight after some rounds, and each message's total over its cuttings."""
+        columns, weights = self._columns(order), self.prior * self.odds
+        for _ in range(rounds):
+            belief = self._beliefs(weights, columns)
+            new = (self.same_length.others(belief) + 2 * self.prior) / (self.same_length.size + 2)
+            weights = (_TRUST * self.same_piece.others(belief) * self.surprise + new) * self.odds
+        reach = self._forward(self._spread(weights), columns)[-1]
+        return weights, reach[self.rows, self.pieces.last] + 1e-300
+
+    def _beliefs(self, weights: Floats, columns: Integers) -> Floats:
+        spread = self._spread(weights)
+        forward = self._forward(spread, columns)
+        before, after = np.zeros((2, *self.shape[:3]))
+        rest = self._at(self.pieces.last)
+        for column, reach in zip(columns[::-1], forward[-2::-1], strict=True):
+            before[self.rows, column], after[self.rows, column] = reach, rest
+            rest = (spread[self.rows, column] * rest[:, None]).sum(2)
+        before /= rest[:, :1, None] + 1e-300
+        size = self.shape[2]
+        ends = before.take(self.place * size + self.start), after.take(self.place * size + self.end)
+        return np.asarray(ends[0] * weights * ends[1])
+
+    def _forward(self, spread: Floats, columns: Integers) -> list[Floats]:
+        reach = [self._at(0)]
+        for column in columns:
+            reach.append((reach[-1][:, :, None] * spread[self.rows, column]).sum(1))
+        return reach
+
+    def _columns(self, order: Sequence[int]) -> Integers:
+        """For each place in a message, which of each row's cues stands there."""
+        ranks = np.append(np.argsort(order), len(order))
+        return np.argsort(ranks[self.role], axis=1, kind="stable").T
+
+    def _spread(self, weights: Floats) -> Floats:
+        spread = np.zeros(self.shape)
+        spread.put(self.cells, weights)
+        return spread
+
+    def _at(self, cuts: Integers | int) -> Floats:
+        reach = np.zeros((len(self.rows), self.shape[2]))
+        reach[self.rows, cuts] = 1
+        return reach
+
+
+class _Tally:
+    """Sums over the cells that have the same group and value as a cell, but another owner."""
+
+    def __init__(self, group: Integers, owner: Integers, value: Integers) -> None:
+        span = int(value.max()) + 1
+        _, first, self.own = np.unique(owner * span + value, return_index=True, return_inverse=True)
+        self.key = np.unique((group * span + value)[first], return_inverse=True)[1]
+        groups = np.zeros(owner.max() + 1, np.int64)
+        groups[owner] = group
+        self.size = np.bincount(groups)[group] - 1
+
+    def others(self, amounts: Floats) -> Floats:
+        own = np.bincount(self.own, amounts)
+        return np.asarray(np.maximum(np.bincount(self.key, own)[self.key] - own, 0)[self.own])
+
+    def other_owners(self) -> Integers:
+        return np.asarray(np.bincount(self.key)[self.key][self.own] - 1)
+
+
+def _surprises(pieces: _Pieces) -> Floats:
+    """By length: the odds against two pieces being equal by chance."""
+    wholes = pieces.ids[np.arange(len(pieces.last)), 0, pieces.last]
+    counts = Counter("".join(pieces.texts[whole] for whole in wholes)).values()
+    alphabet = (sum(counts) ** 2 + 2) / (sum(count * count for count in counts) + 1)
+    return np.cumprod([1.0] + [min(alphabet, 30.0)] * _LONGEST_TELLING)
+
+
+def _neighbours(order: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    """The order itself, then each with one role moved."""
+    yield tuple(order)
+    for old, new in permutations(range(len(order)), 2):
+        moved = list(order)
+        moved.insert(new, moved.pop(old))
+        yield tuple(moved)

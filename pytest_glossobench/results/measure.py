@@ -1,0 +1,127 @@
+"""`measure`: the structure of messages in memory, for scripts, notebooks and training loops."""
+
+import math
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.language.cases import NO_MEANINGS
+from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.explain import explain
+from pytest_glossobench.language.language import Language
+from pytest_glossobench.language.vectors import attribute_slots, attribute_text, symbols_of
+from pytest_glossobench.results.structure import Structure
+from pytest_glossobench.results.structure_sample import Said
+
+_PLAIN = {str, int, bool}
+
+
+def measure(
+    messages: Iterable[Any],
+    meanings: Iterable[Any] | None = None,
+    eos: int | str | None = None,
+    *,
+    correlation: Literal["spearman", "pearson"] = "spearman",
+    symbols: Literal["auto", "characters", "graphemes", "words"] = "auto",
+    circular: Mapping[str, float] | None = None,
+    seed: int = 0,
+    brief: bool = False,
+) -> dict[str, Any]:
+    """Gives `expressivity` and the keys of a scorecard's `structure`.
+
+    A message is text or a sequence of symbols, which is cut at its first `eos`. A meaning is text,
+    a mapping of slots, or a sequence of attribute values. Lists, arrays, tensors and pandas objects
+    all serve. `circular` gives the period of each slot that wraps round. `brief` is quicker: it
+    leaves out intervals, the Mantel test and the lists of collisions.
+    """
+    slots = {name: {"circular": period} for name, period in (circular or {}).items()}
+    structure = {"correlation": correlation, "symbols": symbols, "slots": slots}
+    settings = {"language": "measured", "eos": _plain(eos), "seed": seed, "structure": structure}
+    try:
+        config = Config.model_validate(settings)
+    except ValidationError as error:
+        raise InputError(*explain(error, Config)) from None
+    said = _said(_rows(messages, "messages"), meanings, config.eos)
+    measured = Structure(Language(config=config), said, brief=brief)
+    figures: dict[str, Any] = measured.figures()
+    if meanings is None:
+        figures["reasons"]["expressivity"] = NO_MEANINGS
+        return {"expressivity": None, **figures}
+    sharing = measured.meanings_by_message
+    own = math.fsum(1 / len(sharing[each.text]) for each in said if each.text.strip())
+    return {"expressivity": own / len(said), **figures}
+
+
+def _said(messages: list[Any], meanings: Iterable[Any] | None, eos: int | str | None) -> list[Said]:
+    meant = [None] * len(messages) if meanings is None else _rows(meanings, "meanings")
+    if len(meant) != len(messages):
+        cause = f"there are {len(messages):,} messages and {len(meant):,} meanings"
+        raise InputError(Problem(cause, "Give one meaning for each message"))
+    said = []
+    for index, (message, meaning) in enumerate(zip(messages, meant, strict=True)):
+        try:
+            text, symbols = _message(message, eos)
+        except ValueError as error:
+            remedy = "Give text or a row of symbols. Of probabilities, give `.argmax(-1)`"
+            raise InputError(Problem(f"messages[{index}] is {error}", remedy)) from None
+        try:
+            wording, slots = ("", {}) if meanings is None else _meaning(meaning)
+        except ValueError as error:
+            remedy = "Give text, a mapping of slots, or a row of attribute values"
+            raise InputError(Problem(f"meanings[{index}] is {error}", remedy)) from None
+        said.append(Said(str(index), wording, slots, text, symbols))
+    return said
+
+
+def _rows(given: Any, name: str) -> list[Any]:
+    if hasattr(given, "columns") and hasattr(given, "to_dict"):
+        given = given.to_dict("records") if name == "meanings" else given.to_numpy()
+    rows = given.tolist() if hasattr(given, "tolist") else given
+    if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
+        cause = f"{name} is a single {type(given).__name__}"
+        raise InputError(Problem(cause, "Give a list, array or tensor with an item for each row"))
+    if not (rows := list(rows)):
+        raise InputError(Problem(f"there are no {name}", "Give at least one"))
+    return rows
+
+
+def _plain(value: Any) -> Any:
+    """As JSON would hold it, whichever library made it. NaN is a gap."""
+    if type(value) in _PLAIN:
+        return value
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(name): _plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return value if _PLAIN.issuperset(map(type, value)) else list(map(_plain, value))
+    if isinstance(value, float):
+        return None if math.isnan(value) else value
+    return None if value is None else str(value)
+
+
+def _message(given: Any, eos: int | str | None) -> tuple[str, tuple[str, ...] | None]:
+    if isinstance(given, bytes) or (message := _plain(given)) is None:
+        raise ValueError("bytes" if isinstance(given, bytes) else "missing")
+    if isinstance(message, str):
+        return unicodedata.normalize("NFC", message), None
+    if isinstance(message, dict):
+        raise ValueError("a mapping")
+    symbols = symbols_of(message if isinstance(message, list | tuple) else [message], eos)
+    return " ".join(symbols), symbols
+
+
+def _meaning(given: Any) -> tuple[str, dict[str, Any]]:
+    meaning = _plain(given)
+    if isinstance(meaning, str):
+        text, slots = unicodedata.normalize("NFC", meaning), {}
+    else:
+        values = meaning if isinstance(meaning, dict | list | tuple) else [meaning]
+        slots = attribute_slots(values)
+        text = attribute_text(values) if slots else ""
+    if not text.strip():
+        raise ValueError("blank")
+    return text, slots

@@ -1,0 +1,155 @@
+"""The rows that the structure measures read, as symbols, slots and distances."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+import regex
+from pydantic import JsonValue
+
+from pytest_glossobench.language.language import Language
+from pytest_glossobench.language.symbols import root_key
+from pytest_glossobench.metrics import topsim
+from pytest_glossobench.metrics.seeded import seeded_order
+from pytest_glossobench.metrics.slots import canonical_slots
+from pytest_glossobench.metrics.structure import Message, Undefined
+
+LONGEST_MESSAGE = 2000
+"""In characters, or in symbols for a list. Edit distance is quadratic, so longer ones are cut."""
+TOPSIM_ROWS = 2000
+TOPSIM_LENGTH = 200_000
+"""Of all the sampled messages together."""
+DISENTANGLEMENT_ROWS = 10_000
+DISENTANGLEMENT_LENGTH = 500_000
+
+_GRAPHEME = regex.compile(r"\X")
+_AS_JSON = json.JSONEncoder(sort_keys=True).encode
+
+
+class Said(NamedTuple):
+    """A meaning and its message."""
+
+    id: str
+    meaning: str
+    slots: Mapping[str, JsonValue]
+    text: str
+    symbols: tuple[str, ...] | None
+    """If the corpus gives the message as a list."""
+
+
+def periods_of(language: Language) -> dict[str, float]:
+    """Of the slots that wrap round."""
+    slots = language.config.structure.slots
+    return {name: slot.circular for name, slot in slots.items() if slot.circular}
+
+
+class Sample:
+    """The rows with slots in a seeded order. Each measure takes as many as it can afford."""
+
+    def __init__(self, language: Language, said: Sequence[Said], written: bool) -> None:
+        self.language = language
+        self.written = written
+        self.periods = periods_of(language)
+        self.said = _shuffled(said, language.config.seed)
+        lengths = [len(self._uncut(each)) for each in said]
+        self.cut = sum(length > LONGEST_MESSAGE for length in lengths)
+        mean = max(1, fmean([min(length, LONGEST_MESSAGE) for length in lengths] or [0]))
+        most = len(said) if language.scoring_version == 1 else DISENTANGLEMENT_ROWS
+        self.rows = self.said[: min(most, int(DISENTANGLEMENT_LENGTH / mean))]
+        self.paired = min(len(said), TOPSIM_ROWS, int(TOPSIM_LENGTH / mean))
+
+    def _uncut(self, said: Said) -> str | tuple[str, ...]:
+        return said.text if self.written or said.symbols is None else said.symbols
+
+    @cached_property
+    def unit(self) -> str:
+        """What a symbol is. A list is split already, and a writer copies it with spaces."""
+        if self.rows and all(row.symbols is not None for row in self.rows):
+            return "words" if self.written else "given"
+        if (configured := self.language.config.structure.symbols) != "auto":
+            return configured
+        if self.language.vocabulary.roots:
+            return "roots"
+        texts = [row.text for row in self.rows]
+        if 2 * sum(len(text.split(maxsplit=1)) > 1 for text in texts) > len(texts):
+            return "words"
+        plain = all(text.isascii() or len(_GRAPHEME.findall(text)) == len(text) for text in texts)
+        return "characters" if plain else "graphemes"
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        if not self.rows:
+            raise Undefined("no row has both meaning_slots and a message")
+        split = cache(_splitter(self.language, self.unit))
+        cut = (self._uncut(row)[:LONGEST_MESSAGE] for row in self.rows)
+        return [split(each) if isinstance(each, str) else each for each in cut]
+
+    @cached_property
+    def _categorical(self) -> list[list[str | None]]:
+        rows = [
+            dict(canonical_slots({n: v for n, v in each.items() if n not in self.periods}))
+            for each in (row.slots for row in self.rows)
+        ]
+        return [[row.get(name) for row in rows] for name in sorted(set().union(*rows))]
+
+    @cached_property
+    def _circular(self) -> list[tuple[list[float | None], float]]:
+        return [
+            ([_angle(row, name, period) for row in self.rows], period)
+            for name, period in sorted(self.periods.items())
+        ]
+
+    @cached_property
+    def slots(self) -> list[Sequence[Hashable]]:
+        return [*self._categorical, *(angles for angles, _ in self._circular)]
+
+    @cached_property
+    def distances(self) -> topsim.Distances:
+        size = self.paired
+        meanings = np.zeros((size, size))
+        for values in self._categorical:
+            meanings += topsim.categorical_distances(values[:size])
+        for angles, period in self._circular:
+            meanings += topsim.circular_distances(angles[:size], period)
+        return topsim.Distances(topsim.message_distances(self.messages[:size]), meanings)
+
+
+def _shuffled(said: Iterable[Said], seed: int) -> list[Said]:
+    """By content, since ids may be line numbers. Repeats are numbered so that they fall apart."""
+    repeats: dict[str, int] = defaultdict(int)
+
+    def key(each: Said) -> str:
+        content = _AS_JSON([each.slots, each.text])
+        repeats[content] += 1
+        return f"{repeats[content]}:{content}"
+
+    return seeded_order(said, seed, key)
+
+
+def _splitter(language: Language, unit: str) -> Callable[[str], Message]:
+    if unit == "roots":
+        return lambda text: [
+            token.entry.form if token.entry else token.text for token in language.tokens(text)
+        ]
+    if unit == "words":
+        return lambda text: root_key(text).split()
+    if unit == "graphemes":
+        return lambda text: _GRAPHEME.findall(root_key(text))
+    return list
+
+
+def _angle(row: Said, slot: str, period: float) -> float | None:
+    if (value := row.slots.get(slot)) is None:
+        return None
+    try:
+        number = float(str(value))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise Undefined(f"the circular slot {slot!r} is not a number in row {row.id!r}")
+    return number % period
