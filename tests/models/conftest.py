@@ -32,3 +32,13 @@ def server(monkeypatch):
     mock = MockServer()
     yield mock
     mock.stop()
+
+
+@pytest.fixture
+def one_thread():
+    """Tiny models only wait for more."""
+    torch = pytest.importorskip("torch")
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)

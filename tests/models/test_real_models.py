@@ -9,7 +9,9 @@ import pytest
 from support.models import SMALL, request
 
 from benchmarks.make_gguf import GGUF
+from pytest_glossobench.models.answer import likelihoods
 from pytest_glossobench.models.pool import ModelPool
+from pytest_glossobench.models.request import ScoreRequest
 from pytest_glossobench.models.settings import ModelSettings
 
 pytestmark = pytest.mark.real_model
@@ -96,6 +98,38 @@ def test_gguf_evicts_prefixes_and_splits_waves_in_a_small_context(pool, gguf):
     assert "Paris" in model.ask(QUESTIONS[:1])[0].output
 
 
+def test_gguf_likelihoods_are_those_of_a_cold_run(pool, gguf):
+    llama_cpp = pytest.importorskip("llama_cpp")
+    cold = llama_cpp.Llama(gguf, logits_all=True, verbose=False, n_threads=1, n_threads_batch=1)
+    # More candidates than llama.cpp is given sequences, some of which start alike.
+    texts = (" Paris", " Paris, I think.", " Rome", *(f" {n} Rome" for n in range(40)))
+    asked = [ScoreRequest(it.messages, texts, "It is") for it in QUESTIONS[:2]]
+    for question, reply in zip(asked, pool.open(gguf).ask(asked), strict=True):
+        turns = "".join(
+            f"<|im_start|>{it.role}\n{it.content}<|im_end|>\n" for it in question.messages
+        )
+        context = cold.tokenize(f"{turns}<|im_start|>assistant\nIt is".encode(), False, True)
+        cold.reset()
+        cold.eval(context)
+        for number in (0, 1, 2, 42):
+            tokens = cold.tokenize(texts[number].encode(), False)
+            cold.n_tokens = len(context)
+            cold.eval(tokens)
+            rows = cold.logits_to_logprobs(cold.scores[len(context) - 1 : cold.n_tokens - 1])
+            expected = sum(row[token] for row, token in zip(rows, tokens, strict=True))
+            # Quantised sums move this much with the batch that they are in.
+            assert likelihoods(reply)[number] == pytest.approx((expected, len(tokens)), abs=0.4)
+
+
+@pytest.mark.parametrize("spec", ["transformers", "llama_cpp"], indirect=True)
+def test_a_grammar_holds_a_local_model_to_its_words(pool, spec):
+    pytest.importorskip("llguidance")
+    grammar = 'start: "🏙️ " ("Paris" | "Rome" | "Tokyo")'
+    asked = [request(it.messages[-1].content, 20, grammar=grammar) for it in QUESTIONS]
+    found = [reply.output for reply in pool.open(spec).ask(asked)]
+    assert found == [f"🏙️ {capital}" for capital in CAPITALS.values()]
+
+
 def test_a_damaged_gguf_file_is_an_error_with_its_reason(pool, tmp_path):
     pytest.importorskip("llama_cpp")
     (tmp_path / "bad.gguf").write_text("this is not a model")
@@ -108,6 +142,9 @@ def test_an_encoder_decoder_model_answers(pool):
     pytest.importorskip("transformers")
     model = pool.open("google/flan-t5-small")
     assert model.generate("Translate to German: Thank you.", 8).startswith("Danke")
+    chat = request("Translate to German: Thank you.").messages
+    right, wrong = likelihoods(model.ask([ScoreRequest(chat, ("Danke.", "Hund."))])[0])
+    assert 0 > right.logprob > wrong.logprob + 3
 
 
 def test_surprisal_matches_the_published_values(reference_data, tmp_path):

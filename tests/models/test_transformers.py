@@ -9,38 +9,17 @@ from pytest_glossobench.models.pool import ModelPool
 from pytest_glossobench.models.settings import ModelSettings
 
 torch = pytest.importorskip("torch")
-transformers = pytest.importorskip("transformers")
-tokenizers = pytest.importorskip("tokenizers")
+pytest.importorskip("transformers")
+
+from support.tiny_models import ARCHITECTURES, Reference, load, outputs  # noqa: E402
 
 from pytest_glossobench.models.local import guesses, torch_attention  # noqa: E402
 from pytest_glossobench.models.local.torch_packed import PackedEngine  # noqa: E402
 from pytest_glossobench.models.local.torch_plain import PlainEngine  # noqa: E402
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_thread")]
 
-TEMPLATE = (
-    "<s>{% for m in messages %}{{ m.content }}</s>{% endfor %}{{ '>' * add_generation_prompt }}"
-)
-SIZES = {
-    "vocab_size": 258,
-    "hidden_size": 32,
-    "intermediate_size": 48,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 4,
-    "num_key_value_heads": 2,
-    "max_position_embeddings": 700,
-    "initializer_range": 0.3,
-    "bos_token_id": 0,
-    "eos_token_id": 1,
-}
-ARCHITECTURES = {
-    "llama": (PackedEngine, {}),
-    "qwen3": (PackedEngine, {"head_dim": 16}),
-    "gpt2": (PackedEngine, {}),
-    "mistral": (PlainEngine, {"sliding_window": 32}),
-    "lfm2": (PlainEngine, {"layer_types": ["conv", "full_attention"]}),
-    "bloom": (PlainEngine, {}),
-}
+PACKED = {"llama", "qwen2", "qwen3", "smollm3", "gpt2"}
 PRIMER = "".join(f"zu{number} means {number * 7}. " for number in range(28))
 MIXED = [
     request(text, limit, primer)
@@ -49,63 +28,15 @@ MIXED = [
 ]
 
 
-@pytest.fixture(scope="module", autouse=True)
-def _one_thread():
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
-
-
 def make(folder, architecture="llama"):
-    alphabet = ["<s>", "</s>", *sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())]
-    core = tokenizers.Tokenizer(tokenizers.models.BPE({c: n for n, c in enumerate(alphabet)}, []))
-    core.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
-    core.decoder = tokenizers.decoders.ByteLevel()
-    core.post_processor = tokenizers.processors.TemplateProcessing("<s> $A", None, [("<s>", 0)])
-    tokenizer = transformers.PreTrainedTokenizerFast(
-        tokenizer_object=core, bos_token="<s>", eos_token="</s>", chat_template=TEMPLATE
-    )
-    config = transformers.AutoConfig.for_model(
-        architecture, **SIZES, **ARCHITECTURES[architecture][1]
-    )
-    torch.manual_seed(0)
-    model = transformers.AutoModelForCausalLM.from_config(config).eval()
-    model.generation_config.update(do_sample=True, repetition_penalty=5.0)
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-
-    def reference(asked):
-        chat = [{"role": it.role, "content": it.content} for it in asked.messages]
-        prompt = tokenizer.apply_chat_template(
-            chat, add_generation_prompt=True, return_tensors="pt"
-        )
-        limit, start = asked.max_new_tokens, prompt["input_ids"].shape[1]
-        done = model.generate(
-            **prompt, max_new_tokens=limit, do_sample=False, repetition_penalty=1.0
-        )
-        return tokenizer.decode(done[0, start:]).removesuffix("</s>")
-
-    return reference
-
-
-def load(folder, **settings):
-    pool = ModelPool(None)
-    model = pool.open(ModelSettings(spec=str(folder), device="cpu", **settings))
-    assert not model.ask([request("load")])[0].error
-    (engine,) = pool._context.loaded.values()
-    return model, engine
-
-
-def outputs(model, requests):
-    return [reply.error or reply.output for reply in model.ask(requests)]
+    return Reference(folder, architecture).generate
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_each_architecture_gives_the_text_of_greedy_generate(tmp_path, architecture):
     reference = make(tmp_path, architecture)
     model, engine = load(tmp_path)
-    assert type(engine) is ARCHITECTURES[architecture][0]
+    assert type(engine) is (PackedEngine if architecture in PACKED else PlainEngine)
     assert outputs(model, MIXED) == [reference(asked) for asked in MIXED]
 
 
@@ -143,6 +74,23 @@ def test_sixteen_bit_weights_are_packed_too(tmp_path):
     model, engine = load(tmp_path, dtype="bfloat16")
     assert (type(engine), engine.model.dtype) == (PackedEngine, torch.bfloat16)
     assert not any(reply.error for reply in model.ask(MIXED))
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_attention_off_the_cpu_is_as_exact_in_sixteen_bits_as_the_fused_kernel(monkeypatch, dtype):
+    torch.manual_seed(0)
+    query, keys, values = (4 * torch.randn(3, 1, 2, 200, 64)).to(dtype)
+    exact = torch.nn.functional.scaled_dot_product_attention(
+        query.double(), keys.double(), values.double()
+    )
+
+    def error():
+        found, _ = torch_attention._attend(query.transpose(1, 2), (keys, values), 64**-0.5)
+        return ((found.transpose(1, 2) - exact).norm(dim=-1) / exact.norm(dim=-1)).max()
+
+    fused = error()
+    monkeypatch.setattr(torch_attention, "_FUSED", None)
+    assert error() < min(2 * fused, 0.01)
 
 
 def test_both_engines_fill_in_an_object_alike(tmp_path, monkeypatch):
@@ -184,7 +132,7 @@ def test_batches_shrink_when_memory_runs_out(tmp_path, monkeypatch):
 def test_an_overflow_names_the_three_sizes_and_spares_its_batch(tmp_path):
     make(tmp_path)
     over, fits = load(tmp_path)[0].ask([request("x" * 690, 8), request("x" * 689, 8)])
-    assert (over.error_kind, fits.error_kind) == ("context", None)
+    assert (over.error_kind, fits.prompt_tokens) == ("context", 692)
     assert over.error == "a prompt of 693 tokens and up to 8 new ones do not fit the context of 700"
 
 

@@ -3,12 +3,13 @@
 import ctypes
 import json
 import re
+import warnings
 import weakref
 from pathlib import Path
 from typing import Any, NoReturn
 
 import llama_cpp
-from jinja2 import TemplateError
+from jinja2 import Template, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from pytest_glossobench.models.local.chat import TODAY, Codec
@@ -67,7 +68,7 @@ class LlamaModel:
         vocabulary, tokens = self._vocabulary, range(self.vocabulary_size)
         # The file's own template, or none: llama-cpp-python would substitute Llama 2's.
         source = (llama_cpp.llama_model_chat_template(self.handle, None) or b"").decode()
-        template = _sandbox().from_string(_TRAINING_MARKS.sub(r"{#\1 \2#}", source))
+        template = compiled(source)
         start, end = llama_cpp.llama_vocab_bos(vocabulary), llama_cpp.llama_vocab_eos(vocabulary)
         names = {"bos_token": self._text([start]), "eos_token": self._text([end])}
         # Converters often take the start token out of the template, and set this flag instead.
@@ -95,7 +96,9 @@ class LlamaModel:
     def _for_llguidance(self) -> Any:
         from llguidance.llamacpp import lltokenizer_from_vocab
 
-        return lltokenizer_from_vocab(self._vocabulary)
+        # It calls a renamed function, and pytest would show the user a warning for every token.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            return lltokenizer_from_vocab(self._vocabulary)
 
     def tokenize(self, text: str, add_special: bool) -> list[int]:
         raw = text.encode()
@@ -119,8 +122,8 @@ class LlamaModel:
         return raw.decode(errors="replace")
 
 
-def _sandbox() -> ImmutableSandboxedEnvironment:
-    """A template is someone else's code."""
+def compiled(source: str) -> Template:
+    """A chat template, in a sandbox: it is someone else's code."""
 
     def refuse(message: str) -> NoReturn:
         raise TemplateError(message)
@@ -131,4 +134,4 @@ def _sandbox() -> ImmutableSandboxedEnvironment:
     sandbox.globals["raise_exception"] = refuse
     sandbox.globals["strftime_now"] = TODAY.strftime
     sandbox.filters["tojson"] = lambda value, **_: json.dumps(value, ensure_ascii=False)
-    return sandbox
+    return sandbox.from_string(_TRAINING_MARKS.sub(r"{#\1 \2#}", source))

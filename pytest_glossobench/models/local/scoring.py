@@ -5,7 +5,8 @@ several of them share is computed once.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import islice
 
 from pytest_glossobench.models.local.chat import Codec
 from pytest_glossobench.models.local.prefixes import group_by_prefix, shared_length
@@ -14,6 +15,9 @@ from pytest_glossobench.models.request import ScoreRequest
 NOT_NUMBERS = "the model's scores are not numbers: try dtype float32"
 _TOKENS_A_TREE = 256
 """It may grow to twice this, so that the candidates of one prompt stay together."""
+
+Scores = list[tuple[float, int]]
+"""For each continuation, its log-probability and the number of tokens that were scored."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,46 +43,50 @@ def tokenized(request: ScoreRequest, codec: Codec) -> Candidates:
     return Candidates(prompt, opening[:length], [reply[length:] for reply in replies])
 
 
-@dataclass
+@dataclass(frozen=True, slots=True, order=True)
+class _Text:
+    """One continuation with its context, less the prefix that is held."""
+
+    fed: list[int]
+    """All but the last token, after which nothing is asked."""
+    scored: list[int]
+    request: int
+    continuation: int
+
+
 class Tree:
     """Tokens that follow a prefix. A parent comes before its children."""
 
-    tokens: list[int] = field(default_factory=list)
-    paths: list[list[int]] = field(default_factory=list)
-    """For each text, the places of its tokens."""
-    asked: list[tuple[int, int]] = field(default_factory=list)
-    """A place, and a token whose log-probability after it is wanted."""
-    _last: list[int] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.tokens: list[int] = []
+        self.depths: list[int] = []
+        self.paths: list[list[int]] = [[]]
+        """For each leaf, the places of the tokens that lead to it."""
+        self.asked: list[tuple[int, int]] = []
+        """A place, and a token whose log-probability after it is wanted."""
+        self.texts: list[_Text] = []
 
-    def add(self, text: list[int], scored: int) -> slice:
-        """Texts come in sorted order. Returns the part of `asked` that holds its last tokens."""
-        fed = text[:-1]
-        shared = shared_length(self._last, fed)
-        path = self.paths[-1][:shared] if shared else []
-        path += range(len(self.tokens), len(self.tokens) + len(fed) - shared)
-        self.tokens += fed[shared:]
-        self.paths.append(path)
-        self._last = fed
-        self.asked += zip(path[-scored:], text[-scored:], strict=True)
-        return slice(len(self.asked) - scored, len(self.asked))
+    def has_room(self, text: _Text, most_paths: int) -> bool:
+        shared = self._shared(text)
+        room = _TOKENS_A_TREE * (2 if text.request == self.texts[-1].request else 1)
+        paths = len(self.paths) + (shared < len(self.paths[-1]))
+        new = len(text.fed) - shared
+        return paths <= most_paths and (not new or len(self.tokens) + new <= room)
 
-    @property
-    def depths(self) -> list[int]:
-        depth = {place: n for path in self.paths for n, place in enumerate(path)}
-        return [depth[place] for place in range(len(self.tokens))]
+    def add(self, text: _Text) -> None:
+        """Texts come in sorted order, so each shares most with the one before."""
+        shared = self._shared(text)
+        if shared < len(self.paths[-1]):
+            self.paths.append(self.paths[-1][:shared])
+        path = self.paths[-1]
+        path += range(len(self.tokens), len(self.tokens) + len(text.fed) - shared)
+        self.tokens += text.fed[shared:]
+        self.depths += range(shared, len(text.fed))
+        self.asked += zip(path[-len(text.scored) :], text.scored, strict=True)
+        self.texts.append(text)
 
-
-Scores = list[tuple[float, int]]
-"""For each continuation, its log-probability and the number of tokens that were scored."""
-
-
-@dataclass(frozen=True, slots=True, order=True)
-class _Text:
-    tokens: list[int]
-    """Those after the prefix."""
-    scored: int
-    request: int
-    continuation: int
+    def _shared(self, text: _Text) -> int:
+        return shared_length(self.texts[-1].fed, text.fed) if self.texts else 0
 
 
 def score_as_trees(
@@ -93,30 +101,28 @@ def score_as_trees(
         for index in group.members:
             found[index] = [(0.0, 0)] * len(requests[index].continuations)
             for number, tokens in enumerate(requests[index].continuations):
-                text = contexts[index][len(group.prefix) :] + tokens
+                whole = contexts[index][len(group.prefix) :] + tokens
                 # With no context at all, nothing predicts the first token.
-                if (scored := min(len(tokens), len(text) - 1)) > 0:
-                    texts.append(_Text(text, scored, index, number))
+                if scored := tokens if contexts[index] else tokens[1:]:
+                    texts.append(_Text(whole[:-1], scored, index, number))
         texts.sort()
         last = {text.request: text for text in texts}
         yield from ((index, found[index]) for index in group.members if index not in last)
-        for tree, parts in _trees(texts, most_paths):
-            answers = logprobs(group.prefix, tree)
-            for text, part in parts:
-                found[text.request][text.continuation] = sum(answers[part]), text.scored
+        for tree in _trees(texts, most_paths):
+            answers = iter(logprobs(group.prefix, tree))
+            for text in tree.texts:
+                count = len(text.scored)
+                found[text.request][text.continuation] = sum(islice(answers, count)), count
                 if text is last[text.request]:
                     yield text.request, found[text.request]
 
 
-def _trees(texts: list[_Text], most_paths: int) -> Iterator[tuple[Tree, list[tuple[_Text, slice]]]]:
-    tree, parts = Tree(), list[tuple[_Text, slice]]()
+def _trees(texts: list[_Text], most_paths: int) -> Iterator[Tree]:
+    tree = Tree()
     for text in texts:
-        if parts:
-            room = _TOKENS_A_TREE * (2 if text.request == parts[-1][0].request else 1)
-            new = len(text.tokens) - shared_length(text.tokens, parts[-1][0].tokens)
-            if len(parts) == most_paths or len(tree.tokens) + new > room:
-                yield tree, parts
-                tree, parts = Tree(), []
-        parts.append((text, tree.add(text.tokens, text.scored)))
-    if parts:
-        yield tree, parts
+        if tree.texts and not tree.has_room(text, most_paths):
+            yield tree
+            tree = Tree()
+        tree.add(text)
+    if tree.texts:
+        yield tree

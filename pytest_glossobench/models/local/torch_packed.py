@@ -155,7 +155,7 @@ class PackedEngine(PlainEngine):
         return logits[0]
 
     def _score(self, requests: Sequence[Candidates]) -> Iterator[tuple[int, Scores]]:
-        return score_as_trees(requests, self._logprobs, most_paths=4 * self.rows)
+        return score_as_trees(requests, self._logprobs, most_paths=8 * self.rows)
 
     @torch.inference_mode()
     def _logprobs(self, prefix: list[int], tree: Tree) -> list[float]:

@@ -1,5 +1,7 @@
 """The engine that suits every architecture: transformers' own `generate`."""
 
+import copy
+import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -20,6 +22,10 @@ class PlainEngine:
         self.context_size = context_size
         # Padded batches gain nothing on a CPU.
         self.rows = 1 if model.device.type == "cpu" else 16
+        self._resumable_length = _resumable_length(model, context_size)
+        self._held: tuple[list[int], Any] = [], None
+        renamed = "cache" in inspect.signature(model.forward).parameters  # during transformers 5
+        self._cache_name = "cache" if renamed else "past_key_values"
         self._end = min(codec.end_tokens, default=0)
         # Or the model's own sampling and penalties would leak into greedy decoding.
         model.generation_config = transformers.GenerationConfig(  # type: ignore[no-untyped-call]
@@ -61,9 +67,23 @@ class PlainEngine:
 
     @torch.inference_mode()
     def _logprobs(self, prefix: list[int], tree: Tree) -> list[float]:
-        inputs = {"input_ids": self._tensor([prefix + tree.tokens]), "use_cache": False}
-        logits = self.model(**inputs, logits_to_keep=len(tree.asked)).logits[0]
-        return self._picked(logits[-len(tree.asked) :], list(enumerate(it for _, it in tree.asked)))
+        """The tree has one path, which is all that a model's own masks allow."""
+        past = self._past(prefix, len(prefix) + len(tree.tokens))
+        tokens = self._tensor([prefix + tree.tokens if past is None else tree.tokens])
+        first = min(place for place, _ in tree.asked)
+        kept = len(tree.tokens) - first
+        cached = {"use_cache": False} if past is None else {self._cache_name: past}
+        logits = self.model(input_ids=tokens, logits_to_keep=kept, **cached).logits[0, -kept:]
+        return self._picked(logits, [(place - first, token) for place, token in tree.asked])
+
+    def _past(self, prefix: list[int], length: int) -> Any:
+        """A copy of the prefix's keys and values, if a text of this length can go on from them."""
+        if not prefix or length > self._resumable_length:
+            return None
+        if self._held[0] != prefix:
+            output = self.model.base_model(input_ids=self._tensor([prefix]), use_cache=True)
+            self._held = prefix, output.get(self._cache_name)
+        return copy.deepcopy(self._held[1])
 
     @torch.inference_mode()
     def _decoder_scores(self, request: Candidates) -> Scores:
@@ -112,3 +132,15 @@ class PlainEngine:
             max_new_tokens=max(it.most_tokens - (0 if apart else len(it.opening)) for it in batch),
             logits_processor=[choose],
         )
+
+
+def _resumable_length(model: Any, context_size: int) -> int:
+    """A recurrent state takes one new token at a time, and some positions rescale past a length."""
+    text = model.config.get_text_config()
+    layers = set(getattr(text, "layer_types", None) or ())
+    if getattr(model, "_is_stateful", False) or layers - {"full_attention", "sliding_attention"}:
+        return 0
+    rope = getattr(text, "rope_parameters", None) or {}
+    if rope.get("rope_type") == "longrope":
+        return int(rope.get("original_max_position_embeddings", 0))
+    return context_size
