@@ -50,7 +50,7 @@ def test_each_token_is_the_best_one_allowed_whatever_is_guessed(tmp_path, monkey
         return tokens, wrong
 
     monkeypatch.setattr(guesses.RepeatPredictor, "advance", watched)
-    runs = [("xyz", 20), ("-", 2), ("xyz", 9), ("pq", 10), ("xyz", 11), ("pq", 4)]
+    runs = [("xyz", 21), ("-", 2), ("xyz", 9), ("pq", 11), ("xyz", 11), ("pq", 4)]
     grammar = "start: /" + "".join(f"[{letters}]{{{count}}}" for letters, count in runs) + "/"
     asked = request("a", 99, grammar=grammar)
     prompt, text = reference.prompt(asked.messages), ""
