@@ -69,14 +69,14 @@ def pairs(rate, n):
 def five_axes(rate, n):
     scores = alike_within_rows(rate, n, MODES)
     axes = {str(axis): by_id(scores[:, axis]) for axis in range(MODES)}
-    return joint_interval(axes, dict.fromkeys(axes, 1.0)).ci, scores.mean(axis=1)
+    return joint_interval(axes, dict.fromkeys(axes, 1.0), within_axes=True).ci, scores.mean(axis=1)
 
 
 def unequal_axes(n):
     """Graded scores on 2.5 n rows, and passes on n of them."""
     graded, passed = RANDOM.beta(8, 2, n * 5 // 2), RANDOM.random(n) < 0.9
-    ci = joint_interval({"a": by_id(graded), "b": by_id(passed)}, {"a": 1.0, "b": 1.0}).ci
-    return ci, None
+    axes = {"a": by_id(graded), "b": by_id(passed)}
+    return joint_interval(axes, dict.fromkeys(axes, 1.0), within_axes=True).ci, None
 
 
 INTERVALS: dict[str, tuple[float, Callable]] = {
