@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from pytest_glossobench.games.veyru.world import Veyru
     from pytest_glossobench.language.language import Language
     from pytest_glossobench.language.load import load_language
+    from pytest_glossobench.results.measure import measure
     from pytest_glossobench.results.store import load_run
 
 __version__ = "0.2.0"
-__all__ = ["GlossobenchError", "Language", "Veyru", "load_language", "load_run"]
+__all__ = ["GlossobenchError", "Language", "Veyru", "load_language", "load_run", "measure"]
 
 _HOMES = {
     "GlossobenchError": "errors",
@@ -23,6 +24,7 @@ _HOMES = {
     "Veyru": "games.veyru.world",
     "load_language": "language.load",
     "load_run": "results.store",
+    "measure": "results.measure",
 }
 
 

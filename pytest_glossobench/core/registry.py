@@ -17,6 +17,7 @@ from pytest_glossobench.language.config import Config, Gates
 from pytest_glossobench.language.explain import suggestion
 from pytest_glossobench.language.fields import as_keyword, as_list
 from pytest_glossobench.language.language import PRIMER, STORED
+from pytest_glossobench.metrics.structure import MEASURES
 
 _PACKAGE = "pytest_glossobench"
 
@@ -34,7 +35,8 @@ def all_modes() -> dict[str, type[AnyMode]]:
     """By name, in the order in which scorecards list them."""
     modes = dict(built_in_modes())
     owners: dict[str, object] = dict.fromkeys(map("config key {!r}".format, Config.model_fields))
-    owners |= {"mode 'ms'": None, f"prompt {PRIMER.stem!r}": PRIMER}
+    owners |= {f"mode {name!r}": None for name in ("ms", *MEASURES)}
+    owners[f"prompt {PRIMER.stem!r}"] = PRIMER
     points = entry_points(group="glossobench.modes")
     added = [mode for point in points for mode in getattr(point.load(), "MODES", ())]
     for mode in (*built_in_modes().values(), *sorted(added, key=lambda mode: mode.name)):
@@ -89,8 +91,10 @@ class _CheckedConfig(Config):
 
 
 def floor_fault(floors: Mapping[str, float]) -> str | None:
+    ranges = {name: measure.bounds for name, measure in MEASURES.items()}
+    ranges |= {name: mode.score_range for name, mode in all_modes().items()}
     for name, floor in floors.items():
-        low, high = all_modes()[name].score_range if name in all_modes() else (0, 1)
+        low, high = ranges.get(name, (0, 1))
         if not low <= floor <= high:
             return f"A floor for {name} is a value from {low:g} to {high:g}"
     return None

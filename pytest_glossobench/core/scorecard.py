@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, cast
 
 from pydantic import JsonValue
 
@@ -12,6 +12,7 @@ from pytest_glossobench.core.outcome import Estimate, Record, Summary
 from pytest_glossobench.core.study import Study
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.language import Language
+from pytest_glossobench.metrics.structure import MEASURES
 
 SCHEMA_VERSION = 2
 
@@ -84,12 +85,6 @@ class Scorecard(Frozen):
     usage: Usage = Usage()
     provenance: Provenance
 
-    def further_scores(self) -> dict[str, tuple[float, tuple[float, float] | None, int | None]]:
-        found: dict[str, tuple[float, tuple[float, float] | None, int | None]] = {}
-        if self.ms is not None:
-            found["ms"] = self.ms, self.ms_ci, None
-        return found
-
     def skips_by_reason(self) -> dict[str, list[str]]:
         """The skipped modes that were asked for."""
         found: dict[str, list[str]] = {}
@@ -128,9 +123,14 @@ class Run:
             return card.study.rows() if card.study else []
         if of != "scores":
             raise ValueError(f"the rows are of 'cases', 'scores' or 'groups', not {of!r}")
-        found = {name: (it.score, it.ci, it.n) for name, it in card.axes.items()}
+        found: dict[str, Any] = {name: (it.score, it.ci, it.n) for name, it in card.axes.items()}
+        found["ms"] = card.ms, card.ms_ci, None
+        intervals = cast(dict[str, object], card.structure.get("ci", {}))
+        found |= {name: (card.structure.get(name), intervals.get(name), None) for name in MEASURES}
         rows: list[dict[str, object]] = []
-        for name, (score, ci, n) in (found | card.further_scores()).items():
+        for name, (score, ci, n) in found.items():
+            if score is None:
+                continue
             low, high = ci or (None, None)
             controls = card.axes[name].controls if name in card.axes else {}
             rows.append({"measure": name, "score": score, "ci_low": low, "ci_high": high, "n": n})

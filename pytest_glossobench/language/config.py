@@ -73,7 +73,7 @@ class Budget(ConfigSection):
 
 class Gates(ConfigSection):
     min: dict[Annotated[str, KEYWORD], Number] = {}
-    """A floor for `ms` or for a mode's score."""
+    """A floor for `ms`, a mode's score or a structure measure."""
     baseline: Name | None = None
     """An earlier run's folder or a saved baseline file."""
     tolerance: Share = 0.0
@@ -94,6 +94,11 @@ class StructureConfig(ConfigSection):
     correlation: Annotated[Literal["spearman", "pearson"], KEYWORD] = "spearman"
     symbols: Annotated[Literal["auto", "characters", "graphemes", "words"], KEYWORD] = "auto"
     slots: dict[str, SlotConfig] = {}
+
+    @property
+    def periods(self) -> dict[str, float]:
+        """Of the circular slots."""
+        return {name: slot.circular for name, slot in self.slots.items() if slot.circular}
 
 
 class StudyConfig(ConfigSection):

@@ -1,9 +1,12 @@
 """Scores each language of a study on its own rows, then takes the units as the sample."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, product
+from typing import cast
 
 from pydantic import JsonValue
 from rapidfuzz.distance import Levenshtein
@@ -28,18 +31,10 @@ from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.study import GroupKey, languages_of, natural_order
 from pytest_glossobench.metrics.intervals import UNIT, Bounds, mean, mean_interval
 from pytest_glossobench.metrics.paired import holm, mean_difference, welch
+from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.results.structure import measure_structure
 from pytest_glossobench.results.summaries import ByMode, Summaries
 
-MEASURES: dict[str, Bounds | None] = {
-    "topsim": (-1, 1),
-    "posdis": UNIT,
-    "bosdis": UNIT,
-    "entropy": None,
-    "ease": UNIT,
-    "regularity": (-1, 1),
-    "learning_bits": None,
-}
 _MOST_CONDITIONS_PAIRED = 8
 """Beyond this many, each condition is tested against the first alone."""
 
@@ -55,13 +50,16 @@ class _Scored:
     summaries: Summaries
     written: Mapping[str, str] | None
     measures: dict[str, float | None]
+    structure_notes: Sequence[str]
 
 
 class ScoredStudy:
     def __init__(self, config: StudyConfig, scored: Sequence[_Scored]) -> None:
         self._config, self._scored = config, scored
         self._bounds: dict[str, Bounds | None] = {"ms": UNIT, TRANSMISSION_ERROR: UNIT}
-        self._bounds |= MEASURES
+        self._bounds |= {
+            name: it.bounds for name, it in MEASURES.items() if math.inf not in it.bounds
+        }
         for each in scored:
             self._bounds |= {name: it.score_range for name, it in each.summaries.axes.items()}
         if config.time:
@@ -136,7 +134,7 @@ class ScoredStudy:
         means = {
             name: self._pooled(
                 {each.key: _alone(each.measures.get(name)) for each in self._scored},
-                self._bounds[name],
+                self._bounds.get(name),
             )
             for name in MEASURES
         }
@@ -144,6 +142,7 @@ class ScoredStudy:
             **{name: it and it.score for name, it in means.items()},
             "ci": {name: [*it.ci] for name, it in means.items() if it and it.ci},
             "languages": len(self._scored),
+            "notes": [*self._shared(each.structure_notes for each in self._scored)],
         }
 
     def _value(self, key: GroupKey, column: str | None) -> str | None:
@@ -205,6 +204,8 @@ class ScoredStudy:
         scores = {repr(key): estimate.score for key, estimate in known.items()}
         units = {repr(key): self._config.unit_of(key) for key in known}
         ci = mean_interval(scores, units, bounds=bounds).ci
+        if ci and not bounds and min(scores.values()) >= 0:
+            ci = max(0.0, ci[0]), ci[1]
         if len(known) == 1 and not self._config.unit:
             (ci,) = (estimate.ci for estimate in known.values())
         n, errors = (sum(getattr(it, field) for it in known.values()) for field in ("n", "errors"))
@@ -287,12 +288,13 @@ def _score(
         measures["ms"] = summaries.ms.score
     for name in MEASURES:
         measures[name] = value if isinstance(value := structure.get(name), float) else None
-    return _Scored(key, language, trials, by_mode, summaries, written, measures)
+    notes = cast(list[str], structure["notes"])
+    return _Scored(key, language, trials, by_mode, summaries, written, measures, notes)
 
 
 def _played_alone(trial: Trial) -> list[Record]:
     return [
-        trial.record(case, lambda variant, case=case: play(variant, case, lambda asks: ()))  # type: ignore[misc]
+        trial.record(case, partial(play, case=case, answer=lambda asks: ()))
         for case in trial.cases.values()
     ]
 
