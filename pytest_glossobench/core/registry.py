@@ -84,9 +84,13 @@ class _CheckedConfig(Config):
 
     @field_validator("gates")
     @classmethod
-    def _floors_in_range(cls, gates: Gates) -> Gates:
+    def _can_be_checked(cls, gates: Gates) -> Gates:
         if fault := floor_fault(gates.min):
             raise ValueError(fault)
+        scores = [*all_modes(), "ms", *MEASURES]
+        for names, known in ((gates.min, scores), (gates.structure, MEASURES)):
+            for name in set(names).difference(known):
+                raise ValueError(f"there is no score {name!r}. {suggestion(name, known)}")
         return gates
 
 
@@ -95,6 +99,8 @@ def floor_fault(floors: Mapping[str, float]) -> str | None:
     ranges |= {name: mode.score_range for name, mode in all_modes().items()}
     for name, floor in floors.items():
         low, high = ranges.get(name, (0, 1))
+        if name in MEASURES and not MEASURES[name].higher_is_better:
+            return f"Lower is better for {name}, so set a floor on regularity or ease"
         if not low <= floor <= high:
             return f"A floor for {name} is a value from {low:g} to {high:g}"
     return None

@@ -56,6 +56,11 @@ _Writers = Annotated[
     tuple[ModelSettings, ...] | ModelSettings | None,
     WrapValidator(lambda it, _: _writers(it), json_schema_input_type=_Spec | list[_Spec] | None),
 ]
+_Keywords = Annotated[
+    tuple[Annotated[Name, KEYWORD], ...],
+    ONCE_EACH,
+    BeforeValidator(as_list, json_schema_input_type=str | list[str]),
+]
 _Register = Annotated[Name, AfterValidator(str.lower)]
 
 
@@ -76,6 +81,8 @@ class Gates(ConfigSection):
     """A floor for `ms`, a mode's score or a structure measure."""
     baseline: Name | None = None
     """An earlier run's folder or a saved baseline file."""
+    structure: _Keywords = ()
+    """Structure measures, such as topsim, that are also held against the baseline."""
     tolerance: Share = 0.0
     """The drop from the baseline that is allowed."""
     alpha: float = Field(default=0.05, gt=0, lt=1)
@@ -191,11 +198,7 @@ class Config(ConfigSection):
 
     preset: Annotated[Literal["local"], KEYWORD] | None = None
     """`local` sets `lookup`, `learner` and `also` for a small model. Those keys override it."""
-    also: Annotated[
-        tuple[Annotated[Name, KEYWORD], ...],
-        ONCE_EACH,
-        BeforeValidator(as_list, json_schema_input_type=str | list[str]),
-    ] = ()
+    also: _Keywords = ()
     """Further modes, which run only when asked for."""
     lookup: bool = False
     """Models get each message's own dictionary entries, in place of the whole word list."""
