@@ -11,18 +11,18 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import urlsplit
 
+from pytest_glossobench.core.mode import Setup
 from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.request import NoAnswer
-from pytest_glossobench.modes.decode import MODES, Decode
-from pytest_glossobench.modes.interpretation import interpretation_of, reading_request
-from pytest_glossobench.templating import Prompts
+from pytest_glossobench.modes.decode import MODES
+from pytest_glossobench.modes.interpretation import interpretation_of
 
 MAX_BODY_BYTES = 64 * 2**10
 DEFAULT_MODE = "natural_interpret"
 
-_STRICT = {mode.name: mode.strict for mode in MODES}
+_MODES = {mode.name: mode for mode in MODES}
 _METHODS = {"/health": "GET", "/api/eval/interpret": "POST"}
 _LOCAL_PAGES = ("localhost", "127.0.0.1", "::1")
 _MOST_DISCARDED_BYTES = 32 * 2**20
@@ -57,15 +57,7 @@ class Server(socketserver.ThreadingTCPServer):
         return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
     def interpret(self, text: str, mode: str) -> Response:
-        language = self.language
-        message = language.normalize(text)
-        request = reading_request(
-            Prompts(Decode.prompt_files),
-            language.primer,
-            message,
-            strict=_STRICT[mode],
-            seed=language.config.seed,
-        )
+        request = _MODES[mode](Setup(self.language)).request(self.language.normalize(text))
         with self._turn:
             (reply,) = self.model.ask([request])
             self.model.forget()
@@ -176,6 +168,6 @@ def _question(body: bytes) -> tuple[str, str]:
     if well_formed(text) != text:
         raise _Refusal("`input` holds half a character (a lone surrogate)")
     mode = DEFAULT_MODE if mode is None else str(mode).replace("-", "_")
-    if mode not in _STRICT:
-        raise _Refusal(f"`mode` must be {' or '.join(_STRICT)}")
+    if mode not in _MODES:
+        raise _Refusal(f"`mode` must be {' or '.join(_MODES)}")
     return text, mode

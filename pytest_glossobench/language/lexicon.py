@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.symbols import Token
@@ -42,6 +43,13 @@ class Word:
     text: str
     tokens: tuple[Token, ...]
     entry: Entry | None
+
+    @property
+    def senses(self) -> tuple[str, ...]:
+        """The English that may stand for it."""
+        if not self.entry:
+            return (self.text.strip('"“”«»「」'),)
+        return tuple(gloss.text for gloss in glosses_of(self.entry))
 
     @property
     def gloss(self) -> str:
@@ -85,6 +93,24 @@ class Lexicon:
     def named_in(self, text: Text) -> list[str]:
         """The forms of which the text uses a gloss."""
         return [form for form, glosses in self._glosses.items() if text.has(glosses)]
+
+    def entries_for(self, english: str) -> list[Entry]:
+        """The entries that gloss the sentence's words, in the sentence's order."""
+        text = Text(english)
+        spans = {form: min(text.spans(self._glosses[form])) for form in self.named_in(text)}
+        return [self.entries[form] for form in sorted(spans, key=lambda form: (spans[form], form))]
+
+    @cached_property
+    def grammar_roots(self) -> list[Entry]:
+        """Those that the spec mentions, and those glossed as markers and the like."""
+        language = self._language
+        mentioned = {token.entry.form for token in language.tokens(language.spec) if token.entry}
+        return [
+            root
+            for root in language.vocabulary.roots
+            if root.form in mentioned
+            or any(it.endswith(_GRAMMATICAL) for it in self._glosses[root.form])
+        ]
 
     def named_beyond(self, text: Text, held: Collection[str]) -> int:
         """How many more entries the text names. A word that glosses several counts once."""

@@ -84,6 +84,16 @@ class Text:
         return True
 
 
+def is_finite_verb(spelling: str) -> bool:
+    """Whether the word can be a verb that has a subject before it: sees, saw, will."""
+    from lemminflect import getAllLemmas
+
+    word = spelling.lower()
+    lemmas = getAllLemmas(word)
+    inflected = any(lemma != word for lemma in lemmas.get("VERB", ()))
+    return "AUX" in lemmas or (inflected and not word.endswith("ing"))
+
+
 def _words(text: str) -> tuple[Word, ...]:
     text = unicodedata.normalize("NFC", text).lower()
     text = regex.sub("[‘’ʼ]", "'", text).replace("\ufe0f", "")

@@ -1,7 +1,7 @@
-"""Where a mode's cases fail: by category, by minimal pair and by root."""
+"""Where a mode's cases fail: by minimal pair and by root."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,24 +11,6 @@ from pytest_glossobench.language.vocabulary import Entry
 SEVERAL = 3
 _BY_CHANCE = 0.05
 _RELATIONS = re.compile(r"relation|(pre|post|ad)position|^prep\b")
-
-
-def by_category(records: Sequence[Record]) -> dict[str, list[Record]]:
-    """Empty if no case has a category."""
-    groups = defaultdict(list)
-    for record in records:
-        groups[record.category or "other"].append(record)
-    return dict(groups) if any(record.category for record in records) else {}
-
-
-def category_table(records: Sequence[Record]) -> Table:
-    rows = []
-    for name, group in by_category(records).items():
-        counts = Counter(record.verdict for record in group)
-        passes = counts["pass"]
-        rows.append((name, passes, counts["review"], counts["error"], passes / len(group)))
-    columns = ("category", "pass", "review", "error", "pass rate")
-    return Table(title="By category", columns=columns, rows=tuple(rows))
 
 
 def whole_pairs(records: Sequence[Record], sizes: Mapping[str, int]) -> dict[str, list[Record]]:

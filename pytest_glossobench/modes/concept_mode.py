@@ -1,8 +1,8 @@
 """What decode and round trip share: a reading passes by the concepts that it names."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import regex
 
@@ -13,14 +13,18 @@ from pytest_glossobench.language.lexicon import Lexicon
 from pytest_glossobench.language.symbols import root_key
 from pytest_glossobench.metrics.concepts import Text
 from pytest_glossobench.models.dialogue import Ask, Dialogue
-from pytest_glossobench.models.request import NoAnswer
-from pytest_glossobench.modes import breakdown
+from pytest_glossobench.models.request import Message, NoAnswer, Request
+from pytest_glossobench.modes import breakdown, word_for_word
+from pytest_glossobench.modes.fewshot import lesson
 from pytest_glossobench.modes.interpretation import (
     Interpretation,
+    as_reply,
     interpretation_of,
     reading_request,
     reading_turn,
 )
+from pytest_glossobench.modes.lookup import GLOSS_LABEL, Briefing
+from pytest_glossobench.modes.split import apart_from_cases, shuffled, split_rows
 
 ConceptCaseT = TypeVar("ConceptCaseT", bound=ConceptCase)
 
@@ -36,17 +40,51 @@ _SYMBOL = regex.compile(r"\w+|[^\s\p{P}]")
 class ConceptMode(Mode[ConceptCaseT, AnswerT]):
     pass_fail = True
     graded = True
+    strict: ClassVar[bool] = False
+    """Whether the reader is told to guess nothing."""
 
     @cached_property
-    def lexicon(self) -> Lexicon:
-        return Lexicon(self.language)
+    def briefing(self) -> Briefing:
+        return Briefing(self.setup, self.prompts)
 
-    def read(self, message: str, *, strict: bool) -> Dialogue[Found]:
-        assert self.setup.reader_else_writer
-        primer = "" if self.setup.control == "no_primer" else self.language.primer
-        request = reading_request(
-            self.prompts, primer, message, strict=strict, seed=self.setup.seed
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.briefing.lexicon
+
+    @property
+    def remedy(self) -> str:
+        return self.briefing.remedy
+
+    @cached_property
+    def examples(self) -> list[tuple[str, str]]:
+        """Messages and meanings. Only with `lookup`, to show that a gloss is not yet English."""
+        if not self.briefing.glosses:
+            return []
+        language = self.language
+        pool = shuffled(split_rows(language).pool, self.setup.seed, language)
+        rows = apart_from_cases(pool, language)[: language.config.examples]
+        return [(language.normalize(row.ailang or ""), row.meaning) for row in rows]
+
+    def request(self, message: str) -> Request:
+        return reading_request(self._opening, self._turn(message), message, self.setup.seed)
+
+    @cached_property
+    def _opening(self) -> tuple[Message, ...]:
+        system = self.prompts.render("decode", primer=self._primer, strict=self.strict)
+        return lesson(
+            system, [(self._turn(it), as_reply(meaning)) for it, meaning in self.examples]
         )
+
+    @cached_property
+    def _primer(self) -> str:
+        return self.briefing.reader_primer
+
+    def _turn(self, message: str) -> str:
+        return self.briefing.glossed(reading_turn(self.prompts, message), message)
+
+    def read(self, message: str) -> Dialogue[Found]:
+        assert self.setup.reader_else_writer
+        request = self.request(message)
         (reply,) = yield [Ask(self.setup.reader_else_writer, "read", request)]
         try:
             return interpretation_of(reply, request)
@@ -61,13 +99,15 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
             return self.unread(message, str(found)).replace(verdict="error", error_kind=found.kind)
         text = self._own_words(found.reading, message)
         recital = self._recital(text, held)
-        faults = [recital] if recital else _faults(case, text)
-        roots = list(dict.fromkeys(w.entry.form for w in self.lexicon.words(message) if w.entry))
+        copied = self._copies_gloss(self.language.normalize(found.reading), message)
+        refusal = "a copy of the gloss line is not a reading" if copied else recital
+        faults = [refusal] if refusal else _faults(case, text)
+        roots = self.briefing.forms(message)
         details: dict[str, Any] = {
             "parsed": found.parsed,
-            "gloss": self._gloss(message),
+            "gloss": self.briefing.interlinear(message),
             "roots": roots,
-            "lost": [] if recital else self._lost(case, text, message, roots),
+            "lost": [] if refusal else self._lost(case, text, message, roots),
             "recited": bool(recital),
         }
         return Outcome(
@@ -80,13 +120,15 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
         )
 
     def unread(self, message: str, reason: str) -> Outcome:
-        details: dict[str, Any] = {"gloss": self._gloss(message)}
+        details: dict[str, Any] = {"gloss": self.briefing.interlinear(message)}
         return Outcome(verdict="review", score=0.0, reason=reason, message=message, details=details)
 
-    def _gloss(self, message: str) -> list[Any]:
-        if not self.language.vocabulary.roots:
-            return []
-        return [[list(pair) for pair in line] for line in self.lexicon.interlinear(message)]
+    def free_controls(self, case: ConceptCaseT, outcome: Outcome) -> Mapping[str, float]:
+        if not self.briefing.glosses:
+            return {}
+        was_read = any(exchange.label == "read" for exchange in outcome.exchanges)
+        text = Text(self.briefing.bare_gloss(outcome.message))
+        return {word_for_word.NAME: float(was_read and not _faults(case, text))}
 
     def score_against(self, outcome: Outcome, other: ConceptCaseT) -> float:
         text = self._own_words(outcome.answer, outcome.message)
@@ -96,7 +138,7 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
         troubles = breakdown.troubles(records, self.lexicon.entries)
         revise = [trouble for trouble in troubles if trouble.stands_out]
-        tables = (breakdown.category_table(records), *breakdown.trouble_tables(troubles))
+        tables = breakdown.trouble_tables(troubles)
         return summary.replace(
             details={"revise": [trouble.entry.form for trouble in revise]},
             notes=tuple(trouble.advice for trouble in revise),
@@ -105,8 +147,30 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
 
     def _own_words(self, reading: str, message: str) -> Text:
         """Shortcodes are turned into roots first, since they are often English."""
+        reading = self.language.normalize(reading)
         copies = reading_turn(self.prompts, message), message
-        return _without_copies(self.language.normalize(reading), copies, self.language.primer)
+        if not self.briefing.glosses:
+            return _without_copies(reading, copies, self.language.primer)
+        if self._copies_gloss(reading, message):
+            return Text("")
+        return _without_copies(reading, copies, self._primer)
+
+    def _copies_gloss(self, reading: str, message: str) -> bool:
+        """Whether it repeats entries of the gloss line, or is that line's English and no more."""
+        if not self.briefing.glosses:
+            return False
+        given = _spaced(reading)
+        entries = [(word.text, word.entry) for word in self.briefing.words(message) if word.entry]
+        repeats = (
+            _spaced(f"{before} {entry.meaning}") in given
+            for form, entry in entries
+            for before in (form, "=")
+        )
+        if _spaced(GLOSS_LABEL) in given or any(repeats):
+            return True
+        # For a word with one gloss, that gloss is all that a reading could be.
+        english = _spaced(self.briefing.bare_gloss(message))
+        return given == english and sum(len(w.senses) for w in self.briefing.words(message)) > 1
 
     def _recital(self, text: Text, held: Collection[str]) -> str:
         extra = self.lexicon.named_beyond(text, held)
@@ -151,6 +215,12 @@ def _faults(case: ConceptCase, text: Text) -> list[str]:
 def _listed(concepts: Sequence[Concept], between: str = ", ") -> str:
     """Each by its first alternative."""
     return between.join(concept[0] for concept in concepts)
+
+
+@lru_cache(maxsize=4096)
+def _spaced(text: str) -> str:
+    """Its words and symbols with a space round each, and no case or punctuation."""
+    return f" {' '.join(_SYMBOL.findall(root_key(text).lower()))} "
 
 
 @lru_cache(maxsize=64)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from typing import ClassVar
 
 from pytest_glossobench.core.mode import NO_MODEL
 from pytest_glossobench.core.outcome import Estimate, Outcome, Record, Summary
@@ -19,7 +18,6 @@ class Decode(ConceptMode[DecodeCase, Found]):
     controls = ("no_primer",)
     prompt_files = template_files("decode")
     order = 6
-    strict: ClassVar[bool]
 
     @property
     def asked_for(self) -> bool:
@@ -40,7 +38,7 @@ class Decode(ConceptMode[DecodeCase, Found]):
         return case.required
 
     def converse(self, case: DecodeCase) -> Dialogue[Found]:
-        return self.read(self.language.normalize(case.input), strict=self.strict)
+        return self.read(self.language.normalize(case.input))
 
     def score(self, case: DecodeCase, answer: Found) -> Outcome:
         message = self.language.normalize(case.input)
@@ -70,15 +68,14 @@ class Decode(ConceptMode[DecodeCase, Found]):
 
 class StrictDecode(Decode):
     name = "strict_decode"
-    description = "a reader decodes a message with only what the primer defines"
+    description = "how often a reader translates a message, going only by the language's rules"
     strict = True
 
 
 class NaturalInterpret(Decode):
     name = "natural_interpret"
-    description = "a reader says what the speaker of a message most likely meant"
+    description = "how often a reader says what the speaker most likely meant"
     order = 7
-    strict = False
 
 
 MODES: list[type[Decode]] = [StrictDecode, NaturalInterpret]

@@ -10,7 +10,7 @@ from pytest_glossobench.modes.axis import MessageAxis, expressivities
 
 class Expressivity(MessageAxis):
     name = "expressivity"
-    description = "no other meaning shares the message"
+    description = "whether each meaning has a message of its own"
     order = 5
 
     def describe(self, case: Row) -> tuple[str, str]:

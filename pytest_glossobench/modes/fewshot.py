@@ -17,8 +17,9 @@ _MOST_TOKENS = 2048
 
 
 def template_files(*names: str) -> tuple[Path, ...]:
-    """A mode's `prompt_files`: its own, and the one for a turn."""
-    return tuple(Path(__file__).with_name("prompts") / f"{n}.j2" for n in ("axis_turn", *names))
+    """A mode's `prompt_files`: its own, and those for a turn and for `lookup`."""
+    folder = Path(__file__).with_name("prompts")
+    return tuple(folder / f"{name}.j2" for name in ("axis_turn", "lookup_primer", *names))
 
 
 def labelled(prompts: Prompts, label: str, text: str, keys: tuple[str, ...] = ()) -> str:

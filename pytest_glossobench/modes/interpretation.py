@@ -1,5 +1,7 @@
 """Asks a reader what a message says, and tells its reading from its notes."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,16 +52,18 @@ def reading_turn(prompts: Prompts, message: str) -> str:
     return labelled(prompts, "Translate into English", message)
 
 
-def reading_request(
-    prompts: Prompts, primer: str, message: str, *, strict: bool, seed: int
-) -> Request:
-    system = Message("system", prompts.render("decode", primer=primer, strict=strict))
+def reading_request(opening: Sequence[Message], turn: str, message: str, seed: int) -> Request:
     return Request(
-        (system, Message("user", reading_turn(prompts, message))),
+        (*opening, Message("user", turn)),
         _FEWEST_TOKENS + _TOKENS_A_WORD * sum(map(_words_in, message.split())),
         json_keys=("reading", "notes"),
         seed=seed,
     )
+
+
+def as_reply(reading: str) -> str:
+    """For a worked example."""
+    return json.dumps({"reading": reading, "notes": ""}, ensure_ascii=False)
 
 
 def _words_in(run: str) -> int:

@@ -16,8 +16,9 @@ from pytest_glossobench.metrics.slots import Slots, canonical_slots
 from pytest_glossobench.models.answer import answer_text, parse_object
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
-from pytest_glossobench.modes import fewshot
+from pytest_glossobench.modes import fewshot, word_for_word
 from pytest_glossobench.modes.axis import Axis
+from pytest_glossobench.modes.foils import slot_values
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
@@ -36,7 +37,7 @@ def as_json(fields: Mapping[str, JsonValue]) -> str:
 
 class ReadingAxis(Axis[Recovered]):
     controls: ClassVar[tuple[Control, ...]] = ("english", "no_primer")
-    reads = True
+    reads = sees_meaning = True
     template: ClassVar[str]
 
     @abstractmethod
@@ -59,7 +60,7 @@ class ReadingAxis(Axis[Recovered]):
         keys = tuple(self.gold(case))
         opening = self._openings[bool(keys)]
         request = Request(
-            (*opening.messages, Message("user", fewshot.message_turn(self.prompts, message, keys))),
+            (*opening.messages, Message("user", self.briefing.message_turn(message, keys))),
             opening.max_new_tokens,
             opening.stop,
             json_keys=keys,
@@ -77,6 +78,20 @@ class ReadingAxis(Axis[Recovered]):
         given = canonical_slots(parsed if isinstance(parsed, dict) else {})
         return given, canonical_slots(self.gold(row))
 
+    def free_controls(self, case: Row, outcome: Outcome) -> Mapping[str, float]:
+        if not self.briefing.glosses:
+            return {}
+        message, fields = outcome.message, None
+        if self.gold(case):
+            keys = [name for key in self.gold(case) for name, _ in canonical_slots({key: 1})]
+            fields = word_for_word.filled(self.briefing.words(message), keys, self._values)
+        copied = Recovered(message, self.briefing.bare_gloss(message), fields)
+        return {word_for_word.NAME: self.score(case, copied).score}
+
+    @cached_property
+    def _values(self) -> dict[str, set[str]]:
+        return slot_values(canonical_slots(self.gold(row)) for row in self.language.rows)
+
     @cached_property
     def _openings(self) -> dict[bool, Request]:
         """By whether the answer is JSON."""
@@ -87,7 +102,7 @@ class ReadingAxis(Axis[Recovered]):
         shown = 0 if control == "no_primer" else self.language.config.examples
         examples = [
             (
-                fewshot.message_turn(self.prompts, self.corpus_message(row), self.gold(row)),
+                self.briefing.message_turn(self.corpus_message(row), self.gold(row)),
                 self.expected(row),
             )
             for row in [row for row in self.pool if bool(self.gold(row)) == fielded][:shown]
@@ -95,7 +110,7 @@ class ReadingAxis(Axis[Recovered]):
         answers = [self.expected(r) for r in self.language.rows if bool(self.gold(r)) == fielded]
         system = self.prompts.render(
             self.template,
-            primer="" if control else self.language.primer,
+            primer=self.briefing.reader_primer,
             english=control == "english",
             fielded=fielded,
         )

@@ -18,7 +18,7 @@ PASSING_CHRF = 0.6
 
 class Recoverability(ReadingAxis):
     name = "recoverability"
-    description = "a reader gets the meaning back from the message"
+    description = "how much of a message's meaning a reader gets back"
     template = "axis_recover"
     prompt_files = template_files("axis_write", template)
     graded = True
@@ -60,7 +60,19 @@ class Recoverability(ReadingAxis):
 
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
         exact = fmean(record.details.get("exact") is True for record in records)
-        return summary.replace(details={"exact_match": exact}, notes=(f"exact match {exact:.3f}",))
+        unslotted = {row.id for row in self.language.rows if not row.meaning_slots}
+        by_wording = sum(record.id in unslotted for record in records)
+        warning = (
+            f"{by_wording} of {len(records)} rows have no slots, so they are scored by chrF, which "
+            "measures wording: a reading with swapped roles or a lost 'not' scores nearly the "
+            "same. Give the rows meaning_slots, or add `also: [choice]` (`fidelity` for terse "
+            "English)."
+        )
+        return summary.replace(
+            details={"exact_match": exact},
+            notes=(f"exact match {exact:.3f}",),
+            warnings=(warning,) if by_wording else (),
+        )
 
 
 MODES = [Recoverability]

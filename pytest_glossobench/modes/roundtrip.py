@@ -7,7 +7,7 @@ from functools import cached_property
 import regex
 
 from pytest_glossobench.core.mode import NO_MODEL
-from pytest_glossobench.core.outcome import Outcome
+from pytest_glossobench.core.outcome import Outcome, Record
 from pytest_glossobench.language.cases import RoundTripCase
 from pytest_glossobench.metrics.concepts import Text
 from pytest_glossobench.models.answer import parse_object
@@ -15,15 +15,13 @@ from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.concept_mode import ConceptMode, Found, expectation
+from pytest_glossobench.modes.lookup import QUOTATION, literals_in
 
 _FEWEST_TOKENS = 32
 _TOKENS_A_WORD = 8
 _MOST_SHOWN = 8
 
-_QUOTATION = regex.compile(r'"([^"\n]+)"|“([^“”\n]+)”')
 _LABEL = regex.compile(r"\A(?:translation|encoding|encoded|answer):\s*", regex.IGNORECASE)
-_NAME = regex.compile(r"(?<!\w)\p{Lu}\w+(?: \p{Lu}\w+)*")
-_SENTENCE_OPENS = regex.compile(r"(?:\A|[.!?:\n\"“])\W*\Z")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +33,7 @@ class Trip:
 
 class RoundTrip(ConceptMode[RoundTripCase, Trip]):
     name = "roundtrip"
-    description = "key concepts survive being encoded, then decoded in a fresh context"
+    description = "how often the key ideas survive being written in the language and read back"
     prompt_files = fewshot.template_files("encode", "decode")
     order = 8
 
@@ -60,19 +58,21 @@ class RoundTrip(ConceptMode[RoundTripCase, Trip]):
         return case.english
 
     def converse(self, case: RoundTripCase) -> Dialogue[Trip]:
-        assert self.setup.writer_else_reader
+        writer = self.setup.writer_else_reader
+        assert writer
         request = Request(
-            (self._system, Message("user", fewshot.meaning_turn(self.prompts, case.english))),
+            (*self._writing, Message("user", self.briefing.meaning_turn(case.english))),
             _FEWEST_TOKENS + _TOKENS_A_WORD * len(case.english.split()),
             fewshot.stops(()),
             seed=self.setup.seed,
+            grammar=self.briefing.message_grammar(writer, case.english, _names(case)),
         )
-        (reply,) = yield [Ask(self.setup.writer_else_reader, "write", request)]
+        (reply,) = yield [Ask(writer, "write", request)]
         written = _unwrapped(fewshot.plain_answer(reply, request))
         message = self.language.normalize(written.replace("`", "") if self._fenced else written)
         if self._fault(case, message):
             return Trip(message, None)
-        return Trip(message, (yield from self.read(message, strict=False)))
+        return Trip(message, (yield from self.read(message)))
 
     def score(self, case: RoundTripCase, answer: Trip) -> Outcome:
         if answer.found:
@@ -81,10 +81,13 @@ class RoundTrip(ConceptMode[RoundTripCase, Trip]):
             return self.judge(case, answer.message, answer.found, held)
         return self.unread(answer.message, self._fault(case, answer.message))
 
+    def run_notes(self, records: Sequence[Record]) -> Sequence[str]:
+        return self.briefing.unconstrained_notes(self.setup.writer_else_reader)
+
     def _fault(self, case: RoundTripCase, message: str) -> str:
         """Why the message is not in the language, if it is not."""
         tokens = self.language.tokens(message)
-        allowed = _literals(case)
+        allowed = literals_in(case.english, _names(case))
         foreign = dict.fromkeys(
             token.text
             for token in tokens
@@ -96,8 +99,10 @@ class RoundTrip(ConceptMode[RoundTripCase, Trip]):
         return "" if any(token.entry for token in tokens) else "the message holds no root"
 
     @cached_property
-    def _system(self) -> Message:
-        return Message("system", self.prompts.render("encode", primer=self.language.primer))
+    def _writing(self) -> tuple[Message, ...]:
+        system = self.prompts.render("encode", primer=self.briefing.writer_primer)
+        examples = [(self.briefing.meaning_turn(english), it) for it, english in self.examples]
+        return fewshot.lesson(system, examples)
 
     @cached_property
     def _fenced(self) -> bool:
@@ -111,23 +116,13 @@ def _unwrapped(written: str) -> str:
         case [str(only)]:
             return only
     written = _LABEL.sub("", written)
-    quoted = _QUOTATION.fullmatch(written)
+    quoted = QUOTATION.fullmatch(written)
     return quoted[1] or quoted[2] if quoted else written
 
 
-def _literals(case: RoundTripCase) -> set[str]:
-    """The English that a message may keep: the sentence's own quotations and names."""
-    english = case.english
-    allowed = {found[1] or found[2] for found in _QUOTATION.finditer(english)}
-    as_required = {word for concept in case.required for word in concept}
-    for name in _NAME.finditer(english):
-        words = name[0].split()
-        # Any word has a capital at the start of a sentence; a name keeps it as a concept.
-        opens = _SENTENCE_OPENS.search(english, 0, name.start())
-        if opens and as_required.isdisjoint((name[0], words[0])):
-            words = words[1:]
-        allowed |= {*words, " ".join(words)}
-    return allowed
+def _names(case: RoundTripCase) -> set[str]:
+    """A name at the start of the sentence is known by its capital in `required`."""
+    return {word for concept in case.required for word in concept}
 
 
 MODES = [RoundTrip]

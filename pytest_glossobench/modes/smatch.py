@@ -1,11 +1,12 @@
 """Smatch: a reader turns an expression into a graph, which is scored against the gold one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property, lru_cache
 
 from pytest_glossobench.core.mode import NO_MODEL, Mode
 from pytest_glossobench.core.outcome import Outcome, Record, Summary, Table
+from pytest_glossobench.core.summary import BY_CATEGORY, by_category
 from pytest_glossobench.language.cases import GraphCase
 from pytest_glossobench.metrics.amr import GraphError, first_graph, parse_graph
 from pytest_glossobench.metrics.intervals import Interval, mean_interval
@@ -14,7 +15,10 @@ from pytest_glossobench.models.answer import answer_text, parse_object
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Request
 from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.breakdown import by_category
+from pytest_glossobench.modes.grammars import GRAPH_BYTES_A_ROLE, graph_grammar
+from pytest_glossobench.modes.lookup import Briefing
+
+_SPARE_ROLES, _MOST_ROLES = 2, 60
 
 # The chance control meets each graph many times.
 _graph = lru_cache(maxsize=4096)(parse_graph)
@@ -22,7 +26,7 @@ _graph = lru_cache(maxsize=4096)(parse_graph)
 
 class Smatch(Mode[GraphCase, str]):
     name = "smatch"
-    description = "a reader turns an expression into the right meaning graph"
+    description = "how much of an expression's meaning graph a reader gets right"
     controls = ("no_primer",)
     prompt_files = fewshot.template_files("smatch")
     order = 9
@@ -50,16 +54,16 @@ class Smatch(Mode[GraphCase, str]):
         if self._is_supplied(case):
             return case.graphs[self.language.id]
         assert self.setup.reader_else_writer
-        turn = Message("user", fewshot.message_turn(self.prompts, self.describe(case)[0]))
-        request = Request(
-            (self._system, turn), self._room, fewshot.stops(()), "(", seed=self.setup.seed
-        )
+        turn = Message("user", self._briefing.message_turn(self.describe(case)[0]))
+        request = replace(self._opening, messages=(*self._opening.messages, turn))
         (reply,) = yield [Ask(self.setup.reader_else_writer, "graph", request)]
         text = answer_text(reply, request)
         wrapped = (parse_object(text) or {}).values() if '{"' in "".join(text.split()) else ()
         graph = first_graph(next((it for it in wrapped if isinstance(it, str) and "(" in it), text))
         if reply.finish == "length" and graph.count("(") > graph.count(")"):
-            raise NoAnswer("truncated", f"the graph was still open after {self._room} tokens")
+            raise NoAnswer(
+                "truncated", f"the graph was still open after {request.max_new_tokens} tokens"
+            )
         return graph
 
     def score(self, case: GraphCase, answer: str) -> Outcome:
@@ -86,6 +90,18 @@ class Smatch(Mode[GraphCase, str]):
     def score_against(self, outcome: Outcome, other: GraphCase) -> float:
         return smatch(_graph(outcome.answer), _graph(other.amr)).f1 if outcome.answer else 0.0
 
+    @property
+    def remedy(self) -> str:
+        return self._briefing.remedy
+
+    def run_notes(self, records: Sequence[Record]) -> Sequence[str]:
+        if not any(record.exchanges for record in records):
+            return ()
+        seat = self.setup.reader_else_writer
+        if self._briefing.constrains(seat) and not self._opening.grammar:
+            return ["the gold graphs are too large for a grammar, so the replies were left free"]
+        return self._briefing.unconstrained_notes(seat)
+
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
         matches = {record.id: self._match(record) for record in records}
         whole, interval = total(matches.values()), _interval(matches)
@@ -94,7 +110,7 @@ class Smatch(Mode[GraphCase, str]):
             (name, len(group), total(matches[record.id] for record in group).f1)
             for name, group in by_category(records).items()
         )
-        table = Table(title="By category", columns=("category", "cases", "F1"), rows=categories)
+        table = Table(title=BY_CATEGORY, columns=("category", "cases", "F1"), rows=categories)
         return summary.replace(
             score=whole.f1,
             ci=interval.ci,
@@ -140,13 +156,22 @@ class Smatch(Mode[GraphCase, str]):
         }
 
     @cached_property
-    def _system(self) -> Message:
-        primer = "" if self.setup.control else self.language.primer
-        return Message("system", self.prompts.render("smatch", primer=primer))
+    def _briefing(self) -> Briefing:
+        return Briefing(self.setup, self.prompts)
 
     @cached_property
-    def _room(self) -> int:
-        return fewshot.token_limit(case.amr for case in self._ours.values())
+    def _opening(self) -> Request:
+        system = self.prompts.render("smatch", primer=self._briefing.reader_primer)
+        golds = [case.amr for case in self._ours.values()]
+        room, grammar = fewshot.token_limit(golds), ""
+        if self._briefing.constrains(self.setup.reader_else_writer):
+            roles = _SPARE_ROLES + max(
+                len(it.edges) + len(it.attributes) for it in map(_graph, golds)
+            )
+            if roles <= _MOST_ROLES:
+                room, grammar = (roles + 1) * GRAPH_BYTES_A_ROLE, graph_grammar(roles)
+        messages, stops = (Message("system", system),), fewshot.stops(())
+        return Request(messages, room, stops, "(", seed=self.setup.seed, grammar=grammar)
 
 
 def _bounds(match: Match) -> str:

@@ -14,7 +14,7 @@ from pytest_glossobench.modes.reading import ReadingAxis, Recovered
 
 class TaskEffectiveness(ReadingAxis):
     name = "task_effectiveness"
-    description = "from the message alone, a reader's action meets every success key"
+    description = "how often a reader acts on a message with every detail right"
     template = "axis_act"
     prompt_files = template_files("axis_write", template)
     pass_fail = True

@@ -62,6 +62,8 @@ class Weigher:
     """A turn with no message, which shows what the reader prefers in any case."""
     reply_start: str = ""
     """What comes before a candidate whose likelihood is taken."""
+    blank_start: str = ""
+    """The same in reply to the blank, if it differs."""
     seed: int = 0
 
     def weigh(
@@ -78,8 +80,11 @@ class Weigher:
         """How much likelier the turn makes each candidate than the blank does, in nats."""
         texts = tuple(f" {text}" if self.reply_start else text for text in candidates)
         replies = yield [
-            Ask(self.seat, name, ScoreRequest(self._chat(text), texts, self.reply_start))
-            for name, text in ((label, turn), (f"{label}, no message", self.blank))
+            Ask(self.seat, name, ScoreRequest(self._chat(text), texts, start))
+            for name, text, start in (
+                (label, turn, self.reply_start),
+                (f"{label}, no message", self.blank, self.blank_start or self.reply_start),
+            )
         ]
         told, untold = map(likelihoods, replies)
         if not len(told) == len(untold) == len(texts):

@@ -1,0 +1,107 @@
+"""What the modes that test corpus rows share: their examples, and the message under test."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import ClassVar
+
+from pytest_glossobench.core.mode import AnswerT, CaseT, Mode
+from pytest_glossobench.core.outcome import Record
+from pytest_glossobench.language.cases import Row, meaning_key
+from pytest_glossobench.models.dialogue import WRITER, Ask, Dialogue
+from pytest_glossobench.models.request import Message, Request
+from pytest_glossobench.modes import fewshot
+from pytest_glossobench.modes.axis_config import axes_of
+from pytest_glossobench.modes.lookup import Briefing
+from pytest_glossobench.modes.split import Split, shared_meanings, shuffled, split_rows
+
+
+class CorpusMode(Mode[CaseT, AnswerT]):
+    prompt_files = fewshot.template_files("axis_write")
+    reads: ClassVar[bool] = False
+    """The mode scores a reading of the message, not the message itself."""
+
+    @cached_property
+    def briefing(self) -> Briefing:
+        return Briefing(self.setup, self.prompts)
+
+    @cached_property
+    def split(self) -> Split:
+        return split_rows(self.language)
+
+    @property
+    def written(self) -> bool:
+        """Whether the message under test is the writer's rather than the corpus's."""
+        return self.setup.has_writer and self.setup.control != "english"
+
+    def candidates(self) -> Sequence[Row]:
+        """The rows that the mode could test, before `max_rows`."""
+        return [row for row in self.split.tested if self.written or row.ailang is not None]
+
+    def cluster_of(self, case: CaseT) -> str | None:
+        if isinstance(case, Row) and self._shared and meaning_key(case) in self._shared:
+            return meaning_key(case)
+        return case.cluster
+
+    @cached_property
+    def _shared(self) -> set[str]:
+        return shared_meanings(self.language)
+
+    def run_notes(self, records: Sequence[Record]) -> Sequence[str]:
+        """Only where a model was asked: with none, no row is set aside."""
+        if not any(it.request.get("kind") != "count" for r in records for it in r.exchanges):
+            return ()
+        free = self.briefing.unconstrained_notes(WRITER) if self.written else ()
+        return (*self.split.notes, *free)
+
+    @property
+    def remedy(self) -> str:
+        return self.briefing.remedy
+
+    def corpus_message(self, row: Row) -> str:
+        if self.setup.control == "english":
+            return row.ref_nl
+        return self.language.normalize(row.ailang or "")
+
+    @cached_property
+    def corpus_messages(self) -> list[tuple[Row, str]]:
+        english = self.setup.control == "english"
+        rows = [row for row in self.language.rows if english or row.ailang is not None]
+        return [(row, self.corpus_message(row)) for row in rows]
+
+    @cached_property
+    def pool(self) -> list[Row]:
+        """The examples, in the order in which prompts take them."""
+        return shuffled(self.split.pool, self.setup.seed, self.language)
+
+    def message(self, row: Row) -> Dialogue[str]:
+        """The message under test. Every mode makes the same request, so it is written once."""
+        if not self.written:
+            return self.corpus_message(row)
+        opening = self._writing
+        request = Request(
+            (*opening.messages, Message("user", self.briefing.meaning_turn(row.meaning))),
+            opening.max_new_tokens,
+            opening.stop,
+            seed=self.setup.seed,
+            grammar=self.briefing.message_grammar(
+                WRITER, row.meaning, [*map(str, row.meaning_slots.values())]
+            ),
+        )
+        (reply,) = yield [Ask(WRITER, "write", request, upstream=self.reads)]
+        return self.language.normalize(fewshot.plain_answer(reply, request))
+
+    @cached_property
+    def _writing(self) -> Request:
+        config = self.language.config
+        examples = [
+            (self.briefing.meaning_turn(row.meaning), self.corpus_message(row))
+            for row in self.pool[: config.examples]
+        ]
+        known = [message for _, message in self.corpus_messages]
+        given = [axis.max_new_tokens for axis in axes_of(config) if axis.axis == "compression"]
+        # With room for the English, a message that the limit cuts has gained nothing by it.
+        room = fewshot.token_limit([*known, *(row.ref_nl for row in self.language.rows)])
+        system = self.prompts.render("axis_write", primer=self.briefing.writer_primer)
+        return Request(
+            fewshot.lesson(system, examples), next(filter(None, given), room), fewshot.stops(known)
+        )

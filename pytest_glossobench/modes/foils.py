@@ -1,0 +1,125 @@
+"""Wrong meanings that are close to the right one, and how each differs from it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, islice, pairwise
+
+import regex
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from pytest_glossobench.language.cases import Row
+from pytest_glossobench.metrics.concepts import Text, is_finite_verb
+from pytest_glossobench.metrics.seeded import seeded_order
+from pytest_glossobench.metrics.slots import Slots, canonical_slots
+
+FOILS = 3
+
+_WORD = regex.compile(r"\w+(?:['’]\w+)*|[^\s\p{P}]")
+_NOUN_PHRASE = regex.compile(r"\b(?:the|an?) (\w+)(?= (\w+))?", regex.IGNORECASE)
+_SYMMETRIC = regex.compile(r"\W*(?:and|or|is|are|was|were)\W*", regex.IGNORECASE)
+_NEGATIONS = ("not", "no", "never")
+_HELPERS = Text("a the do be will to")
+_MOST_WORDS_NAMED = 3
+
+
+def wording(english: str) -> tuple[str, ...]:
+    """Meanings with the same wording are the same meaning."""
+    return (*_WORD.findall(english.lower()), *"?" * english.rstrip().endswith("?"))
+
+
+class Foils:
+    """They come from meanings alone, so a change to the language leaves them as they are."""
+
+    def __init__(self, rows: Sequence[Row], seed: int, others: Iterable[str] = ()) -> None:
+        self._rows = rows
+        meanings = seeded_order({*(row.meaning for row in rows), *others}, seed, str)
+        self._meanings = {wording(meaning): meaning for meaning in meanings}
+        self._wordings = list(self._meanings)
+
+    def nearest(self, english: str, row: Row | None = None) -> list[str]:
+        """By edit distance in words. One has the roles swapped, where that can be made."""
+        slots = canonical_slots(row.meaning_slots) if row else frozenset()
+        same = {wording(english), *self._paraphrases.get(slots, ())}
+        swapped = [
+            it for it in (self._slots_swapped(english, slots), _subject_swapped(english)) if it
+        ]
+        found = {wording(it): it for it in swapped[:1] if wording(it) not in same}
+        near = process.extract(
+            wording(english), self._wordings, scorer=Levenshtein.distance, limit=len(same) + FOILS
+        )
+        for words, _, _ in near:
+            if words not in same:
+                found.setdefault(words, self._meanings[words])
+        return list(islice(found.values(), FOILS))
+
+    @cached_property
+    def _paraphrases(self) -> dict[Slots, set[tuple[str, ...]]]:
+        """Rows with the same slots say the same thing, so one is no foil for another."""
+        found = defaultdict(set)
+        for row in self._rows:
+            if slots := canonical_slots(row.meaning_slots):
+                found[slots].add(wording(row.meaning))
+        return found
+
+    @cached_property
+    def _values(self) -> dict[str, set[str]]:
+        return slot_values(self._paraphrases)
+
+    def _slots_swapped(self, english: str, slots: Slots) -> str | None:
+        """Two slots are roles if the same things can fill both."""
+        for (one, first), (other, second) in combinations(sorted(slots), 2):
+            if first != second and not self._values[one].isdisjoint(self._values[other]):
+                match [*_mentions(first, english)], [*_mentions(second, english)]:
+                    case [here], [there] if swapped := _swapped(english, here, there):
+                        return swapped
+        return None
+
+
+def slot_values(filled: Iterable[Slots]) -> dict[str, set[str]]:
+    """The values that each slot takes."""
+    found = defaultdict(set)
+    for slots in filled:
+        for name, value in slots:
+            found[name].add(value)
+    return found
+
+
+def contrast(right: str, foil: str) -> str:
+    """The one thing in which they differ, in a few words."""
+    lost, added = _lacking(right, foil), _lacking(foil, right)
+    if Text(right).has(_NEGATIONS) != Text(foil).has(_NEGATIONS):
+        return "negation"
+    if not lost and not added:
+        return "roles or order" if Text(right).has("?") == Text(foil).has("?") else "question"
+    if max(len(lost), len(added)) > _MOST_WORDS_NAMED:
+        return "several words"
+    return " / ".join(sorted(" ".join(words) or "nothing" for words in (lost, added)))
+
+
+def _lacking(text: str, other: str) -> list[str]:
+    known = Text(other)
+    words = _WORD.findall(text.lower())
+    return [word for word in words if not known.has([word]) and not _HELPERS.has([word])]
+
+
+def _mentions(value: str, english: str) -> Iterator[tuple[int, int]]:
+    pattern = rf"(?<!\w){regex.escape(value)}(?!\w)"
+    return (found.span() for found in regex.finditer(pattern, english, regex.IGNORECASE))
+
+
+def _subject_swapped(english: str) -> str | None:
+    """`the friend seeks the fish`: a noun before a verb changes places with the next noun."""
+    for subject, other in pairwise(_NOUN_PHRASE.finditer(english)):
+        if subject[2] and is_finite_verb(subject[2]):
+            return _swapped(english, subject.span(1), other.span(1))
+    return None
+
+
+def _swapped(english: str, one: tuple[int, int], other: tuple[int, int]) -> str | None:
+    (a, b), (c, d) = sorted((one, other))
+    between = regex.sub(r"(?i)\b(?:the|an?)\b", "", english[b:c])
+    if b > c or _SYMMETRIC.fullmatch(between):
+        return None
+    return english[:a] + english[c:d] + english[b:c] + english[a:b] + english[d:]
