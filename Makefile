@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test quick setup gguf lint bench compat example schemas pins
 
 demo: .venv/installed
-	$(BIN)/pytest --glossobench-config=starter --glossobench-max-rows=24 -q
+	$(BIN)/pytest --glossobench-config=starter --glossobench-preset=local --glossobench-max-rows=24 -q
 
 test: setup
 	$(BIN)/pytest -n 2 $(ARGS)
@@ -39,7 +39,7 @@ compat: setup
 	bash .ci/compat
 
 example: setup
-	$(BIN)/pytest --glossobench-config=starter --glossobench-max-rows=24 --glossobench-out=reports/example -q
+	$(BIN)/pytest --glossobench-config=starter --glossobench-preset=local --glossobench-max-rows=24 --glossobench-out=reports/example -q
 	$(BIN)/python -m benchmarks.screenshot reports/example/xx-starter/v1/* docs/report.png
 
 schemas: setup

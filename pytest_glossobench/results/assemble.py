@@ -107,8 +107,7 @@ def _objections(
 
 def _blind_spot(weights: Mapping[str, float]) -> tuple[str, ...]:
     modes, counted = built_in_modes(), [name for name, weight in weights.items() if weight]
-    known = any(mode.sees_meaning for mode in modes.values())
-    if not (counted and known) or any(all_modes()[name].sees_meaning for name in counted):
+    if not counted or any(all_modes()[name].sees_meaning for name in counted):
         return ()
     others = [name for name, mode in modes.items() if mode.optional and mode.sees_meaning]
     return (
