@@ -216,6 +216,7 @@ class Headline:
     text: str
     anchor: str = ""
     """Where the web page tells more."""
+    link: str = "More"
 
 
 @dataclass(frozen=True, slots=True)

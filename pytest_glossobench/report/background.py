@@ -17,8 +17,8 @@ from pytest_glossobench.core.blocks import (
     counted,
 )
 from pytest_glossobench.core.scorecard import Scorecard
-from pytest_glossobench.report.case_lists import clipped
 from pytest_glossobench.report.scores import spelled
+from pytest_glossobench.report.size import clipped
 from pytest_glossobench.report.subject import Subject
 from pytest_glossobench.results.review import LEVELS
 

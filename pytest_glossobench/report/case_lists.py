@@ -3,36 +3,30 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_glossobench.core.blocks import Block, Cell, Facts, Grid, Section
+from pytest_glossobench.core.blocks import Block, Cell, Facts, Grid, Section, Text
 from pytest_glossobench.core.outcome import Outcome, Record
+from pytest_glossobench.report.glosses import gloss_of, key_blocks
 from pytest_glossobench.report.scores import spelled
+from pytest_glossobench.report.size import chosen_cases, clipped, left_out
 from pytest_glossobench.report.subject import Subject, shows_details
 
-_LONGEST_CELL, _LONGEST_TEXT = 100, 2000
-
-GlossLine = list[tuple[str, str]]
+_MOST_CASES, _LONGEST_TEXT = 2000, 2000
 
 
 def case_sections(subject: Subject) -> list[Section]:
-    records = subject.run.records
+    every = subject.run.records
+    records = [every[place] for _, place in sorted(chosen_cases([subject], _MOST_CASES))]
     by_mode = _by_mode(records)
+    omission = [Text(left_out(len(records), len(every)))] if len(records) < len(every) else []
+    lines = [Section(mode, [_lines(subject, it)]) for mode, it in by_mode.items()]
     return [
-        Section("Cases", [Section(mode, [_lines(subject, it)]) for mode, it in by_mode.items()]),
+        Section(
+            "Cases", [*omission, *lines, Section("Key to the glosses", key_blocks([subject.run]))]
+        ),
         Section("To review", [_in_full(subject, r) for r in records if r.verdict == "review"]),
         Section("Errors", [_in_full(subject, r) for r in records if r.verdict == "error"]),
         Section("Parsed replies", [Section(mode, _parsed(it)) for mode, it in by_mode.items()]),
     ]
-
-
-def gloss_of(outcome: Outcome) -> list[GlossLine]:
-    """Lines of forms with their glosses; none where `details` has something else by that name."""
-    lines = outcome.details.get("gloss")
-    found = (
-        [(str(it[0]), str(it[1])) for it in line if isinstance(it, list) and len(it) == 2]
-        for line in (lines if isinstance(lines, list) else ())
-        if isinstance(line, list)
-    )
-    return [line for line in found if line]
 
 
 def verdict_of(outcome: Outcome) -> str:
@@ -42,10 +36,6 @@ def verdict_of(outcome: Outcome) -> str:
 def grade_of(subject: Subject, record: Record) -> str:
     grade = subject.grades.get((record.mode, record.id))
     return ": ".join(filter(None, (grade.grade, grade.comment))) if grade else ""
-
-
-def clipped(text: str, longest: int = _LONGEST_CELL) -> str:
-    return text if len(text) <= longest else f"{text[:longest]}… ({len(text):,} characters)"
 
 
 def _by_mode(records: Iterable[Record]) -> dict[str, list[Record]]:

@@ -1,11 +1,12 @@
 """The credibility checklist: what a stranger would ask before believing the scores."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.results.parity import harness_breaches, unfair_differences
+
+_MOST_CHANGES = 8
 
 
 class Check(Frozen):
@@ -58,12 +59,16 @@ def parity(runs: Sequence[Run]) -> Check:
     if len(runs) == 1:
         why = "One run alone is compared with nothing. Name several to glossobench report."
         return _check("Parity", [why])
+    earliest = {run.scorecard.language: run for run in reversed(runs)}
     changes = [
         change
-        for a, b in combinations(runs, 2)
+        for b in runs[1:]
+        for a in (runs[0], earliest[b.scorecard.language])
         for change in unfair_differences(a.scorecard, b.scorecard)
     ]
-    faults = [f"The runs differ in {', '.join(dict.fromkeys(changes))}."] if changes else []
+    named = list(dict.fromkeys(changes))
+    more = " and more" if named[_MOST_CHANGES:] else ""
+    faults = [f"The runs differ in {', '.join(named[:_MOST_CHANGES])}{more}."] if named else []
     shared = (
         "The runs share prompts, length unit, reader and model settings; "
         "those of one language also share data, primer and scoring."

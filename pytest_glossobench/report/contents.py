@@ -1,7 +1,8 @@
 """What a report says, and in what order, whatever its format."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pytest_glossobench.core.blocks import (
     Badge,
@@ -9,102 +10,148 @@ from pytest_glossobench.core.blocks import (
     Facts,
     Fold,
     Grid,
+    Headline,
     Notice,
-    Plot,
     Plots,
     Section,
     Text,
 )
-from pytest_glossobench.report import background, scores
-from pytest_glossobench.report.case_lists import clipped, verdict_of
+from pytest_glossobench.report import background, glosses, scores, wording
+from pytest_glossobench.report.case_lists import verdict_of
 from pytest_glossobench.report.checklist import checklist, parity
-from pytest_glossobench.report.score_plots import register_plots, score_plots
-from pytest_glossobench.report.side_by_side import difference_blocks, wide_grid
-from pytest_glossobench.report.subject import Subject, mode_parts
+from pytest_glossobench.report.opening import Opening, opening_of
+from pytest_glossobench.report.score_plots import register_plots, score_plots, uncrowded
+from pytest_glossobench.report.side_by_side import SideBySide, scores_grid
+from pytest_glossobench.report.size import clipped
+from pytest_glossobench.report.study import study_section
+from pytest_glossobench.report.subject import FEW, Subject, mode_parts
 
 _WORST = 10
 
 
-def title_of(subjects: Sequence[Subject]) -> str:
-    return ", ".join(dict.fromkeys(subject.run.language.name for subject in subjects))
+@dataclass(frozen=True)
+class Contents:
+    subjects: Sequence[Subject]
+
+    @property
+    def title(self) -> str:
+        names = list(dict.fromkeys(subject.run.language.name for subject in self.subjects))
+        return ", ".join(names) if len(names) <= FEW else f"{len(names)} languages"
+
+    @property
+    def subtitle(self) -> str:
+        first, *others = self.subjects
+        return f"{len(self.subjects)} runs side by side" if others else first.label
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title}: {self.subtitle}"
+
+    @cached_property
+    def opening(self) -> Opening:
+        if not self.subjects[1:]:
+            return opening_of(self.subjects[0])
+        headlines = [part for part in self.parts if isinstance(part, Headline)]
+        return self._together.opening(headlines[:FEW])
+
+    @cached_property
+    def parts(self) -> list[Block]:
+        """What the study and the modes bring."""
+        subjects = self.subjects
+        own = mode_parts(subjects) if subjects[1:] else subjects[0].parts
+        return [
+            study_section([subject.run for subject in subjects]),
+            *(uncrowded(it, subjects) if isinstance(it, Plots) else it for it in own),
+        ]
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        """One that several runs share is given once."""
+        whose: dict[Notice, list[str]] = {}
+        for subject in self.subjects:
+            for it in (*scores.notices(subject.run.scorecard), *subject.parts, *subject.notices):
+                if isinstance(it, Notice):
+                    whose.setdefault(it, []).append(subject.label)
+        if not self.subjects[1:]:
+            return list(whose)
+        found = [replace(it, text=f"{it.text} ({_some(labels)})") for it, labels in whose.items()]
+        fair = parity([subject.run for subject in self.subjects])
+        return found if fair.met else [*found, Notice("No parity.", fair.reason)]
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """All but the cases, which each format lists in its own way."""
+        own = [part for part in self.parts if isinstance(part, Section)]
+        plots = [plot for part in self.parts if isinstance(part, Plots) for plot in part.plots]
+        of_modes = [Plots(plots)] if plots else []
+        found = (self._of_several if self.subjects[1:] else self._of_one)(own, of_modes)
+        return [section for section in found if section.blocks]
+
+    def lead(self) -> list[Block]:
+        """The top of a Markdown report."""
+        answers = [
+            (question, " ".join(it.text for it in each))
+            for question, each in self.opening.answers.items()
+        ]
+        counts = [] if self.subjects[1:] else [Text(scores.verdict_line(self.subjects[0].run))]
+        return [*counts, Facts(answers), *self.notices]
+
+    def brief(self) -> list[Block]:
+        """For a pull request."""
+        first, *others = subjects = self.subjects
+        if not others:
+            return [*self.lead(), scores.score_grid(first.run.scorecard), *_gates(first)]
+        gates = (Section(it.label, _gates(it)) for it in subjects)
+        return [*self.lead(), _counts(subjects), scores_grid(subjects), *gates]
+
+    def glossary(self) -> Section:
+        terms = Facts([*(wording.TERMS | wording.CONTROLS).items()])
+        key = glosses.key_blocks(subject.run for subject in self.subjects)
+        return Section("Terms", [terms, Section("Key to the glosses", key, "gloss-key")])
+
+    @cached_property
+    def _together(self) -> SideBySide:
+        return SideBySide(self.subjects)
+
+    def _of_one(self, own: Sequence[Section], plots: Sequence[Plots]) -> list[Section]:
+        subject = self.subjects[0]
+        card = subject.run.scorecard
+        return [
+            Section("Gates", scores.gate_blocks(card)),
+            *own,
+            Section("Scorecard", scores.scorecard_blocks(card)),
+            Section("Plots", plots),
+            Section("Minimal pairs", glosses.pair_blocks(subject.run), "pairs"),
+            Section("Registers", scores.register_blocks(card)),
+            Section("Modes", scores.mode_blocks(card)),
+            Section("Structure", background.structure_blocks(card)),
+            Section("Grades", background.grade_blocks(subject)),
+            _credibility([subject]),
+            Section("Provenance", background.provenance_blocks(card)),
+        ]
+
+    def _of_several(self, own: Sequence[Section], plots: Sequence[Plots]) -> list[Section]:
+        subjects = self.subjects
+        of_scores = [*score_plots(subjects), *register_plots(subjects)]
+        part = Section if len(subjects) <= FEW else Fold
+        each: list[Block] = [part(it.label, _one_of_several(it)) for it in subjects]
+        return [
+            Section("Scores", [Text("With 95% intervals."), scores_grid(subjects)]),
+            Section("Differences", self._together.difference_blocks()),
+            *own,
+            Section("Plots", [*([Plots(of_scores)] if of_scores else []), *plots]),
+            _credibility(subjects),
+            Section("Runs", [_counts(subjects), *each]),
+        ]
 
 
-def subtitle_of(subjects: Sequence[Subject]) -> str:
-    return f"{len(subjects)} runs side by side" if subjects[1:] else subjects[0].label
+def _some(labels: Sequence[str]) -> str:
+    return ", ".join(labels) if len(labels) <= FEW else f"{labels[0]} and {len(labels) - 1} more"
 
 
-def counts(subjects: Sequence[Subject]) -> Block:
-    if subjects[1:]:
-        return Facts([(subject.label, scores.verdict_line(subject.run)) for subject in subjects])
-    return Text(scores.verdict_line(subjects[0].run))
-
-
-def notices(subjects: Sequence[Subject]) -> list[Notice]:
-    """One that several runs share is given once."""
-    whose: dict[Notice, list[str]] = {}
-    for subject in subjects:
-        for it in (
-            *scores.notices(subject.run.scorecard),
-            *mode_parts([subject]),
-            *subject.notices,
-        ):
-            if isinstance(it, Notice):
-                whose.setdefault(it, []).append(subject.label)
-    if not subjects[1:]:
-        return list(whose)
-    found = [replace(it, text=f"{it.text} ({', '.join(labels)})") for it, labels in whose.items()]
-    fair = parity([subject.run for subject in subjects])
-    return found if fair.met else [*found, Notice("No parity.", fair.reason)]
-
-
-def sections(subjects: Sequence[Subject]) -> list[Section]:
-    """All but the cases, which each format lists in its own way."""
-    found = _of_several(subjects) if subjects[1:] else _of_one(subjects[0])
-    return [section for section in found if section.blocks]
-
-
-def brief(subjects: Sequence[Subject]) -> list[Block]:
-    """For a pull request."""
-    blocks = [counts(subjects), *notices(subjects)]
-    if not subjects[1:]:
-        return [*blocks, scores.score_grid(subjects[0].run.scorecard), *_gates(subjects[0])]
-    return [*blocks, wide_grid(subjects), *(Section(it.label, _gates(it)) for it in subjects)]
-
-
-def _from_modes(subjects: Sequence[Subject]) -> tuple[list[Plot], list[Section]]:
-    parts = mode_parts(subjects)
-    plots = [plot for part in parts if isinstance(part, Plots) for plot in part.plots]
-    return plots, [part for part in parts if isinstance(part, Section)]
-
-
-def _of_one(subject: Subject) -> list[Section]:
-    card = subject.run.scorecard
-    plots, own_sections = _from_modes([subject])
-    return [
-        Section("Scorecard", scores.scorecard_blocks(card)),
-        Section("Gates", scores.gate_blocks(card)),
-        Section("Plots", [Plots(plots)] if plots else []),
-        Section("Registers", scores.register_blocks(card)),
-        *own_sections,
-        Section("Modes", scores.mode_blocks(card)),
-        Section("Structure", background.structure_blocks(card)),
-        Section("Grades", background.grade_blocks(subject)),
-        _credibility([subject]),
-        Section("Provenance", background.provenance_blocks(card)),
-    ]
-
-
-def _of_several(subjects: Sequence[Subject]) -> list[Section]:
-    own_plots, own_sections = _from_modes(subjects)
-    groups = [*score_plots(subjects), *register_plots(subjects)], own_plots
-    return [
-        Section("Scores", [Text("With 95% intervals."), wide_grid(subjects)]),
-        Section("Plots", [Plots(plots) for plots in groups if plots]),
-        Section("Differences", difference_blocks(subjects)),
-        *own_sections,
-        _credibility(subjects),
-        Section("Runs", [Section(subject.label, _one_of_several(subject)) for subject in subjects]),
-    ]
+def _counts(subjects: Sequence[Subject]) -> Grid:
+    rows = [(it.label, *scores.verdict_counts(it.run).values()) for it in subjects]
+    return Grid(("Run", *(f"{words} ({name})" for name, words in wording.VERDICTS.items())), rows)
 
 
 def _one_of_several(subject: Subject) -> list[Block]:

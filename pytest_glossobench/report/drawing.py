@@ -123,7 +123,8 @@ def _figure(plot: Plot, *, own_font: bool) -> Figure:
         for series in plot.series
     ]
     left = max([_GUTTER, *(0.2 + _LETTER * len(name) for name in names)])
-    tall = _ROW * len(names) * (1 + len(plot.series) // 6) if names else _HEIGHT
+    row = _ROW * (1 + len(plot.series) // 6) if len(names) <= 12 or labels[1:] else _LINE
+    tall = row * len(names) if names else _HEIGHT
     columns = max(1, min(3, _LEGEND_LETTERS // (max(map(len, labels)) + 3)))
     legend = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns) * _LINE + 0.1
     width, height = _WIDTH + left - _GUTTER, tall + legend + 0.6

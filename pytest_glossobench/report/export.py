@@ -3,14 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pytest_glossobench.core.blocks import ABSENT, Cell, Grid, Number, Plot, plots_in, text_of
+from pytest_glossobench.core.blocks import (
+    ABSENT,
+    Cell,
+    Grid,
+    Number,
+    Plot,
+    Scale,
+    plots_in,
+    text_of,
+)
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.files.tables import csv_text
-from pytest_glossobench.report.contents import notices
+from pytest_glossobench.report.contents import Contents
 from pytest_glossobench.report.score_plots import register_plots, score_plots
-from pytest_glossobench.report.scores import estimates, score_grid
-from pytest_glossobench.report.side_by_side import wide_grid
-from pytest_glossobench.report.subject import Subject, mode_parts
+from pytest_glossobench.report.scores import all_estimates, modes_of, score_grid
+from pytest_glossobench.report.side_by_side import scores_grid
+from pytest_glossobench.report.study import GROUPS, groups_csv
+from pytest_glossobench.report.subject import Subject
 
 _CASE_FIELDS = (
     *("mode", "id", "category", "verdict", "error_kind", "score"),
@@ -34,17 +44,39 @@ _BEYOND_PDFLATEX = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿ]")
 
 
 def exported_files(subjects: Sequence[Subject]) -> dict[str, str | bytes]:
+    contents = Contents(subjects)
     files: dict[str, str | bytes] = {
         "scores.csv": _scores_csv(subjects),
         "cases.csv": _cases_csv(subjects),
-        "scores.tex": _scores_tex(subjects),
+        "scores.tex": _scores_tex(contents),
     }
-    curves = list(plots_in(mode_parts(subjects)))
+    curves = list(plots_in(contents.parts))
     for plot in (*score_plots(subjects), *register_plots(subjects), *curves):
         from pytest_glossobench.report.drawing import as_file
 
         files |= {f"{plot.name}.{form}": as_file(plot, form) for form in ("svg", "pdf", "png")}
     return files | {f"{plot.name}.csv": _plot_csv(plot) for plot in curves}
+
+
+def groups_file(subjects: Sequence[Subject]) -> dict[str, str]:
+    """The long table, if there is more than one language or run: a row for each."""
+    if not subjects[1:]:
+        study = subjects[0].run.scorecard.study
+        return {GROUPS: groups_csv(study)} if study else {}
+    rows = [row for subject in subjects for row in _group_rows(subject)]
+    measures = modes_of([all_estimates(subject.run.scorecard) for subject in subjects])
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = [*(it for it in names if it not in measures), *(it for it in measures if it in names)]
+    return {GROUPS: csv_text(columns, ([*map(row.get, columns)] for row in rows))}
+
+
+def _group_rows(subject: Subject) -> list[dict[str, object]]:
+    card = subject.run.scorecard
+    run = {"run": subject.label, "language": card.language, "model_id": card.model_id}
+    scores = {name: it.score for name, it in all_estimates(card).items()}
+    own = card.study.rows() if card.study else [{"n": len(subject.run.language.rows), **scores}]
+    # A study may have a column of its own called `run` or `language`.
+    return [{f"_{k}" if k in row else k: it for k, it in run.items()} | row for row in own]
 
 
 def latex(text: str) -> str:
@@ -69,9 +101,9 @@ def _scores_csv(subjects: Sequence[Subject]) -> str:
 def _score_rows(subject: Subject) -> Iterator[Sequence[object]]:
     card = subject.run.scorecard
     run = (subject.label, card.language, card.model_id, card.bench_version)
-    for mode, summary in estimates(card).items():
+    for mode, summary in all_estimates(card).items():
         for name, it in {"language": summary, **summary.controls}.items():
-            counts = (None, None) if mode == "ms" else (it.n, it.errors)
+            counts = (it.n, it.errors) if mode in card.axes else (summary.n or None, None)
             figures = (it.score, *(it.ci or (None, None)), *counts)
             yield *run, card.extent, card.rankable, mode, name, *figures
 
@@ -90,20 +122,29 @@ def _cases_csv(subjects: Sequence[Subject]) -> str:
 
 
 def _plot_csv(plot: Plot) -> str:
-    rows = (
-        (series.label, point.x, point.y)
+    def named(scale: Scale, value: float) -> object:
+        return scale.names[round(value)] if scale.names else value
+
+    rows = [
+        (
+            *(series.label, named(plot.x, it.x), named(plot.y, it.y)),
+            *(*(it.x_ci or (None, None)), *(it.y_ci or (None, None)), it.label or None),
+        )
         for series in plot.series
         if series.style != "cloud"
-        for point in series.points
-    )
-    return csv_text(("series", plot.x.label, plot.y.label), rows)
+        for it in series.points
+    ]
+    names: tuple[str, ...] = ("series", plot.x.label, plot.y.label or "name")
+    names += ("x_low", "x_high", "y_low", "y_high", "label")
+    kept = [i for i in range(len(names)) if i < 3 or any(row[i] is not None for row in rows)]
+    return csv_text([names[i] for i in kept], ([row[i] for i in kept] for row in rows))
 
 
-def _scores_tex(subjects: Sequence[Subject]) -> str:
-    grid = wide_grid(subjects) if subjects[1:] else score_grid(subjects[0].run.scorecard)
-    caveats = [f"% {latex(notice.lead)} {latex(notice.text)}" for notice in notices(subjects)]
-    lines = [r"% Needs \usepackage{booktabs}.", *caveats, *_tabular(grid.without_strips())]
-    return "\n".join(lines) + "\n"
+def _scores_tex(contents: Contents) -> str:
+    subjects = contents.subjects
+    grid = scores_grid(subjects) if subjects[1:] else score_grid(subjects[0].run.scorecard)
+    caveats = [f"% {latex(notice.lead)} {latex(notice.text)}" for notice in contents.notices]
+    return "\n".join([r"% Needs \usepackage{booktabs}.", *caveats, *_tabular(grid)]) + "\n"
 
 
 def _tabular(grid: Grid) -> list[str]:

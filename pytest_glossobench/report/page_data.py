@@ -1,86 +1,175 @@
 """The data behind the page's case table, in which all that repeats is stored once.
 
-`page.js` reads it. A text is an index into `texts`. A chat is an index into `turns`, whose
+`cases.js` reads it. A text is an index into `texts`. A chat is an index into `turns`, whose
 entries are [the chat before it or -1, role, text], so chats share whatever they begin with.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 
 from pytest_glossobench.core.outcome import Exchange, Outcome, Record
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.models.request import Message
-from pytest_glossobench.report.case_lists import gloss_of, grade_of
+from pytest_glossobench.models.request import ClassifyRequest, Message, ScoreRequest
+from pytest_glossobench.report.case_lists import grade_of
+from pytest_glossobench.report.glosses import gloss_of
+from pytest_glossobench.report.size import Place, chosen_cases, clipped, left_out
 from pytest_glossobench.report.subject import Subject, shows_details
 
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_MOST_CASES = 5000
+_BYTES_FOR_ROWS, _BYTES_IN_ALL = 2_500_000, 5_500_000
+_LONGEST_FIELD, _LONGEST_TEXT = 10_000, 100_000
+_MOST_MISFITS = 20
+
+_dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-def casebook(subjects: Sequence[Subject]) -> str:
-    """JSON that is safe inside a script element."""
+@dataclass(frozen=True)
+class Casebook:
+    json: str
+    """Safe inside a script element."""
+    omissions: str
+    """What it leaves to `results.jsonl`."""
+
+
+def casebook(subjects: Sequence[Subject]) -> Casebook:
+    """As many cases as fit, and then as many of their prompts."""
     book = _Book()
-    cases = [
-        book.case(place, subject, record)
-        for place, subject in enumerate(subjects)
-        for record in subject.run.records
-    ]
+
+    def entries(places: Sequence[Place], whole: bool) -> dict[Place, Callable[[], object]]:
+        return {it: partial(book.case, subjects[it[0]], it, whole) for it in places}
+
+    cases = book.fill(entries(chosen_cases(subjects, _MOST_CASES), False), _BYTES_FOR_ROWS)
+    asked = [it for it in cases if _has_exchanges(subjects[it[0]].run.records[it[1]])]
+    whole = book.fill(entries(asked, True), _BYTES_IN_ALL)
+    cases |= whole
+    total = sum(len(subject.run.records) for subject in subjects)
+    omissions = [left_out(len(cases), total)] if len(cases) < total else []
+    if bare := len(asked) - len(whole):
+        omissions.append(
+            f"The prompts and replies of {bare:,} listed cases are only in results.jsonl."
+        )
     data = {
         "runs": [printable(subject.label) for subject in subjects],
-        "cases": cases,
+        "total": total,
+        "cases": [cases[place] for place in sorted(cases)],
         "turns": list(book.turns),
-        "texts": [printable(text) for text in book.texts],
+        "texts": list(map(_shown, book.texts)),
     }
-    return _encode(data).replace("<", "\\u003c")
+    return Casebook(_encode(data), " ".join(omissions))
+
+
+def _encode(value: object) -> str:
+    return _dumps(value).replace("<", "\\u003c")
+
+
+def _shown(text: str) -> str:
+    return printable(clipped(text, _LONGEST_TEXT))
+
+
+def _has_exchanges(record: Record) -> bool:
+    outcomes = (record, *record.controls.values(), *record.repeats)
+    return any(it.exchanges or it.upstream for it in outcomes)
 
 
 class _Book:
     def __init__(self) -> None:
         self.texts = {"": 0}
         self.turns: dict[tuple[int, int, int], int] = {}
-        self._chats: dict[tuple[int, str, str], int] = {}
+        self._bytes = 0
 
-    def case(self, place: int, subject: Subject, record: Record) -> list[object]:
+    def fill(self, makers: Mapping[Place, Callable[[], object]], most: int) -> dict[Place, object]:
+        """The entries that fit in `most` bytes. One that does not leaves nothing behind."""
+        made, misfits = {}, 0
+        for place, make in makers.items():
+            texts, turns, size = len(self.texts), len(self.turns), self._bytes
+            entry = make()
+            self._count(entry)
+            if self._bytes <= most:
+                made[place] = entry
+                continue
+            while len(self.texts) > texts:
+                self.texts.popitem()
+            while len(self.turns) > turns:
+                self.turns.popitem()
+            self._bytes, misfits = size, misfits + 1
+            if misfits > _MOST_MISFITS:
+                break
+        return made
+
+    def case(self, subject: Subject, place: Place, whole: bool) -> list[object]:
+        record = subject.run.records[place[1]]
         names = (record.mode, record.id, record.category or "", record.source)
         others = [
             *((f"{name} control", outcome) for name, outcome in record.controls.items()),
             *((f"seed {number}", outcome) for number, outcome in enumerate(record.repeats, 2)),
         ]
         # A game's details are its log, which the page shows as a transcript.
-        plain = not shows_details(record.mode)
+        outcome = partial(self._outcome, detailed=not shows_details(record.mode), whole=whole)
         return [
-            place,
+            place[0],
             *map(self._text, (*names, grade_of(subject, record))),
-            self._outcome(record, plain),
-            [[self._text(name), self._outcome(outcome, plain)] for name, outcome in others],
+            outcome(record),
+            [[self._text(name), outcome(other)] for name, other in others],
         ]
 
-    def _outcome(self, it: Outcome, with_details: bool) -> list[object]:
+    def _outcome(self, it: Outcome, detailed: bool, whole: bool) -> list[object]:
         gloss = gloss_of(it)
         details = {k: v for k, v in it.details.items() if k != "gloss"} if gloss else it.details
         texts = (
             *(it.verdict, it.error_kind or "", it.reason, it.message, it.answer, it.expected),
-            _encode(details) if details and with_details else "",
+            _dumps(details) if details and detailed else "",
         )
+        exchanges = (*it.upstream, *it.exchanges)
         return [
             round(it.score, 6),
-            *map(self._text, texts),
+            *(self._text(clipped(text, _LONGEST_FIELD)) for text in texts),
             [[[self._text(part) for part in pair] for pair in line] for line in gloss],
-            [self._exchange(exchange) for exchange in (*it.upstream, *it.exchanges)],
+            [self._exchange(each) for each in exchanges] if whole or not exchanges else None,
         ]
 
-    def _exchange(self, it: Exchange) -> list[int]:
+    def _exchange(self, it: Exchange) -> list[object]:
         remark = it.error or ("cut by the token limit" if it.finish == "length" else "")
-        texts = (it.label, it.output, it.reasoning, remark)
-        return [self._chat(it.messages), *map(self._text, texts)]
+        figures = [[self._text(name), *each] for name, *each in _figures(it)]
+        kind = str(it.request.get("kind")) if figures else ""
+        start = str(it.request.get("reply_start", ""))
+        texts = (it.label, start if figures else it.output, it.reasoning, remark, kind)
+        return [self._chat(it.messages), *map(self._text, texts), figures]
 
     def _chat(self, messages: Sequence[Message]) -> int:
-        chat, known = -1, self._chats
+        chat = -1
         for message in messages:
-            key = (chat, message.role, message.content)
-            if (chat := known.get(key, -1)) < 0:
-                turn = (key[0], self._text(message.role), self._text(message.content))
-                chat = known[key] = self.turns.setdefault(turn, len(self.turns))
+            turn = (chat, self._text(message.role), self._text(message.content))
+            if turn not in self.turns:
+                self.turns[turn] = len(self.turns)
+                self._count(turn)
+            chat = self.turns[turn]
         return chat
 
     def _text(self, text: str) -> int:
-        return self.texts.setdefault(text, len(self.texts))
+        if text not in self.texts:
+            self.texts[text] = len(self.texts)
+            self._count(_shown(text))
+        return self.texts[text]
+
+    def _count(self, value: object) -> None:
+        self._bytes += len(_encode(value).encode()) + 1
+
+
+def _figures(exchange: Exchange) -> list[tuple[str, *tuple[float, ...]]]:
+    """A reply that is figures, as rows with a name. One of another shape stays text."""
+    kind = exchange.request.get("kind")
+    with suppress(ValueError, TypeError, KeyError, AttributeError, OverflowError):
+        if kind == ScoreRequest.kind:
+            pairs = zip(exchange.request["continuations"], json.loads(exchange.output), strict=True)
+            return [(str(text), _finite(figure), int(tokens)) for text, (figure, tokens) in pairs]
+        if kind == ClassifyRequest.kind:
+            return [(label, _finite(it)) for label, it in json.loads(exchange.output).items()]
+    return []
+
+
+def _finite(figure: float) -> float:
+    """To three decimals. It raises on what JSON has no number for."""
+    return round(figure * 1000) / 1000

@@ -10,64 +10,96 @@ import jinja2
 from markupsafe import Markup
 
 from pytest_glossobench import __version__
-from pytest_glossobench.core.blocks import Facts, Plot, Section, interval, text_of
+from pytest_glossobench.core.blocks import (
+    Badge,
+    Glossed,
+    Grid,
+    Marked,
+    Plot,
+    Section,
+    Verbatim,
+    interval,
+    text_of,
+)
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.report import contents, wording
+from pytest_glossobench.report import wording
 from pytest_glossobench.report.case_lists import case_sections
+from pytest_glossobench.report.contents import Contents
+from pytest_glossobench.report.export import groups_file
 from pytest_glossobench.report.markdown import markdown
 from pytest_glossobench.report.page_data import casebook
 from pytest_glossobench.report.scores import verdict_counts
-from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.size import cut, fitted
+from pytest_glossobench.report.subject import Subject, modes_in
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_MARKDOWN_BYTES, _PAGE_BYTES = 1_000_000, 9_500_000
+_MARKDOWN_ROWS, _PAGE_ROWS = 1000, 5000
+_PROSE = 30
+"""A column with a longer text than this takes a line of its own on a phone."""
 
 
 def run_pages(run: Run, folder: Path) -> dict[str, str]:
     """By file name. `folder` is where the run is stored, or is about to be."""
-    return pages([Subject.of(run, folder)])
+    own = {name: text for mode in modes_in([run]) for name, text in mode.files(run).items()}
+    return pages([Subject.of(run, folder)]) | own
 
 
 def pages(subjects: Sequence[Subject]) -> dict[str, str]:
-    blocks = [contents.counts(subjects), *contents.notices(subjects), *contents.sections(subjects)]
-    blocks += [] if subjects[1:] else case_sections(subjects[0])
-    text = markdown(Section(_heading(subjects), blocks))
-    return {"report.md": text, "report.html": web_page(subjects)}
+    contents = Contents(subjects)
+    cases = [] if subjects[1:] else case_sections(subjects[0])
+    whole = Section(contents.heading, [*contents.lead(), *contents.sections, *cases])
+
+    def document(most: int) -> str:
+        return markdown(Section(whole.title, [cut(block, most) for block in whole.blocks]))
+
+    text = fitted(document, _MARKDOWN_ROWS, _MARKDOWN_BYTES)
+    return {"report.md": text, "report.html": _web_page(contents)} | groups_file(subjects)
 
 
 def summary(subjects: Sequence[Subject]) -> str:
     """A short Markdown summary for a pull request."""
-    return markdown(Section(_heading(subjects), contents.brief(subjects)), level=3)
+    contents = Contents(subjects)
+    return markdown(Section(contents.heading, contents.brief()), level=3)
 
 
-def _heading(subjects: Sequence[Subject]) -> str:
-    return f"{contents.title_of(subjects)}: {contents.subtitle_of(subjects)}"
-
-
-_TEMPLATES = Path(__file__).with_name("templates")
-
-
-def web_page(subjects: Sequence[Subject]) -> str:
-    script, style = ((_TEMPLATES / name).read_text("utf-8") for name in ("page.js", "page.css"))
+def _web_page(contents: Contents) -> str:
+    script = "".join((_TEMPLATES / name).read_text("utf-8") for name in ("page.js", "cases.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    page = _environment().get_template("page.html.j2")
-    return page.render(
-        title=contents.title_of(subjects),
-        subtitle=contents.subtitle_of(subjects),
-        card=None if subjects[1:] else subjects[0].run.scorecard,
-        tallies={subject.label: verdict_counts(subject.run) for subject in subjects},
-        notices=contents.notices(subjects),
-        sections=contents.sections(subjects),
-        glossary=Section("Terms", [Facts([*(wording.CONTROLS | wording.TERMS).items()])]),
-        hints=wording.CONTROL_NAMES,
-        casebook=Markup(casebook(subjects)),
-        script=Markup(script),
-        script_hash=Markup(digest),
-        style=Markup(style),
-        version=__version__,
-    )
+    subjects, book = contents.subjects, casebook(contents.subjects)
+    drawn: dict[int, Markup] = {}
+
+    def svg(plot: Plot) -> Markup:
+        from pytest_glossobench.report.drawing import as_element
+
+        if id(plot) not in drawn:
+            drawn[id(plot)] = Markup(as_element(plot))
+        return drawn[id(plot)]
+
+    def page(most: int) -> str:
+        return _template().render(
+            contents=contents,
+            card=None if subjects[1:] else subjects[0].run.scorecard,
+            tally={} if subjects[1:] else verdict_counts(subjects[0].run),
+            notices=cut(Section("", contents.notices), most).blocks,
+            sections=[cut(section, most) for section in contents.sections],
+            glossary=cut(contents.glossary(), most),
+            wording=wording,
+            svg=svg,
+            casebook=Markup(book.json),
+            omissions=book.omissions,
+            script=Markup(script),
+            script_hash=Markup(digest),
+            style=Markup((_TEMPLATES / "page.css").read_text("utf-8")),
+            version=__version__,
+        )
+
+    return fitted(page, _PAGE_ROWS, _PAGE_BYTES)
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -81,13 +113,21 @@ def _environment() -> jinja2.Environment:
         "kind": lambda value: type(value).__name__,
         "text": text_of,
         "interval": interval,
-        "svg": _svg,
+        "prose": _prose,
+        "anchor": lambda text: printable(text).replace("\n", " "),
         "percent": lambda share: f"{min(1, max(0, share)):.1%}",
     }
-    return environment
+    return environment.get_template("page.html.j2")
 
 
-def _svg(plot: Plot) -> Markup:
-    from pytest_glossobench.report.drawing import as_element
-
-    return Markup(as_element(plot))
+def _prose(grid: Grid) -> list[bool]:
+    """For each column, whether it is too wide to share a phone's width with the others."""
+    return [
+        not numeric
+        and any(
+            isinstance(cell, Marked | Glossed | Verbatim)
+            or len(text_of(cell)) > (_PROSE // 2 if isinstance(cell, Badge) else _PROSE)
+            for cell in column
+        )
+        for numeric, column in zip(grid.numeric, zip(*grid.rows, strict=True), strict=False)
+    ]

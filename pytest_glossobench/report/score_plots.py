@@ -1,15 +1,23 @@
 """The plots that set several runs' scores side by side."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
 from typing import cast
 
-from pytest_glossobench.core.blocks import Plot, Point, Scale, Series, Style, plot_of
-from pytest_glossobench.report.scores import estimates, modes_of, registers
-from pytest_glossobench.report.subject import Subject
-from pytest_glossobench.report.wording import CONTROLS
+from pytest_glossobench.core.blocks import Plot, Plots, Point, Scale, Series, Style, plot_of
+from pytest_glossobench.files.escape import path_part
+from pytest_glossobench.report.scores import all_estimates, estimates, modes_of, registers
+from pytest_glossobench.report.subject import FEW, Subject
+from pytest_glossobench.report.wording import CONTROLS, meaning_of, sentence
+
+_MOST_NAMED = 40
 
 
 def score_plots(subjects: Sequence[Subject]) -> list[Plot]:
+    if len(subjects) > FEW:
+        return _by_run(subjects)
     figures = [estimates(subject.run.scorecard) for subject in subjects]
     modes = modes_of(figures)
     series = []
@@ -27,6 +35,8 @@ def score_plots(subjects: Sequence[Subject]) -> list[Plot]:
 
 
 def register_plots(subjects: Sequence[Subject]) -> list[Plot]:
+    if len(subjects) > FEW:
+        return []
     figures = [registers(subject.run.scorecard) for subject in subjects]
     names = list(dict.fromkeys(name for each in figures for name in each))
     series = [
@@ -40,6 +50,59 @@ def register_plots(subjects: Sequence[Subject]) -> list[Plot]:
     ]
     caption = "The mean score on the rows of each register."
     return plot_of("registers", "Registers", caption, Scale("ms"), Scale("", names=names), series)
+
+
+def uncrowded(plots: Plots, subjects: Sequence[Subject]) -> Plots:
+    """A mode's plots, in which many runs' series of one kind become one."""
+    labels = [subject.label for subject in subjects]
+    return Plots([_merged(it, labels) for it in plots.plots]) if labels[FEW:] else plots
+
+
+def _by_run(subjects: Sequence[Subject]) -> list[Plot]:
+    """A plot for each score, with a row for each run."""
+    figures = [all_estimates(subject.run.scorecard) for subject in subjects]
+    labels = [subject.label for subject in subjects]
+    named = len(labels) <= _MOST_NAMED
+    runs = Scale("", names=labels) if named else Scale("run, in the table's order", "count")
+    plots = []
+    for name in modes_of(figures):
+        points = [
+            Point(it.score, place, x_ci=it.ci) if named else Point(place + 1, it.score)
+            for place, each in enumerate(figures)
+            if (it := each.get(name))
+        ]
+        series = Series("with its 95% interval" if named else "a run", points, "dot")
+        x, y = (Scale(name, "linear"), runs) if named else (runs, Scale(name, "linear"))
+        stem = "scores" if name == "ms" else f"scores-{path_part(name)}"
+        caption = meaning_of(name) if name != "ms" else "the overall score"
+        plots += plot_of(stem, name, caption and sentence(caption), x, y, [series])
+    return plots
+
+
+def _merged(plot: Plot, labels: Sequence[str]) -> Plot:
+    kinds: dict[str, list[Series]] = defaultdict(list)
+    for series in plot.series:
+        whose = [it for it in labels if f"{series.label}: ".startswith(f"{it}: ")]
+        kind = series.label[len(max(whose, key=len)) + 2 :] if whose else series.label
+        kinds[kind].append(series)
+    merged = [
+        replace(each[0], colour=colour) if len(each) == 1 else _as_one(kind, each, colour)
+        for colour, (kind, each) in enumerate(kinds.items())
+    ]
+    return replace(plot, series=merged)
+
+
+def _as_one(kind: str, each: Sequence[Series], colour: int) -> Series:
+    if each[0].style in ("dot", "ring"):
+        dots = [replace(point, label=series.label) for series in each for point in series.points]
+        far = {max(dots, key=lambda it: (it.x, it.y)), max(dots, key=lambda it: (it.y, it.x))}
+        points = [it if it in far else Point(it.x, it.y) for it in dots]
+        return Series(kind or "a run", points, "dot", colour)
+    heights = defaultdict(list)
+    for point in (point for series in each for point in series.points):
+        heights[point.x].append(point.y)
+    points = [Point(x, fmean(ys), y_ci=(min(ys), max(ys))) for x, ys in sorted(heights.items())]
+    return Series(f"{kind or 'all'}: the runs' mean and range", points, "band", colour)
 
 
 def _offset(place: int, count: int) -> float:

@@ -25,9 +25,7 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.core.outcome import Estimate, Summary, Table
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.scorecard import Run, Scorecard
-from pytest_glossobench.report.wording import CONTROLS, meaning_of
-
-VERDICTS = ("pass", "review", "error")
+from pytest_glossobench.report.wording import CONTROLS, VERDICTS, meaning_of, sentence
 
 _GATE_TONES: dict[str, Tone] = {"passed": "good", "failed": "bad", "not_applied": "plain"}
 _PARTIAL = {
@@ -44,15 +42,26 @@ def verdict_counts(run: Run) -> dict[str, int]:
 
 def verdict_line(run: Run) -> str:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdict_counts(run).items())
-    return f"{counts}, of {counted(len(run.records), 'case')}."
+    key = "A review is an answer that fell short, and an error is no answer."
+    return f"{counts}, of {counted(len(run.records), 'case')}. {key}"
 
 
 def estimates(card: Scorecard) -> dict[str, Summary]:
     """Each mode that ran, and `ms`, whose `n` means nothing."""
     found = dict(card.axes)
     if card.ms is not None:
-        found["ms"] = Summary(score=card.ms, ci=card.ms_ci, n=0, controls=card.control_ms)
+        found["ms"] = Summary(
+            score=card.ms, ci=card.ms_ci, n=0, controls=card.control_ms, warnings=card.ms_warnings
+        )
     return {mode: found[mode] for mode in modes_of([found])}
+
+
+def all_estimates(card: Scorecard) -> dict[str, Summary]:
+    """With the structure measures after them."""
+    found = estimates(card)
+    for name, (score, ci, n) in card.further_scores().items():
+        found.setdefault(name, Summary(score=score, ci=ci, n=n or 0))
+    return found
 
 
 def modes_of(figures: Sequence[Iterable[str]]) -> list[str]:
@@ -68,8 +77,8 @@ def notices(card: Scorecard) -> Iterator[Notice]:
     for warning, names in card.warnings().items():
         yield Notice(f"{', '.join(names)}:", warning)
     if not card.rankable:
-        tone: Tone = "plain" if card.ms is None else "warn"
-        yield Notice("Not rankable:", f"{'; '.join(card.unrankable_because)}.", tone)
+        why = f"{'; '.join(card.unrankable_because)}. So a leaderboard would leave this run out."
+        yield Notice("Not rankable:", why, "plain")
     models = card.provenance.models
     if seats := [seat for seat, model in models.items() if model.get("kind") == "python"]:
         yield Notice(
@@ -80,24 +89,24 @@ def notices(card: Scorecard) -> Iterator[Notice]:
 
 
 def score_grid(card: Scorecard) -> Grid:
-    figures = estimates(card)
+    figures = all_estimates(card)
     controls = _ordered((name for each in figures.values() for name in each.controls), CONTROLS)
     rows: list[list[Cell]] = [
         [
-            Term(mode, meaning_of(mode)),
-            _strip(summary),
+            Term(mode),
             summary.score,
             interval(summary.ci),
-            *((None, None) if mode == "ms" else (summary.n, summary.errors)),
+            summary.n or None,
+            summary.errors if mode in card.axes else None,
             *(each.score if (each := summary.controls.get(name)) else None for name in controls),
         ]
         for mode, summary in figures.items()
     ]
-    columns = ("Mode", "", "Score", "95% interval", "n", "Errors", *controls)
+    columns = ("Mode", "Score", "95% interval", "n", "Errors", *controls)
     return Grid(columns, rows, total="ms")
 
 
-def _strip(summary: Summary) -> Strip:
+def strip_of(summary: Summary) -> Strip:
     low, high = summary.score_range
 
     def placed(score: float) -> float:
@@ -110,7 +119,9 @@ def _strip(summary: Summary) -> Strip:
 
 def scorecard_blocks(card: Scorecard) -> list[Block]:
     blocks: list[Block] = [score_grid(card) if card.axes else Text("No case ran.")]
-    blocks += [Text(f"{note[:1].upper()}{note[1:].rstrip('.')}.") for note in card.notes]
+    shown = {name for summary in card.axes.values() for name in summary.controls}
+    blocks += [Facts([(name, text) for name, text in CONTROLS.items() if name in shown])]
+    blocks += [Text(sentence(note)) for note in card.notes]
     if skipped := [(", ".join(modes), reason) for reason, modes in card.skips_by_reason().items()]:
         blocks.append(Section("Skipped", [Facts(skipped)]))
     return blocks
@@ -138,7 +149,7 @@ def register_blocks(card: Scorecard) -> list[Block]:
     rows: list[Sequence[Cell]] = [
         (name, Strip(score), score, _weight(weights, name)) for name, score in scores.items()
     ]
-    about = "The mean score (ms) on the rows of each register, and their weighted composite."
+    about = "The overall score (ms) on the rows of each register, or level of formality."
     grid = Grid(("Register", "", "ms", "Weight"), rows, total="composite")
     return [Text(about), grid] if rows else []
 
@@ -149,7 +160,7 @@ def mode_blocks(card: Scorecard) -> list[Block]:
         Section(
             mode,
             [
-                Facts(list(_mode_facts(summary, card.weights.get(mode)))),
+                Facts(list(_mode_facts(mode, summary, card.weights.get(mode)))),
                 *(_grid(table) for table in summary.tables if table.rows),
             ],
         )
@@ -166,7 +177,9 @@ def _ordered(names: Iterable[str], first: Iterable[str]) -> list[str]:
     return list({name: None for name in first if name in found} | found)
 
 
-def _mode_facts(summary: Summary, weight: float | None) -> Iterator[tuple[str, str]]:
+def _mode_facts(mode: str, summary: Summary, weight: float | None) -> Iterator[tuple[str, str]]:
+    if meaning := meaning_of(mode):
+        yield "measures", meaning
     kinds = ", ".join(f"{count} {kind}" for kind, count in summary.error_kinds.items())
     verdicts = f"{summary.passes:,} pass, {summary.reviews:,} review, {summary.errors:,} error"
     yield "verdicts", f"{verdicts} ({kinds})" if kinds else verdicts

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from pytest_glossobench.core.blocks import (
@@ -13,11 +14,14 @@ from pytest_glossobench.core.blocks import (
     Section,
     left_out_if_damaged,
 )
+from pytest_glossobench.core.mode import AnyMode
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.results.comparison import short_names
 from pytest_glossobench.results.review import Grade, load_reviews
 
+FEW = 4
+"""Up to this many runs get a column and a colour each. More get a row each."""
 _PLACED = Notice | Headline | Plots | Section
 
 
@@ -28,17 +32,21 @@ class Subject:
     notices: Sequence[Block]
 
     @classmethod
-    def of(cls, run: Run, folder: Path) -> "Subject":
+    def of(cls, run: Run, folder: Path | None) -> "Subject":
         run = replace(run, folder=folder, label=run.scorecard.model_id)
         grades: dict[tuple[str, str], Grade] = {}
         notices: list[Block] = []
         with left_out_if_damaged(run, notices):
-            grades = load_reviews(folder, run)
+            grades = load_reviews(folder, run) if folder else {}
         return cls(run, grades, notices)
 
     @property
     def label(self) -> str:
         return self.run.label
+
+    @cached_property
+    def parts(self) -> list[Block]:
+        return mode_parts([self])
 
 
 def told_apart(subjects: Sequence[Subject]) -> list[Subject]:
@@ -53,16 +61,19 @@ def told_apart(subjects: Sequence[Subject]) -> list[Subject]:
 def mode_parts(subjects: Sequence[Subject]) -> list[Block]:
     """What the modes that ran bring to the report. A part that several share is made once."""
     runs = [subject.run for subject in subjects]
-    ran = (
-        mode for name, mode in all_modes().items() if any(name in r.scorecard.axes for r in runs)
-    )
     parts: list[Block] = []
-    for mode in {inspect.getattr_static(mode, "report"): mode for mode in ran}.values():
+    for mode in {inspect.getattr_static(mode, "report"): mode for mode in modes_in(runs)}.values():
         blocks = mode.report(runs)
         parts += [block for block in blocks if isinstance(block, _PLACED)]
         loose = [block for block in blocks if not isinstance(block, _PLACED)]
         parts.append(Section(mode.name, loose))
     return parts
+
+
+def modes_in(runs: Sequence[Run]) -> list[type[AnyMode]]:
+    """The installed modes that any of the runs ran."""
+    ran = {name for run in runs for name in run.scorecard.axes}
+    return [mode for name, mode in all_modes().items() if name in ran]
 
 
 def shows_details(mode: str) -> bool:

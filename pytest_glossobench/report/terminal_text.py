@@ -1,16 +1,43 @@
-"""A scorecard as lines of plain text."""
+"""A run as lines of plain text."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from pytest_glossobench.core.outcome import Estimate, Summary
-from pytest_glossobench.core.scorecard import Scorecard
+from pytest_glossobench.core.scorecard import Run, Scorecard
+from pytest_glossobench.report.opening import opening_of
+from pytest_glossobench.report.study import study_lines
+from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.wording import CONTROL_NAMES, meaning_of
 
+_INDENT = " " * len("Measured: ")
+_WRAPPING: dict[str, Any] = {
+    "subsequent_indent": _INDENT,
+    "break_long_words": False,
+    "break_on_hyphens": False,
+}
 _STRUCTURE = ("topsim", "topsim_p", "posdis", "bosdis", "entropy")
+
+
+def run_lines(run: Run, width: int = 100) -> Iterator[str]:
+    """The reports' opening sentences, wrapped, and then the scorecard."""
+    for question, each in opening_of(Subject.of(run, None)).answers.items():
+        label = f"{question}:".ljust(len(_INDENT))
+        for headline in each:
+            yield from textwrap.wrap(headline.text, width, initial_indent=label, **_WRAPPING)
+            label = _INDENT
+    yield ""
+    yield from scorecard_lines(run.scorecard)
 
 
 def scorecard_lines(card: Scorecard) -> Iterator[str]:
     yield from _table(card)
+    yield from _key(card)
     yield ""
+    if card.study:
+        yield from study_lines(card.study)
+        yield ""
     for name, summary in card.axes.items():
         for place, remark in enumerate(_remarks(summary)):
             yield f"{' ' * len(name)}  {remark}" if place else f"{name}: {remark}"
@@ -44,6 +71,20 @@ def _table(card: Scorecard) -> Iterator[str]:
     for name, *cells in rows if card.axes else ():
         figures = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
         yield "  ".join([name.ljust(widths[0]), *figures]).rstrip()
+
+
+def _key(card: Scorecard) -> Iterator[str]:
+    terms = {name: meaning for name in card.axes if (meaning := meaning_of(name))}
+    if card.ms is not None:
+        terms["ms"] = f"the overall score, from {', '.join(card.weights)}"
+    controls = {name for summary in card.axes.values() for name in summary.controls}
+    terms |= {
+        name: f"for comparison, the score of {words}"
+        for name, words in CONTROL_NAMES.items()
+        if name in controls
+    }
+    yield from [""] if terms else []
+    yield from (f"  {name} = {meaning}" for name, meaning in terms.items())
 
 
 def _score(estimate: Estimate | None) -> str:

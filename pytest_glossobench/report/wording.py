@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from pytest_glossobench.core.blocks import Tone
 from pytest_glossobench.core.registry import all_modes
-
-MS = "the overall score: the mean of the scores above"
+from pytest_glossobench.core.scorecard import Scorecard
 
 CONTROLS = {
     "chance": "What guessing would earn: each answer is scored as if it were another case's, so "
@@ -21,16 +21,20 @@ CONTROL_NAMES = {
     "chance": "guessing",
     "word_for_word": "copying the gloss",
     "english": "plain English",
-    "no_primer": "untaught reader",
+    "no_primer": "an untaught reader",
 }
 
 VERDICTS = {"pass": "passed", "review": "fell short", "error": "got no answer"}
+VERDICT_TONES: dict[str, Tone] = {"pass": "good", "review": "warn", "error": "bad"}
 
 TERMS = {
     "mode": "One kind of test, with a score of its own. A case is one item of that test.",
     "pass": "The case got what it asked for.",
     "review": "The case was answered, but the answer fell short. It does not fail the run.",
     "error": "There is no answer to score. The case scores 0 and still counts in n.",
+    "standing": "A score in words, by how far it has come from its floor (guessing, or else 0) to "
+    "the top: high from 80% of the way, fairly high from 60%, middling from 35%, low from 10%. "
+    "A score with a warning is in doubt.",
     "ms": "The overall score: the weighted mean of up to five modes, called its axes.",
     "interval": "Where the score would likely lie on other cases like these. To tell whether two "
     "runs differ, use a paired test, not the overlap of their intervals.",
@@ -44,10 +48,12 @@ TERMS = {
 }
 
 
-def meaning_of(mode: str) -> str:
+def meaning_of(mode: str, card: Scorecard | None = None) -> str:
     """Empty for the mode of a package that is not installed here."""
-    known = all_modes().get(mode)
-    return MS if mode == "ms" else getattr(known, "description", "")
+    if mode != "ms":
+        return getattr(all_modes().get(mode), "description", "")
+    weighted = "" if card and len(set(card.weights.values())) == 1 else "weighted "
+    return f"the {weighted}mean of the scores above"
 
 
 def listed(names: Sequence[str]) -> str:

@@ -65,7 +65,7 @@ def test_several_runs_stand_side_by_side(report, sighted, blind, tmp_path):
     document = (tmp_path / "comparison" / "report.md").read_text("utf-8")
     assert "| Mode | sighted | blind |" in document
     assert "| strict_decode | 1.000 [0.904, 1.000] | 0.667 [0.503, 0.798] |" in document
-    assert "| strict_decode | 36 | -0.333 |" in document
+    assert "| strict_decode | sighted is significantly better | 36 | +0.333 |" in document
     assert not list(tmp_path.glob("toy/v1/*/report.*"))
 
 

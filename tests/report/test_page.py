@@ -118,7 +118,7 @@ def test_a_case_opens_by_keyboard_to_its_whole_prompt_and_its_reply(show, blind)
 
 def test_a_score_is_drawn_where_it_lies_between_its_controls(show, blind):
     summary = blind.scorecard.axes["recoverability"]
-    row = show(blind).locator("#scorecard tr", has_text="recoverability")
+    row = show(blind).locator("#glance tr", has_text="recoverability")
     line = row.locator(".strip").bounding_box()
 
     def place(selector, part=0.5):
@@ -133,10 +133,10 @@ def test_a_score_is_drawn_where_it_lies_between_its_controls(show, blind):
 def test_plots_and_games_are_on_the_page(show, sighted):
     page = show(with_game(sighted))
     assert [svg.get_attribute("aria-label") for svg in page.locator("svg").all()] == [
-        "Learning curves",
-        "Compression against recoverability",
         "Success by round",
         "Characters by round",
+        "Learning curves",
+        "Compression against recoverability",
     ]
     assert "glossobench veyru analyze" in page.inner_text("#veyru")
     assert "face left" in page.inner_text("#veyru")
@@ -149,7 +149,7 @@ def test_runs_side_by_side_share_one_case_table(show, sighted, blind):
     page = show(sighted, blind)
     page.select_option("#run", "blind")
     assert page.inner_text("#shown").endswith(f"of {len(blind.records)}")
-    assert "lower" in page.locator("#differences tr", has_text="strict_decode").inner_text()
+    assert "sighted is" in page.locator("#differences tr", has_text="strict_decode").inner_text()
 
 
 @pytest.mark.parametrize("width", [320, 900])

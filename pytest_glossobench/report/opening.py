@@ -1,0 +1,171 @@
+"""What a report and the terminal lead with: what was measured, how it did, and what is next."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pytest_glossobench.core.blocks import Badge, Cell, Grid, Headline, Term, Tone, counted
+from pytest_glossobench.core.outcome import Summary
+from pytest_glossobench.core.scorecard import Run, Scorecard
+from pytest_glossobench.models.dialogue import READER, WRITER
+from pytest_glossobench.report.scores import estimates, strip_of
+from pytest_glossobench.report.study import study_headline
+from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.wording import CONTROL_NAMES, listed, meaning_of, sentence
+
+_LEVELS: tuple[tuple[float, str, Tone], ...] = (
+    (0.8, "high", "good"),
+    (0.6, "fairly high", "good"),
+    (0.35, "middling", "plain"),
+    (0.1, "low", "warn"),
+    (-float("inf"), "very low", "bad"),
+)
+"""By how much of the way a score has come from its floor to the top of its range."""
+_MOST_STEPS = 2
+
+
+@dataclass(frozen=True)
+class Opening:
+    measured: Sequence[Headline]
+    result: Sequence[Headline]
+    next: Sequence[Headline]
+    glance: Grid
+    """The figures behind the sentences."""
+
+    @property
+    def answers(self) -> dict[str, Sequence[Headline]]:
+        found = {"Measured": self.measured, "Result": self.result, "Next": self.next}
+        return {question: each for question, each in found.items() if each}
+
+
+def opening_of(subject: Subject) -> Opening:
+    run, card = subject.run, subject.run.scorecard
+    own = [part for part in subject.parts if isinstance(part, Headline)]
+    study = [Headline(study_headline(run), "study")] if card.study else []
+    steps = list(_steps(card))[:_MOST_STEPS]
+    measured = [Headline(" ".join(_measured(run)))]
+    return Opening(measured, [*_gates(card), *study, *_scores(card), *own], steps, _glance(card))
+
+
+def standing(summary: Summary) -> Badge:
+    """A score in a word or two."""
+    if summary.n and summary.errors == summary.n:
+        return Badge("no answers", "bad")
+    if summary.warnings:
+        return Badge("in doubt", "warn")
+    chance = summary.controls.get("chance")
+    if chance and _lowest(summary) <= chance.score:
+        return Badge("not clearly above guessing", "bad")
+    return next(Badge(word, tone) for least, word, tone in _LEVELS if _height(summary) >= least)
+
+
+def _lowest(summary: Summary) -> float:
+    return summary.ci[0] if summary.ci else summary.score
+
+
+def _height(summary: Summary) -> float:
+    floor, top = summary.score_range
+    if chance := summary.controls.get("chance"):
+        floor = chance.score
+    return (summary.score - floor) / (top - floor) if top > floor else 0.0
+
+
+def _measured(run: Run) -> Iterator[str]:
+    card, language = run.scorecard, run.language
+    if not card.axes:
+        yield f"No case of {language.name} ran."
+        return
+    part = "" if card.extent == "whole" else ", in a partial run"
+    kinds, cases = counted(len(card.axes), "kind"), counted(len(run.records), "case")
+    yield f"{language.name} was put to {kinds} of test, {cases} in all{part}."
+    names = {seat: _model_name(card, seat) for seat in card.provenance.models}
+    if writer := names.pop(WRITER, None):
+        yield f"The writer, {writer}, wrote the messages."
+    if reader := names.pop(READER, None):
+        given = ", given the language's rules and word list" if language.primer else ""
+        if language.config.lookup and language.primer:
+            given = ", given the language's rules and the English for each word"
+        yield f"The reader, {reader}, read {'them' if writer else 'its messages'}{given}."
+    if names:
+        also = " also" if writer or reader else ""
+        yield f"It{also} used {listed(list(dict.fromkeys(names.values())))}."
+    if not card.provenance.models:
+        yield "No language model took part."
+
+
+def _model_name(card: Scorecard, seat: str) -> str:
+    model = card.provenance.models[seat]
+    kind = "Python code" if model.get("kind") == "python" else "model"
+    return f"the {kind} {str(model.get('name')).rpartition('/')[2]}"
+
+
+def _gates(card: Scorecard) -> Iterator[Headline]:
+    applied = [gate for gate in card.gates if gate.status != "not_applied"]
+    failed = [gate.name for gate in applied if gate.status == "failed"]
+    if failed:
+        yield Headline(f"The run failed {len(failed)} of its {counted(len(applied), 'gate')}.")
+    elif applied:
+        yield Headline(f"The run passed its {counted(len(applied), 'gate')}.")
+
+
+def _scores(card: Scorecard) -> Iterator[Headline]:
+    sentences = []
+    if card.ms is not None:
+        english = card.control_ms.get("english")
+        beside = f"; plain English gets {english.score:.3f}" if english else ""
+        whose = " On average over the languages," if card.study else ""
+        sentences.append(
+            sentence(f"{whose} the overall score is {card.ms:.3f} out of 1{beside}".strip())
+        )
+        if card.ms_warnings:
+            sentences.append(f"It rests on {listed(list(card.weights))} alone: see its warning.")
+    levels = defaultdict(list)
+    for name, summary in sorted(card.axes.items(), key=lambda each: -_height(each[1])):
+        levels[standing(summary).text].append(f"{name} ({summary.score:.3f})")
+    sentences += [sentence(f"{level}: {', '.join(names)}") for level, names in levels.items()]
+    if sentences:
+        yield Headline(" ".join(sentences))
+
+
+def _steps(card: Scorecard) -> Iterator[Headline]:
+    """The most pressing first."""
+    if failed := [gate.name for gate in card.gates if gate.status == "failed"]:
+        yield Headline(f"See why {listed(failed)} failed.", "gates", "Gates")
+    if errors := sum(summary.errors for summary in card.axes.values()):
+        text = f"Find out why {counted(errors, 'case')} got no answer, which scores 0."
+        yield Headline(text, "cases:error:", "Show them")
+    if doubted := [name for name, summary in card.axes.items() if summary.warnings]:
+        yield Headline(f"Read the warning on {listed(doubted)}.", "notices", "Warnings")
+    if card.study:
+        yield Headline("See how the languages differ, which their means hide.", "study", "Study")
+    elif short := [name for name, it in card.axes.items() if it.reviews and not it.warnings]:
+        name = min(short, key=lambda name: _height(card.axes[name]))
+        summary = card.axes[name]
+        which = ", which has the most room to improve" if short[1:] else ""
+        fell = f"{summary.reviews:,} of its {counted(summary.n, 'case')} fell short"
+        yield Headline(f"Look at {name}{which}: {fell}.", f"cases:review:{name}", "Show them")
+    elif card.axes and not (failed or errors or doubted):
+        yield Headline("Every case passed, so there is nothing to look into.")
+
+
+def _glance(card: Scorecard) -> Grid:
+    rows: list[Sequence[Cell]] = [
+        (
+            Term("overall (ms)" if mode == "ms" else mode, meaning_of(mode, card)),
+            strip_of(summary),
+            summary.score,
+            standing(summary),
+            _against(summary),
+        )
+        for mode, summary in estimates(card).items()
+    ]
+    columns = ("Test", "", "Score", "Standing", "Compare with")
+    return Grid(columns, rows, total="overall (ms)").without_blanks()
+
+
+def _against(summary: Summary) -> str:
+    known = (name for name in CONTROL_NAMES if name in summary.controls)
+    return "\n".join(
+        f"{CONTROL_NAMES[name].removeprefix('an ')} {summary.controls[name].score:.2f}"
+        for name in known
+    )

@@ -1,0 +1,241 @@
+// The case table. page_data.py describes the data, and page.js comes before this.
+
+const PAGE = 25;
+const LONGEST_CELL = 140;
+const TONES = { pass: "good", review: "warn", error: "bad" };
+const VERDICTS = { pass: "passed", review: "fell short", error: "got no answer" };
+const FIGURES = { score: ["Candidate", "Log-probability", "Tokens"], classify: ["Label", "Probability"] };
+
+const book = JSON.parse(byId("casebook").textContent);
+const text = (index) => book.texts[index];
+
+function outcomeOf([score, verdict, kind, reason, message, answer, expected, details, gloss, exchanges]) {
+  const texts = { verdict, kind, reason, message, answer, expected, details };
+  for (const name in texts) texts[name] = text(texts[name]);
+  return { score, gloss, exchanges, ...texts };
+}
+
+const cases = book.cases.map(([run, mode, id, category, source, grade, outcome, others]) => ({
+  run: book.runs[run],
+  mode: text(mode),
+  id: text(id),
+  category: text(category),
+  source: text(source),
+  grade: text(grade),
+  others,
+  ...outcomeOf(outcome),
+}));
+
+// Its content is built when it is first opened.
+function fold(summary, build) {
+  const details = make("details", "", make("summary", "", ...summary));
+  details.addEventListener("toggle", () => details.append(build()), { once: true });
+  return details;
+}
+
+const badge = (it) => make("span", `badge ${TONES[it.verdict]}`, VERDICTS[it.verdict]);
+
+function clipped(value) {
+  if (value.length <= LONGEST_CELL) return value;
+  return `${value.slice(0, LONGEST_CELL).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+function interlinear(lines) {
+  const word = ([form, gloss]) => make("span", "", make("span", "", text(form)), make("small", "", text(gloss)));
+  return all(lines.map((line) => make("div", "gloss", all(line.map(word)))));
+}
+
+const turn = (role, content) => make("div", "turn", make("small", "", role), make("pre", "", content || "(nothing)"));
+const storedTurn = ([, role, content]) => turn(text(role), text(content));
+
+// A reply that is figures: how likely each candidate or label is, the likeliest first.
+function figuresView(kind, figures) {
+  const cell = (tag, value, place) => make(tag, place ? "number" : "said", String(value));
+  const row = (tag, values) => make("tr", "", all(values.map((value, place) => cell(tag, value, place))));
+  const line = ([name, figure, ...rest]) => row("td", [text(name), figure.toFixed(3), ...rest]);
+  const table = () => {
+    const lines = figures.toSorted((a, b) => b[1] - a[1]).map(line);
+    return make("table", "figures", make("thead", "", row("th", FIGURES[kind])), make("tbody", "", all(lines)));
+  };
+  return figures.length > 8 ? fold([`${figures.length} candidates`], table) : table();
+}
+
+function exchangeView([chat, label, output, reasoning, remark, kind, figures]) {
+  const turns = [];
+  for (let place = chat; place >= 0; place = book.turns[place][0]) turns.push(book.turns[place]);
+  const view = make("div", "exchange", make("b", "", text(label)));
+  const [last, ...earlier] = turns;
+  if (text(kind) === "classify") {
+    view.append(all(turns.toReversed().map(([, , content], place) => turn(`text ${place + 1}`, text(content)))));
+  } else if (last) {
+    const count = `${earlier.length} earlier message${earlier.length === 1 ? "" : "s"} of the prompt`;
+    if (earlier.length) view.append(fold([count], () => all(earlier.toReversed().map(storedTurn))));
+    view.append(storedTurn(last));
+  }
+  if (reasoning) view.append(turn("reasoning", text(reasoning)));
+  if (output || !kind) {
+    const role = kind ? "reply starts" : ["reply", text(remark)].filter(Boolean).join(": ");
+    view.appendChild(turn(role, text(output))).classList.add("reply");
+  }
+  if (kind) view.append(figuresView(text(kind), figures));
+  return view;
+}
+
+function exchangesView(exchanges) {
+  if (!exchanges) return make("p", "", "Its prompts and replies are in results.jsonl.");
+  const views = () => all(exchanges.map(exchangeView));
+  return exchanges.length > 8 ? fold([`${exchanges.length} prompts and replies`], views) : views();
+}
+
+function outcomeView(it) {
+  const facts = Object.entries({
+    message: it.message,
+    expected: it.expected,
+    answer: it.answer,
+    [it.kind ? `${it.kind} error` : "reason"]: it.reason,
+    grade: it.grade,
+    category: it.category,
+    source: it.source,
+  }).filter(([, value]) => value);
+  const other = ([name, stored]) => {
+    const outcome = outcomeOf(stored);
+    return fold([`${text(name)}: ${outcome.score.toFixed(3)} `, badge(outcome)], () => outcomeView(outcome));
+  };
+  return all([
+    make("dl", "", all(facts.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]))),
+    it.gloss.length ? make("p", "", Object.assign(make("a", "", "Key to the glosses"), { href: "#gloss-key" })) : "",
+    exchangesView(it.exchanges),
+    it.details && fold(["what was parsed and measured"], () => make("pre", "", it.details)),
+    all((it.others ?? []).map(other)),
+  ]);
+}
+
+function caseRow(it) {
+  const opener = button(it.id);
+  opener.setAttribute("aria-expanded", "false");
+  const where = book.runs.length > 1 ? `${it.mode} · ${it.run}` : it.mode;
+  const row = make(
+    "tr",
+    "case",
+    make("td", "", opener, make("small", "", where)),
+    make("td", "", badge(it), it.grade && make("small", "", `graded ${it.grade.split(":")[0]}`)),
+    make("td", "number", it.score.toFixed(3)),
+    make("td", "said", it.gloss.length ? interlinear(it.gloss) : clipped(it.message)),
+    make("td", "said", clipped(it.answer), it.reason && make("small", "", clipped(it.reason))),
+  );
+  row.addEventListener("click", (event) => {
+    if (event.target !== opener && !getSelection().isCollapsed) return; // the reader is copying text
+    const opening = opener.getAttribute("aria-expanded") === "false";
+    opener.setAttribute("aria-expanded", opening);
+    if (!opening) return row.nextElementSibling.remove();
+    const cell = make("td", "", outcomeView(it));
+    cell.colSpan = row.cells.length;
+    row.after(make("tr", "opened", cell));
+  });
+  return row;
+}
+
+function searchable(it) {
+  const replies = (it.exchanges ?? []).map(([, , output]) => text(output));
+  const glosses = it.gloss.flat().map(([, gloss]) => text(gloss));
+  const fields = [it.id, it.message, it.answer, it.expected, it.reason, it.grade];
+  return folded([...fields, ...replies, ...glosses].join("\n"));
+}
+
+const FILTERS = ["run", "mode", "verdict", "category"];
+const CONTROLS = [...FILTERS, "search", "order"];
+let matching = cases;
+let first = 0;
+
+const choices = () => Object.fromEntries(CONTROLS.map((name) => [name, byId(name).value]));
+const remember = () => history.replaceState({ ...choices(), first }, "");
+
+function show(start) {
+  first = start < matching.length ? start : 0;
+  const end = Math.min(first + PAGE, matching.length);
+  byId("rows").replaceChildren(all(matching.slice(first, end).map(caseRow)));
+  byId("shown").textContent = end ? `${first + 1} to ${end} of ${number(matching.length)}` : "No case matches.";
+  for (const it of document.querySelectorAll("[data-step]")) {
+    it.disabled = it.dataset.step < 0 ? first === 0 : end === matching.length;
+  }
+  const { order, ...chosen } = choices();
+  const terms = Object.entries(chosen).flatMap(([name, value]) => (value ? [`${name} “${value}”`] : []));
+  byId("printed").textContent =
+    `This list shows ${number(end - first)} of the ${number(book.total)} cases` +
+    `${terms.length ? `, chosen by ${terms.join(", ")}` : ""}` +
+    `${Number(order) ? `, ${byId("order").selectedOptions[0].text}` : ""}. All are in results.jsonl.`;
+}
+
+// Each list offers only what the run and the mode before it have.
+function offer(name, among, wanted) {
+  const values = [...new Set(among.map((it) => it[name]))].filter(Boolean);
+  const option = (value) => new Option(name === "verdict" ? `${VERDICTS[value]} (${value})` : value, value);
+  byId(name).replaceChildren(new Option("all", ""), all(values.map(option)));
+  byId(name).value = values.includes(wanted) ? wanted : "";
+  byId(name).parentElement.hidden = name === "run" ? values.length < 2 : !values.length;
+}
+
+function choose(wanted, only = () => true) {
+  if (byId("search").value !== wanted.search) byId("search").value = wanted.search ?? "";
+  byId("order").value = wanted.order ?? "0";
+  let scope = cases;
+  matching = cases.filter(only);
+  for (const name of FILTERS) {
+    offer(name, name === "verdict" ? cases : scope, wanted[name]);
+    const value = byId(name).value;
+    if (value) matching = matching.filter((it) => it[name] === value);
+    if (value && name !== "verdict") scope = scope.filter((it) => it[name] === value);
+  }
+  const words = wordsOf(byId("search").value);
+  const order = Number(byId("order").value);
+  matching = matching
+    .filter((it) => words.every((word) => (it.searchable ??= searchable(it)).includes(word)))
+    .sort((a, b) => order * (a.score - b.score));
+  show(wanted.first ?? 0);
+}
+
+// The focus follows the view to the top of the list, so that the same key turns the next page.
+function turnPage(step) {
+  show(first + step * PAGE);
+  remember();
+  const buttons = [byId("previous"), byId("next")];
+  byId("pager").scrollIntoView();
+  focusOn((step < 0 ? buttons : buttons.toReversed()).find((it) => !it.disabled));
+}
+
+// Besides ids, a link may name `cases:VERDICT:MODE` or `case:MODE:ID`.
+function follow(anchor) {
+  const [, kind, key, rest] = anchor.match(/^(cases?):([^:]*):(.*)$/s) ?? [];
+  if (kind === "cases") choose({ verdict: key, mode: rest });
+  if (kind === "case") choose({ mode: key, search: rest }, (it) => it.id === rest);
+  const target = byId(kind ? "cases" : anchor);
+  if (target) reveal(target);
+  if (kind === "case" && matching.length === 1) byId("rows").querySelector("button").click();
+}
+
+for (const name of CONTROLS) {
+  byId(name).addEventListener("input", () => choose(choices()));
+  byId(name).addEventListener("change", remember);
+}
+for (const it of document.querySelectorAll("[data-step]")) {
+  it.addEventListener("click", () => turnPage(Number(it.dataset.step)));
+}
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  remember();
+  history.pushState(null, "", link.hash);
+  follow(anchorOf(link.hash));
+  remember();
+});
+
+// The page, not the browser, restores the filters, so that they and the table always agree.
+function restore() {
+  choose(history.state ?? choices());
+  if (!history.state) follow(anchorOf(location.hash));
+}
+addEventListener("popstate", restore);
+addEventListener("pagehide", remember);
+byId("browser").hidden = false;
+restore();
