@@ -21,7 +21,7 @@ from pytest_glossobench.models.local.torch_packed import PackedEngine
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_thread")]
 
-WORDS = 'start: WORD (" " WORD) ~ 1..5\nWORD: "mi" | "moku" | "kili" | "🍎"'
+WORDS = 'start: WORD (" " WORD){1,5}\nWORD: "mi" | "moku" | "kili" | "🍎"'
 SENTENCE = re.compile("(mi|moku|kili|🍎)( (mi|moku|kili|🍎)){1,5}")
 
 
