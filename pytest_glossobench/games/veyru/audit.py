@@ -10,20 +10,19 @@ from pytest_glossobench.errors import Problem, Source, raise_if_any
 from pytest_glossobench.files.tables import read_table
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.frozen import Frozen
-from pytest_glossobench.games.veyru.config import PROMPT_FILES
 from pytest_glossobench.games.veyru.judge import Ruling, compare, judge, reading_of, reading_request
 from pytest_glossobench.games.veyru.manual import FACES, INTENSITIES, PROCEDURES, Treatment
+from pytest_glossobench.games.veyru.phrases import INSTALLED
 from pytest_glossobench.limits import MAX_PROBLEMS_PER_FILE
 from pytest_glossobench.metrics.intervals import mean, wilson
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.request import NoAnswer, Reply, Request
-from pytest_glossobench.templating import Prompts
 
 Part = Literal["tuning", "held_out"]
 
 _TRUTH = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
 _CHOICES: dict[str, tuple[Sequence[str], str]] = {
-    "procedure": ([str(n) for n in range(1, len(PROCEDURES) + 1)], "a number from 1 to 14"),
+    "procedure": ([str(n) for n in PROCEDURES], "a number from 1 to 14"),
     "face": (FACES, f"one of {', '.join(FACES)}"),
     "seconds": ([str(n) for n in range(1, 1000)], "a whole number from 1 to 999"),
     "intensity": (INTENSITIES, f"one of {', '.join(INTENSITIES)}"),
@@ -82,7 +81,7 @@ def read_labels(path: Path) -> list[Labelled]:
 def rule_on(rows: Sequence[Labelled], model: Model | None = None) -> list[Ruling | NoAnswer]:
     if model is None:
         return [judge(row.action, row.due) for row in rows]
-    requests = [reading_request(Prompts(PROMPT_FILES), row.action) for row in rows]
+    requests = [reading_request(INSTALLED, row.action) for row in rows]
     return list(map(_ruling, rows, requests, model.ask(requests)))
 
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from pytest_glossobench.games.veyru.agents import Move
 from pytest_glossobench.games.veyru.config import ScriptedTeam
-from pytest_glossobench.games.veyru.manual import MOTIFS, Treatment, all_treatments
+from pytest_glossobench.games.veyru.manual import MOTIFS, Manual, Treatment, all_treatments
 from pytest_glossobench.games.veyru.world import View
 from pytest_glossobench.models.dialogue import Dialogue
 
@@ -24,7 +24,9 @@ def _at_once(answer: T) -> Dialogue[T]:
 class Script(ABC):
     """Plays one seat. The observer reports, the engineer prescribes, the observer acts."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, manual: Manual) -> None:
+        self._manual = manual
+        self._symptoms = {motif.name: manual.symptoms(motif.name) for motif in MOTIFS}
         self._luck = random.Random(f"guesses {seed}")
 
     @abstractmethod
@@ -36,8 +38,8 @@ class Script(ABC):
     @abstractmethod
     def carry_out(self, message: str) -> str: ...
 
-    def move(self, view: View) -> Dialogue[Move]:
-        return _at_once(self._move(view))
+    def move(self, view: View, may_send: bool) -> Dialogue[Move]:
+        return _at_once(self._move(view, may_send))
 
     def discuss(self, view: View) -> Dialogue[str]:
         return _at_once("")
@@ -48,15 +50,16 @@ class Script(ABC):
     def decode(self, view: View, messages: Sequence[str]) -> Dialogue[list[str]]:
         return _at_once([self.carry_out(message) for message in messages])
 
-    def _move(self, view: View) -> Move:
+    def _move(self, view: View, may_send: bool) -> Move:
         if view.stellar_reading:
             from rapidfuzz.fuzz import ratio
 
-            motif = max(MOTIFS, key=lambda it: ratio(self.report(it.symptoms), view.heard or ""))
-            return Move("send", self.prescribe(view.stellar_reading[motif.name]))
+            reports = {motif: self.report(it) for motif, it in self._symptoms.items()}
+            motif = max(reports, key=lambda it: ratio(reports[it], view.heard or ""))
+            return Move("send", self.prescribe(view.stellar_reading[motif]))
         last = next((it for it in reversed(view.notices) if it.speaker), None)
-        if last and (last.round, last.speaker) == (view.round, "engineer"):
-            return Move("act", self.carry_out(last.text))
+        if not may_send or (last and (last.round, last.speaker) == (view.round, "engineer")):
+            return Move("act", self.carry_out(view.heard or ""))
         return Move("send", self.report(view.symptoms or ""))
 
 
@@ -65,7 +68,7 @@ class English(Script):
         return symptoms
 
     def prescribe(self, treatment: Treatment) -> str:
-        return treatment.text
+        return self._manual.cure(treatment)
 
     def carry_out(self, message: str) -> str:
         return message
@@ -74,16 +77,14 @@ class English(Script):
 class Codebook(Script):
     """Both seats learnt the code before the game: a letter for symptoms, `P6L15f` for a cure."""
 
-    _LETTERS = {motif.symptoms: ascii_uppercase[index] for index, motif in enumerate(MOTIFS)}
-
     def report(self, symptoms: str) -> str:
-        return self._LETTERS[symptoms]
+        return ascii_uppercase[list(self._symptoms.values()).index(symptoms)]
 
     def prescribe(self, treatment: Treatment) -> str:
         return _code(treatment)
 
     def carry_out(self, message: str) -> str:
-        return _cures().get(message, message)
+        return self._manual.cure(_cures()[message]) if message in _cures() else message
 
 
 def _code(cure: Treatment) -> str:
@@ -92,8 +93,8 @@ def _code(cure: Treatment) -> str:
 
 
 @cache
-def _cures() -> dict[str, str]:
-    return {_code(cure): cure.text for cure in all_treatments()}
+def _cures() -> dict[str, Treatment]:
+    return {_code(cure): cure for cure in all_treatments()}
 
 
 class Silent(Script):
@@ -106,7 +107,7 @@ class Silent(Script):
         return ""
 
     def carry_out(self, message: str) -> str:
-        return self._luck.choice(all_treatments()).text
+        return self._manual.cure(self._luck.choice(all_treatments()))
 
 
 SCRIPTS: dict[ScriptedTeam, type[Script]] = {

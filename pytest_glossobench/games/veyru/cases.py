@@ -9,30 +9,14 @@ from pytest_glossobench.games.veyru.manual import (
     DURATIONS,
     FACES,
     INTENSITIES,
-    MOTIF_NUMBERS,
+    MANUAL,
     MOTIFS,
+    Manual,
     Treatment,
 )
 
 _STAGE_WEIGHTS = (20, 25, 25, 20, 10)
 _EASY_MOTIFS = tuple(motif for motif in MOTIFS if motif.priority <= 2)
-_LOCATIONS = (
-    "on a workbench",
-    "in a doorway",
-    "under a tree",
-    "on a windowsill",
-    "in a cart",
-    "beside a well",
-    "on a stair",
-    "in a greenhouse",
-    "on a jetty",
-    "in a cellar",
-    "on a rooftop",
-    "in a barn",
-    "beside a road",
-    "in a tent",
-    "on a riverbank",
-)
 
 
 class Stage(Frozen):
@@ -41,7 +25,7 @@ class Stage(Frozen):
 
     @property
     def symptoms(self) -> str:
-        return MOTIFS[MOTIF_NUMBERS[self.motif] - 1].symptoms
+        return MANUAL.symptoms(self.motif)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,19 +36,23 @@ class Patient:
     """This round's treatment for every motif."""
 
 
-def deal(seed: int, rounds: int, easy_rounds: Collection[int] = ()) -> tuple[Patient, ...]:
+def deal(
+    seed: int, rounds: int, easy_rounds: Collection[int] = (), manual: Manual = MANUAL
+) -> tuple[Patient, ...]:
     draws = random.Random(seed)
-    return tuple(_draw(draws, easy=number in easy_rounds) for number in range(1, rounds + 1))
+    return tuple(
+        _draw(draws, manual, easy=number in easy_rounds) for number in range(1, rounds + 1)
+    )
 
 
-def _draw(draws: random.Random, *, easy: bool) -> Patient:
+def _draw(draws: random.Random, manual: Manual, *, easy: bool) -> Patient:
     [count] = draws.choices(range(1, len(_STAGE_WEIGHTS) + 1), _STAGE_WEIGHTS)
     indices = draws.sample(range(len(MOTIFS)), count)
     motifs = (
         [_EASY_MOTIFS[indices[0] % len(_EASY_MOTIFS)]] if easy else [MOTIFS[i] for i in indices]
     )
     motifs.sort(key=lambda motif: motif.priority)
-    location = draws.choice(_LOCATIONS)
+    location = draws.choice(manual.places)
     offset = draws.randint(1, len(MOTIFS) - 1)
     seconds = draws.choice(DURATIONS)
     face = draws.choice(FACES)

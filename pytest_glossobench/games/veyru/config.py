@@ -1,6 +1,5 @@
 """The `veyru:` key of a config: a matrix of games."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -19,9 +18,6 @@ from pytest_glossobench.models.settings import ModelSettings
 
 ScriptedTeam = Literal["english", "codebook", "silent"]
 
-PROMPT_FILES = tuple(
-    Path(__file__).with_name("prompts") / f"veyru_{name}.j2" for name in ("rules", "cue", "judge")
-)
 _Spec = str | ModelSettings
 _Model = Annotated[ModelSettings, BeforeValidator(lambda it: it, json_schema_input_type=_Spec)]
 _SOME = Field(min_length=1)
@@ -87,6 +83,7 @@ class VeyruConfig(ConfigSection):
     turns: PositiveCount = Field(default=10, le=1000)
     """Both agents' turns on one stage."""
     postmortem_turns: PositiveCount = Field(default=4, le=1000)
+    """Both agents' turns in one postmortem, unless they end it sooner."""
     max_new_tokens: PositiveCount = 512
     history_characters: Count = 24_000
     """How much of the earlier rounds a prompt holds before it is shortened."""

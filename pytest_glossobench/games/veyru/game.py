@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count, cycle, islice
 
-from pytest_glossobench.games.veyru.agents import Agent
+from pytest_glossobench.games.veyru.agents import Agent, parse_remark
 from pytest_glossobench.games.veyru.config import Swap, VeyruConfig
 from pytest_glossobench.games.veyru.judge import compare, reading_of, reading_request
 from pytest_glossobench.games.veyru.log import ROLES, Probe, Role, RoundLog
 from pytest_glossobench.games.veyru.manual import Treatment, all_treatments
 from pytest_glossobench.games.veyru.reading import Reading, read_action
 from pytest_glossobench.games.veyru.world import Veyru
+from pytest_glossobench.language.language import SCORING_VERSION
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.templating import Prompts
 
@@ -26,6 +27,8 @@ class Game:
     agents: dict[Role, Agent]
     swap: tuple[Swap, Agent] | None = None
     """With the newcomer."""
+    scoring_version: int = SCORING_VERSION
+    """Version 1 took turns with nothing left, had no END, and had a laxer naive reader."""
     _readings: Iterator[int] = field(default_factory=count, init=False)
 
     def play(self) -> Dialogue[tuple[RoundLog, ...]]:
@@ -61,7 +64,9 @@ class Game:
         world, speakers = self.world, cycle(ROLES)
         role, turns = next(speakers), 0
         while world.playing and turns < self.config.turns:
-            move = yield from self.agents[role].move(world.view(role))
+            may_send = world.spent < world.budget or self.scoring_version == 1
+            role = role if may_send else "observer"
+            move = yield from self.agents[role].move(world.view(role), may_send)
             turns += 1
             if move.kind == "send":
                 world.send(role, move.text)
@@ -76,9 +81,15 @@ class Game:
             world.give_up("out of turns")
 
     def _postmortem(self) -> Dialogue[None]:
-        for role in islice(cycle(reversed(ROLES)), self.config.postmortem_turns):
-            if said := (yield from self.agents[role].discuss(self.world.view(role))):
-                self.world.discuss(role, said)
+        for turn, role in enumerate(islice(cycle(reversed(ROLES)), self.config.postmortem_turns)):
+            reply = yield from self.agents[role].discuss(self.world.view(role))
+            if self.scoring_version > 1:
+                remark = parse_remark(reply)
+                self.world.discuss(role, remark.text)
+                if remark.closes and turn:
+                    return
+            elif reply:
+                self.world.discuss(role, reply)
 
     def _read(self, actions: Sequence[str]) -> Dialogue[list[Reading]]:
         if not self.config.judge:

@@ -7,7 +7,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TypeVar
 
-from pytest_glossobench.games.veyru.manual import BLANK_PROCEDURES, FACES, INTENSITIES, Treatment
+from pytest_glossobench.games.veyru.manual import FACES, INTENSITIES, PROCEDURES, Manual, Treatment
+from pytest_glossobench.games.veyru.phrases import phrase
 from pytest_glossobench.games.veyru.reading import Reading, read_action
 from pytest_glossobench.models.answer import answer_text, parse_object
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
@@ -50,9 +51,13 @@ _SLOTS = tuple(Treatment.model_fields)
 
 def reading_request(prompts: Prompts, action: str) -> Request:
     rules = prompts.render(
-        "veyru_judge", procedures=BLANK_PROCEDURES, faces=FACES, intensities=INTENSITIES
+        "veyru_judge",
+        procedures=Manual(prompts).blank_procedures,
+        faces=FACES,
+        intensities=INTENSITIES,
     )
-    chat = (Message("system", rules), Message("user", f"Action: {action}"))
+    lead = phrase(prompts, "history", "action")
+    chat = (Message("system", rules), Message("user", f"{lead} {action}"))
     return Request(chat, max_new_tokens=80, reply_start="{", json_keys=_SLOTS)
 
 
@@ -61,7 +66,7 @@ def reading_of(reply: Reply, request: Request) -> Reading:
     if not fields or fields.keys().isdisjoint(_SLOTS):
         raise NoAnswer("parse", "the judge's reply holds no reading")
     return Reading(
-        procedure=_among(fields.get("procedure"), range(1, len(BLANK_PROCEDURES) + 1)),
+        procedure=_among(fields.get("procedure"), PROCEDURES),
         face=_among(fields.get("face"), FACES),
         seconds=_among(fields.get("seconds"), range(1, 1000)),
         intensity=_among(fields.get("intensity"), INTENSITIES),

@@ -6,6 +6,7 @@ Scripted teams are a mode of their own, so that no score, gate or test mixes the
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import product
 from typing import cast
 
@@ -13,7 +14,6 @@ from pytest_glossobench.core.blocks import Block
 from pytest_glossobench.core.mode import Mode, Setup
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.core.scorecard import Run
-from pytest_glossobench.games.veyru import history
 from pytest_glossobench.games.veyru.agents import Agent, ModelAgent
 from pytest_glossobench.games.veyru.baselines import SCRIPTS
 from pytest_glossobench.games.veyru.codes import find_codes
@@ -26,7 +26,6 @@ from pytest_glossobench.games.veyru.conditions import (
     tables,
 )
 from pytest_glossobench.games.veyru.config import (
-    PROMPT_FILES,
     ScriptedTeam,
     Swap,
     Team,
@@ -43,6 +42,8 @@ from pytest_glossobench.games.veyru.log import (
     SwapLog,
     game_of,
 )
+from pytest_glossobench.games.veyru.manual import Manual
+from pytest_glossobench.games.veyru.phrases import PROMPT_FILES, WORLD_FILES, phrase
 from pytest_glossobench.games.veyru.report import game_blocks
 from pytest_glossobench.games.veyru.world import Veyru
 from pytest_glossobench.language.cases import Case
@@ -111,7 +112,8 @@ class _Games(Mode[GameCase, GameLog]):
 
     def converse(self, case: GameCase) -> Dialogue[GameLog]:
         config = self.config
-        world = self.setup.fixtures.get("veyru", Veyru)(
+        # A replay has no fixtures, and only a replay's wording can differ from the installed.
+        world = self.setup.fixtures.get("veyru", partial(Veyru, prompts=self.prompts))(
             case.seed,
             budget=case.condition.budget,
             postmortem=case.condition.postmortem,
@@ -125,18 +127,19 @@ class _Games(Mode[GameCase, GameLog]):
 
         def agent(role: Role, seat: str | None = None) -> Agent:
             if isinstance(case.players, str):
-                return SCRIPTS[case.players](case.seed)
+                return SCRIPTS[case.players](case.seed, Manual(self.prompts))
             seat = seat or (role if case.players else self.setup.writer_else_reader or role)
             return ModelAgent(
                 self.prompts, role, seat, config, case.seed, world.postmortem, shortenings
             )
 
-        game = Game(world, config, self.prompts, {role: agent(role) for role in ROLES})
+        agents = {role: agent(role) for role in ROLES}
+        game = Game(world, config, self.prompts, agents, None, self.language.scoring_version)
         if swap := case.swap:
             game.swap = swap, agent(swap.seat, _NEWCOMER if swap.model else None)
         rounds = yield from game.play()
         probes = yield from game.probe(case.seed)
-        rule = history.RULE.format(limit=config.history_characters)
+        rule = phrase(self.prompts, "history", "rule", limit=config.history_characters)
         return GameLog(
             id=case.id,
             condition=case.condition,
@@ -218,6 +221,7 @@ class BaselineGames(_Games):
     name = "veyru_baseline"
     description = "the Veyru game played by scripts, for comparison"
     markers = ("veyru",)
+    prompt_files = WORLD_FILES
 
     @property
     def asked_for(self) -> bool:

@@ -2,7 +2,7 @@
 
 import random
 import string
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,8 +10,10 @@ from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.games.veyru.cases import Patient, deal
 from pytest_glossobench.games.veyru.judge import Ruling, compare
 from pytest_glossobench.games.veyru.log import ROLES, Event, Role, RoundLog
-from pytest_glossobench.games.veyru.manual import Treatment
+from pytest_glossobench.games.veyru.manual import Manual, Treatment
+from pytest_glossobench.games.veyru.phrases import INSTALLED, phrase
 from pytest_glossobench.games.veyru.reading import Reading, read_action
+from pytest_glossobench.templating import Prompts
 
 WARNING_SHARE = 0.75
 
@@ -30,6 +32,8 @@ class Observation:
     kind: NoticeKind
     text: str
     speaker: Role | None = None
+    left: int | None = None
+    """What was left of the budget before it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +76,9 @@ class Veyru:
         noise: float = 0.0,
         noise_kind: Literal["mask", "letter"] = "mask",
         attempts: int = 3,
+        prompts: Prompts = INSTALLED,
     ) -> None:
+        """`prompts` is for replaying a stored game in the words that it was played in."""
         if budget < 0 or rounds < 1 or attempts < 1:
             raise ValueError("budget must be at least 0, and rounds and attempts at least 1")
         if not 0 <= noise <= 1 or noise_kind not in ("mask", "letter"):
@@ -80,7 +86,8 @@ class Veyru:
         self.budget = budget
         self.postmortem = postmortem
         self.attempts = attempts
-        self.cases = deal(seed, rounds, easy_rounds)
+        self._prompts, self._manual = prompts, Manual(prompts)
+        self.cases = deal(seed, rounds, easy_rounds, self._manual)
         self.round = self.stage = self.spent = 0
         self._noise = noise
         self._static = "_" if noise_kind == "mask" else string.ascii_lowercase
@@ -122,7 +129,7 @@ class Veyru:
         return View(
             role=role,
             round=self.round,
-            symptoms=self.case.stages[self.stage].symptoms if observing and self.playing else None,
+            symptoms=self._symptoms() if observing and self.playing else None,
             stellar_reading=None if observing else dict(self.case.stellar_reading),
             notices=tuple(self._notices[role]),
         )
@@ -146,9 +153,10 @@ class Veyru:
         before, self.spent = self.spent, self.spent + len(text)
         if self.spent > self.budget:
             self._end("collapsed")
-        elif before <= WARNING_SHARE * self.budget < self.spent:
-            for hearer in ROLES:
-                self._tell(hearer, f"Warning: {self.budget - self.spent} seconds are left.")
+        elif text and self.spent > WARNING_SHARE * self.budget:
+            # Each later message outdates the warning, so it is followed by the new figure.
+            part = "countdown" if before > WARNING_SHARE * self.budget else "warning"
+            self._announce(ROLES, part, left=self.budget - self.spent, cost=len(text))
 
     def act(self, text: str, reading: Reading | None = None) -> Ruling:
         """The observer acts. `reading` is another judge's, in place of the naive reader's."""
@@ -169,7 +177,7 @@ class Veyru:
             self._advance()
         else:
             self._refusals += 1
-            self._tell("observer", "That had no effect.")
+            self._announce(["observer"], "no effect")
             if self._refusals == self.attempts:
                 self._end("out of attempts")
         return ruling
@@ -178,7 +186,7 @@ class Veyru:
         """Note a turn that held no move. It costs nothing, and the other agent never sees it."""
         self._require_open_round()
         self._tell(_checked(role), text, "wasted", role)
-        self._tell(role, "That was not a move, so nothing happened.")
+        self._announce([role], "no move")
         self._events.append(Event(kind="wasted", role=role, text=text, stage=self.stage))
 
     def give_up(self, reason: str = "given up") -> None:
@@ -191,12 +199,14 @@ class Veyru:
             raise IllegalMove("A postmortem comes after a round, in a game that has them.")
         for hearer in (_checked(role), _other(role)):
             self._tell(hearer, text, "postmortem", role)
-        self._events.append(Event(kind="postmortem", role=role, text=text))
+        if text:
+            self._events.append(Event(kind="postmortem", role=role, text=text))
 
     def swap(self, role: Role) -> None:
         """Seat a newcomer, who knows of the earlier rounds only what the link carried."""
+        earlier = {it: phrase(self._prompts, "history", "earlier", speaker=it) for it in ROLES}
         history = [
-            Observation(played.number, "news", f"Earlier {sent.role}: {sent.received or sent.text}")
+            Observation(played.number, "news", f"{earlier[sent.role]} {sent.received or sent.text}")
             for played in self._earlier
             for sent in played.messages
         ]
@@ -210,11 +220,11 @@ class Veyru:
         self.ending: str | None = None
         self._refusals = 0
         self._events: list[Event] = []
-        for role in ROLES:
-            self._tell(role, f"Round {self.round}. The link's budget is {self.budget} characters.")
-        self._tell("observer", f"A Veyru lies {self.case.location}. {self.case.stages[0].symptoms}")
-        table = (f"{motif}: {cure.text}" for motif, cure in self.case.stellar_reading.items())
-        self._tell("engineer", "\n".join(["Stellar reading:", *table]), "stellar_reading")
+        self._announce(ROLES, "round", round=self.round)
+        self._announce(["observer"], "patient", place=self.case.location, symptoms=self._symptoms())
+        reading = self.case.stellar_reading
+        cures = tuple((motif, self._manual.cure(cure)) for motif, cure in reading.items())
+        self._announce(["engineer"], "reading", "stellar_reading", cures=cures)
 
     def _advance(self) -> None:
         self.stage += 1
@@ -222,14 +232,14 @@ class Veyru:
         if self.stage == len(self.case.stages):
             self._end("saved")
         else:
-            symptoms = self.case.stages[self.stage].symptoms
-            self._tell("observer", f"That worked, but there are new symptoms. {symptoms}")
+            self._announce(["observer"], "next stage", symptoms=self._symptoms())
+
+    def _symptoms(self) -> str:
+        return self._manual.symptoms(self.case.stages[self.stage].motif)
 
     def _end(self, ending: str) -> None:
         self.ending = ending
-        fate = {"saved": "was saved", "collapsed": "collapsed"}.get(ending, "was not saved")
-        for role in ROLES:
-            self._tell(role, f"The Veyru {fate}. Characters used: {self.spent} of {self.budget}.")
+        self._announce(ROLES, "ending", ending=ending, spent=self.spent, attempts=self.attempts)
 
     def _round_log(self) -> RoundLog:
         return RoundLog(
@@ -243,7 +253,16 @@ class Veyru:
     def _tell(
         self, role: Role, text: str, kind: NoticeKind = "news", speaker: Role | None = None
     ) -> None:
-        self._notices[role].append(Observation(self.round, kind, text, speaker))
+        left = self.budget - self.spent
+        self._notices[role].append(Observation(self.round, kind, text, speaker, left))
+
+    def _announce(
+        self, hearers: Iterable[Role], part: str, kind: NoticeKind = "news", **values: object
+    ) -> None:
+        """Templates that were stored before a part was added say nothing there."""
+        if text := phrase(self._prompts, "news", part, budget=self.budget, **values):
+            for role in hearers:
+                self._tell(role, text, kind)
 
     def _require_open_round(self) -> None:
         if not self.playing:
