@@ -93,7 +93,7 @@ class Game:
 
     def _read(self, actions: Sequence[str]) -> Dialogue[list[Reading]]:
         if not self.config.judge:
-            return [read_action(action) for action in actions]
+            return [read_action(action, self.scoring_version) for action in actions]
         requests = [reading_request(self.prompts, action) for action in actions]
         replies = yield [Ask(JUDGE, f"judge {next(self._readings)}", it) for it in requests]
         return list(map(reading_of, replies, requests))

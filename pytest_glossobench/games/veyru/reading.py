@@ -1,14 +1,23 @@
 """The naive reader: what an action says in plain English, with no sight of the answer."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from pytest_glossobench.games.veyru.manual import OPPOSITE
-from pytest_glossobench.games.veyru.signs import BRIGHT, DIM, SIGNS, TOOLS, Signs, Step
+from pytest_glossobench.games.veyru.signs import (
+    BRIGHT,
+    DIM,
+    SIGNS,
+    SIGNS_OF_VERSION_1,
+    TOOLS,
+    Signs,
+    Step,
+)
 from pytest_glossobench.games.veyru.wording import plain
+from pytest_glossobench.language.language import SCORING_VERSION
 
 T = TypeVar("T")
 
@@ -46,6 +55,18 @@ _START = re.compile(
     r"|@(\w+)(?: face)? first\b"
 )
 _FACE_LIST = r"@\w+(?:(?: face)? ?(?:,|/|and|&|\+) ?(?:and )?(?:the )?@\w+)+"
+_VERB = re.compile(
+    r"\b(?:h[eo]ld|la[yi]|put|plac|set|drap|press(?!ure)|push|rest|lean|cover(?!age)|wrap|spread"
+    r"|appl|bring|brought|position|us[ei]|tak|took|r[aiu]ng|chim|str[iu]c?k|tap|toll|sound|play"
+    r"|hum|ma[kd]|produc|g[ai]v|sh[io]n|illuminat|aim|point|direct|fan|bl[eo]w|waft|wav|trac"
+    r"|r[au]n|turn|rotat|spin|remov|lift|uncover|unwrap|fold(?!ed)|keep|sustain(?!ed)|mov|slid)"
+)
+_ARTICLE = re.compile(r"\b(?:the|an?|its|my|that|it)\b")
+_PREPOSITION = r"\b(?:at|on|onto|over|near|by|beside|to|against|along|across|a?round|from|of|with)"
+_PHRASE = re.compile(
+    rf"{_ARTICLE.pattern}|{_PREPOSITION} (?:each|both|[2468](?! seconds)|@?\w+ face)\b"
+)
+_FUNCTION_WORD = re.compile(rf"{_ARTICLE.pattern}|{_PREPOSITION}\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,20 +99,23 @@ class _Fit(NamedTuple):
     """The part of the action that tells each step."""
 
 
-def read_action(action: str) -> Reading:
+def read_action(action: str, scoring_version: int = SCORING_VERSION) -> Reading:
+    known = SIGNS if scoring_version > 1 else SIGNS_OF_VERSION_1
     if len(action) > LONGEST_ACTION:
         return Reading(faults=(f"it runs past {LONGEST_ACTION} characters",))
-    said = plain(action)
+    said = plain(action, scoring_version)
     if said.count("|") > MOST_BREAKS:
         return Reading(faults=(f"it runs past {MOST_BREAKS} sentences",))
     text = _NEGATED.sub(_affirmed, said)
-    if len(described := _described(text)) > 1:
+    if len(described := _described(text, known)) > 1:
         numbers = " and ".join(map(str, sorted(described)))
         return Reading(faults=(f"it describes procedures {numbers} at once",))
-    best = max(_fits(text), key=lambda fit: (not fit.faults, fit.found - len(fit.faults) / 2))
+    best = max(
+        _fits(text, known), key=lambda fit: (not fit.faults, fit.found - len(fit.faults) / 2)
+    )
     if not best.found:
         return Reading(faults=(*_negations(said, ()), "it names no procedure in plain English"))
-    signs = SIGNS[best.procedure]
+    signs = known[best.procedure]
     faults = best.faults + [
         f"it also uses {name}"
         for name, tool in TOOLS.items()
@@ -102,6 +126,8 @@ def read_action(action: str) -> Reading:
     intensity = _only("intensity", re.findall(r"!(\w+)", text), faults)
     if intensity and not best.faults:
         faults += _misplaced_intensity(signs.steps, best.texts)
+    if scoring_version > 1 and not best.faults:
+        faults += _fragments(signs.steps, best.texts)
     faults += _negations(said, (f"@{face}", f"!{intensity}", f" {seconds} seconds"))
     if hedge := _HEDGE.search(text):
         faults.append(f'it hedges ("{_unmarked(hedge[0])}")')
@@ -117,11 +143,11 @@ def _affirmed(negated: re.Match[str]) -> str:
     return f"still{lasting[0] if lasting else ''}" if _KEEPING_STILL.match(negated[1]) else " "
 
 
-def _described(text: str) -> set[int]:
+def _described(text: str, known: Mapping[int, Signs]) -> set[int]:
     """The procedures told in full, by the whole action or by the two sides of a break in it."""
 
     def told(part: str) -> set[int]:
-        return {fit.procedure for fit in _fits(part) if not fit.faults}
+        return {fit.procedure for fit in _fits(part, known) if not fit.faults}
 
     procedures = told(text)
     for mark in re.finditer(r"\|(?= \w)", text):
@@ -130,8 +156,8 @@ def _described(text: str) -> set[int]:
     return procedures
 
 
-def _fits(text: str) -> list[_Fit]:
-    return [_fit(text, number, signs.steps) for number, signs in SIGNS.items()]
+def _fits(text: str, known: Mapping[int, Signs]) -> list[_Fit]:
+    return [_fit(text, number, signs.steps) for number, signs in known.items()]
 
 
 def _fit(text: str, procedure: int, steps: Sequence[Step]) -> _Fit:
@@ -221,6 +247,18 @@ def _misplaced_intensity(steps: Sequence[Step], texts: Sequence[str]) -> Iterato
             clauses = [c for c in re.split(r"[|,:()]", "|".join(texts)) if "!" in c]
             if all(re.search(_ANY_TOOL, clause) for clause in clauses):
                 yield f"it gives no intensity for {step.name}"
+
+
+def _fragments(steps: Sequence[Step], texts: Sequence[str]) -> Iterator[str]:
+    """A list of keywords names no act. "Cloth over the top" does, and "cloth top" does not."""
+    if not any(map(_FUNCTION_WORD.search, texts)):
+        yield "it is a list of keywords, not plain English"
+        return
+    for step, part in zip(steps, texts, strict=True):
+        clauses = [it for it in re.split(r"[|,:]", part) if re.search(step.cue, it)]
+        is_sentence = _VERB.search(part) and _ARTICLE.search(part)
+        if not (is_sentence or any(_VERB.search(it) or _PHRASE.search(it) for it in clauses)):
+            yield f"it gives only keywords for {step.name}, and names no act"
 
 
 def _negations(said: str, values: Iterable[str]) -> list[str]:

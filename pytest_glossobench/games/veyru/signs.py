@@ -78,6 +78,54 @@ _LAMPS_IN_TURN = (
 )
 _LAMPS_MOVED = r"\b(?:mov|wav|swing)\w+ (?:the |both )?(?:lamp|them) (?:around|about|in circles)"
 
+_SWEEP = (
+    r"\bsweep|\bswept|\bin (?:turn|sequence|succession)|sequential|successive|consecutive"
+    r"|\bface (?:by|to|after) face|\bnext face|\bper face|\bcircling|\borbit"
+    r"|\b(?:mov|pass|carry|wav|swing|walk)\w* (?:it|them|the (?:\w+ )?(?:bell|lamp)) (?:[!\w]+ )?"
+    r"(?:through|a?round|across|past|over|along|from)\b"
+    r"|\b(?:mov|travell?|rotat|progress|continu|go)ing (?:[!\w]+ )?(?:through|a?round|across|over)"
+    r"|\b(?:end|finish)\w* (?:at|on|with) (?:the )?@"
+)
+_SWEEPS = {"sweeps over faces that must be reached at once": _SWEEP}
+
+_NEAR = r"(?:beside|next to|near\w*|alongside|close|adjacent|above|hover\w*)\b"
+_PART = r"(?:(?:the|its|each|that|both|2|4) )?(?:@\w+|face|corner|edge|veyru|them\b)"
+_PRESS = r"\b(?:press(?:es|ed|ing)?|push\w*|rub\w*|touch(?:es|ed|ing)?)\b"
+
+
+def _reaching(tool: str, preposition: str) -> str:
+    """The tool, and the first place that follows in its clause."""
+    aside = rf"\b(?:{_NEAR}|face|corner|edge|start|begin|repeat|same|again)|@"
+    return rf"\b{tool}\b(?:(?!{aside})[^|,])* (?:{preposition}) {_PART}"
+
+
+def _kept_off(tool: str, contact: str) -> dict[str, str]:
+    pressed = rf"{_PRESS} (?:[!\w]+ ){{0,4}}?{tool}\b(?![^|,]*\b{_NEAR})"
+    touched = rf"{_PRESS} (?:!\w+ )?{_PART}[^|,]* with (?:\w+ ){{0,2}}{tool}\b"
+    sign = f"{_reaching(tool, contact)}|{pressed}|{touched}"
+    return {f"puts the {tool} on a place that it should only be near": sign}
+
+
+def _laid_on(tool: str) -> dict[str, str]:
+    sign = _reaching(tool, "beside|next to|near|alongside|close to")
+    return {f"holds the {tool} near a place that it should touch": sign}
+
+
+_CONTACT = "against|into|touching|in contact with"
+_STONE_KEPT_OFF = _kept_off("stone", f"on|onto|upon|{_CONTACT}")
+_BELL_KEPT_OFF = _kept_off("bell", _CONTACT)
+_NO_STONE = {"holds the stone, not the tone": _STONE}
+_COLD_STONE = {"uses a cold stone": r"\b(?:cool|cold|chilled|unheated) stone"}
+_NOT_A_COOL_COVER = {
+    "uses a warm cloth": r"\b(?:warm|warmed|hot|heated) cloth",
+    "covers one face, not the whole": r"^(?!.*(?:whole|entire|each)).*@",
+}
+_NOT_A_FOLDED_COVER = {
+    "spreads the cloth out": r"\bunfold|\bspread\w* (?:\w+ ){0,2}out\b",
+    "covers something other than the face": rf"{_TWO_EDGES}|\b(?:whole|entire) veyru(?!')",
+}
+_COOL = r"\b(?:cool|cold|chill|whole|entire|complete|each)"
+
 
 class Step(NamedTuple):
     name: str
@@ -108,9 +156,10 @@ def _signs(faces: Literal["one", "pair", "any"], *steps: Step, also: str = "") -
 
 
 def _cool_and_fan(needs: dict[str, str], forbids: dict[str, str]) -> tuple[Step, ...]:
-    cool = r"\b(?:cool|cold|chill|whole|entire|complete|each)"
+    covered = rf"{_COOL}|\b(?:cover|wrap|envelop|swaddl)\w* (?:up )?(?:it|the (?:veyru|box))\b"
+    lying = {"that the cloth covers the whole": covered, "how long it lies": _SECONDS}
     return (
-        _step("the cloth", {"a cool cloth over the whole": cool, "how long it lies": _SECONDS}),
+        _step("the cloth", lying, _NOT_A_COOL_COVER),
         Step("taking the cloth off", r"\b(?:remov\w+|uncover\w*|unwrap\w*|lift\w*|off|away)\b"),
         _step("the fan", needs | {"how long the fanning lasts": _SECONDS}, forbids, forceful=True),
     )
@@ -123,7 +172,9 @@ SIGNS = {
             "a tone",
             _TONE,
             {"that the tone is held": f"{_HELD}|{_TOGETHER}", "all six faces": _EACH_FACE},
-            {"takes the faces in turn": rf"^(?!.*(?:{_TOGETHER})).*(?:{_IN_TURN})"},
+            {"takes the faces in turn": rf"^(?!.*(?:{_TOGETHER})).*(?:{_IN_TURN})"}
+            | _SWEEPS
+            | _NO_STONE,
         ),
         also="the bell",
     ),
@@ -147,11 +198,17 @@ SIGNS = {
             {"takes opposite edges": "opposite edges"},
             forceful=True,
         ),
-        _step("the bell", {"three chimes": rf"\b3 {_CHIMES}", "where the bell rings": _PLACE}),
+        _step(
+            "the bell",
+            {"three chimes": rf"\b3 {_CHIMES}", "where the bell rings": _PLACE},
+            _BELL_KEPT_OFF,
+        ),
     ),
     4: _signs(
         "one",
-        _step("the stone", {"each corner": _EACH_CORNER}, forceful=True),
+        _step(
+            "the stone", {"each corner": _EACH_CORNER}, _STONE_KEPT_OFF | _COLD_STONE, forceful=True
+        ),
         _step("a finger", {"each edge": _EACH_EDGE}),
     ),
     5: _signs(
@@ -159,7 +216,9 @@ SIGNS = {
         _step(
             "the stone",
             {"that the stone goes to every face": _STONE_AT_EACH_FACE},
-            {"takes pairs of faces or corners": r"\bpairs?\b|corner", "rings the bell": _BELL},
+            {"takes pairs of faces or corners": r"\bpairs?\b|corner", "rings the bell": _BELL}
+            | _STONE_KEPT_OFF
+            | _COLD_STONE,
         ),
     ),
     6: _signs(
@@ -175,20 +234,28 @@ SIGNS = {
             "the lamp",
             rf"{_LAMP}|\blights?\b",
             {"a dim lamp": DIM, "a bright lamp": BRIGHT, "the opposite face": _OPPOSITE},
-            {"lights the faces in turn": _LAMPS_IN_TURN, "moves the lamps": _LAMPS_MOVED},
+            {"lights the faces in turn": _LAMPS_IN_TURN, "moves the lamps": _LAMPS_MOVED} | _SWEEPS,
         ),
     ),
     8: _signs(
         "one",
-        _step("the cloth", {"that it is folded": r"\bfold|doubled"}, forceful=True),
+        _step(
+            "the cloth",
+            {"where the cloth lies": _PLACE},
+            _NOT_A_FOLDED_COVER | _laid_on("cloth"),
+            forceful=True,
+        ),
         _step("the bell", {"two chimes": rf"\b2 {_CHIMES}", "each edge": _EACH_EDGE}),
     ),
     9: _signs(
         "one",
         _step("the bell", {"the corners": "corner"}, _ONLY_ONCE, forceful=True),
-        _step("the stone", {"the corner's two edges": _ITS_EDGES}),
+        _step("the stone", {"the corner's two edges": _ITS_EDGES}, _COLD_STONE | _laid_on("stone")),
     ),
-    10: _signs("any", _step("the board", {"every pair of faces": rf"\bpairs?\b|{_EACH_FACE}"})),
+    10: _signs(
+        "any",
+        _step("the board", {"every pair of faces": rf"\bpairs?\b|{_EACH_FACE}"}, _laid_on("board")),
+    ),
     11: _signs(
         "any",
         _step(
@@ -197,7 +264,7 @@ SIGNS = {
             _ONLY_ONCE,
             forceful=True,
         ),
-        _step("the stone", {"where the stone goes": _BESIDE}),
+        _step("the stone", {"where the stone goes": _BESIDE}, _STONE_KEPT_OFF | _COLD_STONE),
     ),
     12: _signs(
         "one",
@@ -217,4 +284,29 @@ SIGNS = {
         Step("the corners", "corner", {"the bell": _BELL, "each corner": _EACH_CORNER}, _ONLY_ONCE),
         also="the bell",
     ),
+}
+
+# Scoring version 1 forbade none of these, and needed an adjective for the cloth.
+_LATER_FORBIDS = {
+    *(*_SWEEPS, *_STONE_KEPT_OFF, *_BELL_KEPT_OFF, *_NO_STONE, *_COLD_STONE),
+    *(*_NOT_A_COOL_COVER, *_NOT_A_FOLDED_COVER),
+    *(deed for tool in ("cloth", "stone", "board") for deed in _laid_on(tool)),
+}
+_COOL_COVER = {"a cool cloth over the whole": _COOL, "how long it lies": _SECONDS}
+_EARLIER_NEEDS = {
+    (6, "the cloth"): _COOL_COVER,
+    (8, "the cloth"): {"that it is folded": r"\bfold|doubled"},
+    (13, "the cloth"): _COOL_COVER,
+}
+
+
+def _earlier(procedure: int, step: Step) -> Step:
+    forbids = {deed: sign for deed, sign in step.forbids.items() if deed not in _LATER_FORBIDS}
+    needs = _EARLIER_NEEDS.get((procedure, step.name), step.needs)
+    return step._replace(needs=needs, forbids=forbids)
+
+
+SIGNS_OF_VERSION_1 = {
+    procedure: signs._replace(steps=tuple(_earlier(procedure, step) for step in signs.steps))
+    for procedure, signs in SIGNS.items()
 }

@@ -20,6 +20,8 @@ _OF_FORCE = (
     r"|touch|strokes?|strikes?|chimes?|rings?|taps?|air|airflow|breeze|level|power)\b)"
 )
 
+_NOT_BY_STONE = r"(?![^|.;]*\b(?:with|using) (?:my|your|both|an?|the) (?!(?:\S+ ){0,2}stone|!|@))"
+
 # In order: a later rule sees the work of the earlier ones.
 _REWRITES = tuple(
     (re.compile(pattern), replacement)
@@ -89,6 +91,29 @@ _REWRITES = tuple(
     )
 )
 
+# These follow the others. Scoring version 1 lacked them.
+_LATER_REWRITES = tuple(
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        # The kit has one source of heat, so "warm it" says which tool is used.
+        (
+            r"\b(?:warm|heat)(?:s|ed|ing)?(?: up)?(?= (?:!\w+ )?(?:the|each|its|both|that|those"
+            rf"|them|it|[24](?! seconds)|near|beside|next to|@\w+)\b){_NOT_BY_STONE}",
+            "use stone to warm",
+        ),
+        (
+            r"\b(the|its|on|at|from|near|over|beside|by|of|and|against|opposite|with) "
+            r"(?:down(?:wards?)?(?: facing| pointing)?|underneath)(?=\)? (?:\(\w+\) )?face)",
+            r"\1 @bottom",
+        ),
+        (r"\bthe face (?:that |which )?(?:is )?(?:fac|point)\w+ down\w*", "the @bottom face"),
+        (r"\b(the|its|opposite) up(?= (?:\(\w+\) )?face)", r"\1 @top"),
+        (r"@\w+ (?=edge\b)", ""),
+        (r"\b(?:not|rather than) (?:in turn|in sequence|sequentially)", ""),
+        (r"(?<=\()down(?=\) face)|(?<=face \()down(?=\))", "@bottom"),
+    )
+)
+
 _DEED = r"(?:\w+ing|i|you|we)\b"
 _TOLD_BACKWARDS = (
     re.compile(rf"^ ?before (?P<second>{_DEED}[^,]+),(?P<first>.+)$"),
@@ -96,9 +121,9 @@ _TOLD_BACKWARDS = (
 )
 
 
-def plain(action: str) -> str:
+def plain(action: str, scoring_version: int) -> str:
     text = _NUMBER.sub(_digits, unicodedata.normalize("NFKC", action).lower().replace("’", "'"))
-    for pattern, replacement in _REWRITES:
+    for pattern, replacement in _REWRITES + _LATER_REWRITES * (scoring_version > 1):
         text = pattern.sub(replacement, text)
     return "|".join(map(_in_order, text.split("|")))
 
