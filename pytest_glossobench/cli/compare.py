@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     comparisons = {name: compare_runs(later, earlier) for name, (earlier, later) in pairs.items()}
     if arguments.json:
         models = {
-            name: comparison.model_dump() | {"scores": _scores(*pairs[name])}
+            name: comparison.figures() | {"scores": _scores(*pairs[name])}
             for name, comparison in comparisons.items()
         }
         print_json({"models": models, "unmatched": unmatched})

@@ -21,7 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model-a", metavar="ID", help="run A by its id, in place of a folder")
     parser.add_argument("--model-b", metavar="ID", help="run B likewise")
     add_store_options(parser)
-    parser.add_argument("--axes", default="", metavar="A,B", help="test only these modes")
+    parser.add_argument(
+        "--axes", default="", metavar="A,B", help="test only these modes or structure measures"
+    )
     parser.add_argument(
         "--strict-mde",
         action="store_true",
@@ -39,18 +41,23 @@ def run(arguments: argparse.Namespace) -> int:
         find_folder(arguments.out, arguments.lang, arguments.bench_version, name) for name in ids
     ]
     a, b = map(load_run, folders)
-    comparison = compare_runs(a, b, arguments.axes.replace("-", "_").replace(",", " ").split())
-    if not comparison.axes:
+    named = arguments.axes.replace("-", "_").replace(",", " ").split()
+    comparison = compare_runs(a, b, named)
+    has_cases = a.records or b.records
+    asked = comparison.axes | (comparison.structure if named or not has_cases else {})
+    if not asked:
         remedy = "Compare runs that have a mode and some meanings in common"
+        if comparison.structure:
+            remedy += f", or test their structure with --axes={','.join(comparison.structure)}"
         raise InputError(Problem("The runs share no case", remedy))
     if arguments.json:
-        print_json(comparison.model_dump())
+        print_json(comparison.figures())
     else:
         print_lines(comparison_lines(comparison))
     breaches = [f"the runs differ in {part}" for part in comparison.parity]
     unresolved = [
         f"the difference in {mode} is too small to detect with {contrast.n} cases"
-        for mode, contrast in comparison.axes.items()
+        for mode, contrast in asked.items()
         if contrast.below_mde
     ]
     return max(

@@ -1,5 +1,6 @@
 """What stands behind a run's scores: its language's structure, people's grades, its provenance."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -15,43 +16,48 @@ from pytest_glossobench.core.blocks import (
     Text,
     Verbatim,
     counted,
+    with_interval,
 )
 from pytest_glossobench.core.scorecard import Scorecard
+from pytest_glossobench.metrics.structure import MEASURES, Measure
 from pytest_glossobench.report.scores import spelled
 from pytest_glossobench.report.size import clipped
 from pytest_glossobench.report.subject import Subject
 from pytest_glossobench.results.review import LEVELS
+from pytest_glossobench.results.structure_scores import structure_estimates
 
-_MEASURES = {
-    "topsim": "topographic similarity: do like meanings get like messages? From -1 to 1",
-    "topsim_p": "how often shuffled messages would do as well (Mantel test)",
-    "posdis": "does each position in a message stand for one slot? From 0 to 1",
-    "bosdis": "does each symbol stand for one slot, wherever it is? From 0 to 1",
-    "entropy": "of the whole messages, in bits",
-}
+_MANTEL = "how often shuffled messages would do as well on topsim (Mantel test)"
 _COLLISIONS = (
     ("ambiguous", "Ambiguous messages", "message", "meanings"),
     ("synonyms", "Synonyms", "meaning", "messages"),
 )
+_METHOD = ("symbols", "correlation")
 _MOST_LISTED = 100
 
 
 def structure_blocks(card: Scorecard) -> list[Block]:
     found = card.structure
-    if all(found.get(name) is None for name in _MEASURES):
+    if not (measured := structure_estimates(card)):
         return []
     reasons = _mapping(found.get("reasons"))
     rows: list[Sequence[Cell]] = [
-        (Term(name, hint), _number(found.get(name)), str(reasons.get(name, "")))
-        for name, hint in _MEASURES.items()
+        (Term(name, _explained(it)), with_interval(measured.get(name)), str(reasons.get(name, "")))
+        for name, it in MEASURES.items()
+        if name in found
     ]
-    method = (
-        f"Measured with no model on the {found.get('source')}'s messages, {found.get('n')} of them "
-        f"with slots. Symbols: {found.get('symbols')}. Correlation: {found.get('correlation')}."
-    )
+    if (p := _number(found.get("topsim_p"))) is not None:
+        rows.insert(1, (Term("topsim_p", _MANTEL), p, ""))
+    method = f"Measured with no language model, on the {found.get('source')}'s messages"
+    if card.study:
+        method += f": means over {counted(len(card.study.groups), 'language')}."
+    else:
+        method += f", {found.get('n')} of them with slots."
+    method += "".join(f" {key.capitalize()}: {found[key]}." for key in _METHOD if found.get(key))
     if sampling := found.get("sampling"):
         method += f" Sampled: {_listed(_mapping(sampling))}."
-    grid = Grid(("Measure", "Value", "Undefined because"), rows).without_blanks()
+    grid = Grid(
+        ("Measure", "Value, with its 95% interval", "Undefined because"), rows
+    ).without_blanks()
     return [Text(method), grid, *_collisions(found)]
 
 
@@ -83,6 +89,12 @@ def provenance_blocks(card: Scorecard) -> list[Block]:
     ]
     settings = [(name, spelled(value)) for name, value in origin.settings.items()]
     return [Facts(facts), Fold("Settings", [Facts(settings)])]
+
+
+def _explained(measure: Measure) -> str:
+    low, high = measure.bounds
+    scale = f" From {low:g} to {high:g}." if math.isfinite(high) else ""
+    return f"{measure.label}: {measure.description}.{scale}"
 
 
 def _collisions(structure: Mapping[str, JsonValue]) -> Iterator[Grid]:

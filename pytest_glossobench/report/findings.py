@@ -22,7 +22,12 @@ def winner_sentences(comparison: Comparison, a: str, b: str) -> list[str]:
         found.append(f"There is no significant difference on {level}.")
     if erred := modes("no_answers"):
         found.append(f"They cannot be compared on {erred}: in one run or both, every case erred.")
-    return found or ["They share no case, so they cannot be compared."]
+    if not comparison.contrasts:
+        return ["They share no case, so they cannot be compared."]
+    for name, finding in ((a, "a_better"), (b, "b_better")):
+        if measures := [key for key, it in comparison.structure.items() if it.finding == finding]:
+            found.append(f"In structure, {name} is significantly better on {listed(measures)}.")
+    return found or ["No structure measure differs significantly."]
 
 
 def _overall(ms: Contrast, a: str, b: str) -> str:
@@ -51,7 +56,9 @@ def discords(comparison: Comparison) -> Iterator[str]:
             continue
         excludes_zero = it.ci[0] > 0 or it.ci[1] < 0
         if excludes_zero and it.finding == "not_significant":
-            why = _why_not(it, len(comparison.axes))
+            why = _why_not(
+                it, len(comparison.axes if mode in comparison.axes else comparison.structure)
+            )
             yield f"{mode}: the interval leaves out 0, yet the difference is not significant. {why}"
         elif not excludes_zero and it.finding != "not_significant":
             yield (
@@ -62,11 +69,10 @@ def discords(comparison: Comparison) -> Iterator[str]:
 
 def _why_not(contrast: Contrast, tests: int) -> str:
     if contrast.p <= ALPHA:
-        return f"Alone it would be (p = {contrast.p:.2g}), but p allows for testing {tests} modes."
-    return (
-        f"It rests on {contrast.changed:,} of {counted(contrast.n, 'case')}, and chance could do "
-        "as much. The interval is an approximation, so go by the test."
-    )
+        return f"Alone it would be (p = {contrast.p:.2g}), but p allows for making {tests} tests."
+    rests = f"It rests on {contrast.changed} of {counted(contrast.n, 'case')}, and chance could do"
+    advice = "The interval is an approximation, so go by the test."
+    return f"{rests} as much. {advice}" if contrast.changed else advice
 
 
 def parity_sentence(comparison: Comparison) -> str:

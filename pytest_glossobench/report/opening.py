@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pytest_glossobench.core.blocks import Badge, Cell, Grid, Headline, Term, Tone, counted
 from pytest_glossobench.core.outcome import Summary
 from pytest_glossobench.core.scorecard import Run, Scorecard
+from pytest_glossobench.metrics.intervals import UNIT
+from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.models.dialogue import READER, WRITER
-from pytest_glossobench.report.scores import estimates, strip_of
+from pytest_glossobench.report.scores import estimates, strip_of, structure_summaries
 from pytest_glossobench.report.study import study_headline
 from pytest_glossobench.report.subject import Subject
 from pytest_glossobench.report.wording import CONTROL_NAMES, listed, meaning_of, sentence
@@ -73,7 +75,8 @@ def _height(summary: Summary) -> float:
 def _measured(run: Run) -> Iterator[str]:
     card, language = run.scorecard, run.language
     if not card.axes:
-        yield f"No case of {language.name} ran."
+        alone = "Only its structure was measured." if structure_summaries(card) else ""
+        yield f"No case of {language.name} ran. {alone}".strip()
         return
     part = "" if card.extent == "whole" else ", in a partial run"
     kinds, cases = counted(len(card.axes), "kind"), counted(len(run.records), "case")
@@ -91,6 +94,8 @@ def _measured(run: Run) -> Iterator[str]:
         yield f"It{also} used {listed(list(dict.fromkeys(names.values())))}."
     if not card.provenance.models:
         yield "No language model took part."
+    if all(summary.score_range == UNIT for summary in card.axes.values()):
+        yield "Scores run from 0 to 1, and higher is better."
 
 
 def _model_name(card: Scorecard, seat: str) -> str:
@@ -121,7 +126,9 @@ def _scores(card: Scorecard) -> Iterator[Headline]:
             sentences.append(f"It rests on {listed(list(card.weights))} alone: see its warning.")
     levels = defaultdict(list)
     for name, summary in sorted(card.axes.items(), key=lambda each: -_height(each[1])):
-        levels[standing(summary).text].append(f"{name} ({summary.score:.3f})")
+        chance = summary.controls.get("chance")
+        floor = f"; guessing gets {chance.score:.2f}" if chance and chance.score >= 0.005 else ""
+        levels[standing(summary).text].append(f"{name} ({summary.score:.3f}{floor})")
     sentences += [sentence(f"{level}: {', '.join(names)}") for level, names in levels.items()]
     if sentences:
         yield Headline(" ".join(sentences))
@@ -159,13 +166,14 @@ def _glance(card: Scorecard) -> Grid:
         )
         for mode, summary in estimates(card).items()
     ]
+    # With no model there are few modes, and structure is what the run is for.
+    for name, it in ({} if card.provenance.models else structure_summaries(card)).items():
+        if MEASURES[name].bounds[1] == 1:
+            rows.append((Term(name, meaning_of(name)), strip_of(it), it.score, "", ""))
     columns = ("Test", "", "Score", "Standing", "Compare with")
     return Grid(columns, rows, total="overall (ms)").without_blanks()
 
 
 def _against(summary: Summary) -> str:
     known = (name for name in CONTROL_NAMES if name in summary.controls)
-    return "\n".join(
-        f"{CONTROL_NAMES[name].removeprefix('an ')} {summary.controls[name].score:.2f}"
-        for name in known
-    )
+    return ",\n".join(f"{CONTROL_NAMES[name]} {summary.controls[name].score:.2f}" for name in known)

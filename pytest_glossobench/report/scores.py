@@ -25,7 +25,9 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.core.outcome import Estimate, Summary, Table
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.scorecard import Run, Scorecard
+from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.report.wording import CONTROLS, VERDICTS, meaning_of, sentence
+from pytest_glossobench.results.structure_scores import structure_estimates
 
 _GATE_TONES: dict[str, Tone] = {"passed": "good", "failed": "bad", "not_applied": "plain"}
 _PARTIAL = {
@@ -58,15 +60,26 @@ def estimates(card: Scorecard) -> dict[str, Summary]:
 
 def all_estimates(card: Scorecard) -> dict[str, Summary]:
     """With the structure measures after them."""
-    found = estimates(card)
-    for name, (score, ci, n) in card.further_scores().items():
-        found.setdefault(name, Summary(score=score, ci=ci, n=n or 0))
-    return found
+    return estimates(card) | structure_summaries(card)
+
+
+def structure_summaries(card: Scorecard) -> dict[str, Summary]:
+    return {name: Summary(**dict(it)) for name, it in structure_estimates(card).items()}
+
+
+def structure_notes(card: Scorecard) -> list[str]:
+    """Those that the scorecard's own notes do not repeat."""
+    notes = card.structure.get("notes")
+    return [str(it) for it in notes if it not in card.notes] if isinstance(notes, list) else []
 
 
 def modes_of(figures: Sequence[Iterable[str]]) -> list[str]:
-    """Those of any of the runs, with `ms` right after the five axes that make it up."""
-    return _ordered((mode for each in figures for mode in each), (*ms_axes(), "ms"))
+    """Those of any of the runs, with `ms` right after the five axes that make it up.
+
+    Structure measures come last.
+    """
+    names = _ordered((mode for each in figures for mode in each), (*ms_axes(), "ms"))
+    return sorted(names, key=lambda name: name in MEASURES)
 
 
 def notices(card: Scorecard) -> Iterator[Notice]:
@@ -93,7 +106,7 @@ def score_grid(card: Scorecard) -> Grid:
     controls = _ordered((name for each in figures.values() for name in each.controls), CONTROLS)
     rows: list[list[Cell]] = [
         [
-            Term(mode),
+            Term(mode, meaning_of(mode, card)),
             summary.score,
             interval(summary.ci),
             summary.n or None,
@@ -118,10 +131,10 @@ def strip_of(summary: Summary) -> Strip:
 
 
 def scorecard_blocks(card: Scorecard) -> list[Block]:
-    blocks: list[Block] = [score_grid(card) if card.axes else Text("No case ran.")]
+    blocks: list[Block] = [score_grid(card) if all_estimates(card) else Text("No case ran.")]
     shown = {name for summary in card.axes.values() for name in summary.controls}
     blocks += [Facts([(name, text) for name, text in CONTROLS.items() if name in shown])]
-    blocks += [Text(sentence(note)) for note in card.notes]
+    blocks += [Text(sentence(note)) for note in (*card.notes, *structure_notes(card))]
     if skipped := [(", ".join(modes), reason) for reason, modes in card.skips_by_reason().items()]:
         blocks.append(Section("Skipped", [Facts(skipped)]))
     return blocks

@@ -33,8 +33,8 @@ from pytest_glossobench.results.vocabulary_changes import EntryChange
 _MOST_RANKED = 8
 _ABOUT = (
     "A is the first run. Each difference is A minus B, as a mean over their shared cases. It is "
-    f"significant when p, from a paired permutation test, is at most {ALPHA}. The p-values are "
-    "Holm-corrected across the modes (ms stands apart), and not across runs."
+    f"significant when p, from a paired test, is at most {ALPHA}. The p-values are "
+    "Holm-corrected across the modes, and across the structure measures, but not across runs."
 )
 
 
@@ -80,6 +80,7 @@ class SideBySide:
         rows = [
             (Term(mode, meaning_of(mode)), it.a, it.b, _finding(it, a, b))
             for mode, it in _in_order(comparison)
+            if mode not in comparison.structure or it.finding != "not_significant"
         ]
         glance = Grid(("Test", "A", "B", "Finding"), rows, total="ms")
         return Opening([Headline(f"{measured} {conditions}")], result, steps, glance)

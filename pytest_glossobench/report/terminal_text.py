@@ -7,9 +7,10 @@ from typing import Any
 from pytest_glossobench.core.outcome import Estimate, Summary
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.report.opening import opening_of
+from pytest_glossobench.report.scores import structure_notes, structure_summaries
 from pytest_glossobench.report.study import study_lines
 from pytest_glossobench.report.subject import Subject
-from pytest_glossobench.report.wording import CONTROL_NAMES, meaning_of
+from pytest_glossobench.report.wording import CONTROLS_IN_BRIEF, meaning_of
 
 _INDENT = " " * len("Measured: ")
 _WRAPPING: dict[str, Any] = {
@@ -17,7 +18,6 @@ _WRAPPING: dict[str, Any] = {
     "break_long_words": False,
     "break_on_hyphens": False,
 }
-_STRUCTURE = ("topsim", "topsim_p", "posdis", "bosdis", "entropy")
 
 
 def run_lines(run: Run, width: int = 100) -> Iterator[str]:
@@ -43,14 +43,15 @@ def scorecard_lines(card: Scorecard) -> Iterator[str]:
             yield f"{' ' * len(name)}  {remark}" if place else f"{name}: {remark}"
     if registers := _figures(card.register_ms, [*card.register_ms]):
         yield f"ms by register: {registers}"
-    if structure := _figures(card.structure, _STRUCTURE):
-        yield f"structure: {structure}"
+    if mantel := _figures(card.structure, ["topsim_p"]):
+        yield f"structure: {mantel}"
     for reason, names in card.skips_by_reason().items():
         yield f"skipped {', '.join(names)}: {reason}"
     for gate in card.gates:
         status = gate.status.replace("_", " ")
         yield f"gate {gate.name} {status}: " + gate.reason.replace("\n", "\n  ")
     yield from card.notes
+    yield from structure_notes(card)
     for warning, names in card.warnings().items():
         yield f"WARNING {', '.join(names)}: {warning}"
     yield "rankable" if card.rankable else f"not rankable: {'; '.join(card.unrankable_because)}"
@@ -67,8 +68,12 @@ def _table(card: Scorecard) -> Iterator[str]:
     if card.ms is not None:
         beside = [_score(card.control_ms.get(control)) for control in controls]
         rows.append(["ms", f"{card.ms:.3f}", _interval(card.ms_ci), "", "", *beside])
+    for name, each in structure_summaries(card).items():
+        rows.append(
+            [name, _score(each), _interval(each.ci), str(each.n), *[""] * (1 + len(controls))]
+        )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *cells in rows if card.axes else ():
+    for name, *cells in rows if rows[1:] else ():
         figures = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
         yield "  ".join([name.ljust(widths[0]), *figures]).rstrip()
 
@@ -78,11 +83,8 @@ def _key(card: Scorecard) -> Iterator[str]:
     if card.ms is not None:
         terms["ms"] = f"the overall score, from {', '.join(card.weights)}"
     controls = {name for summary in card.axes.values() for name in summary.controls}
-    terms |= {
-        name: f"for comparison, the score of {words}"
-        for name, words in CONTROL_NAMES.items()
-        if name in controls
-    }
+    terms |= {name: meaning_of(name) for name in structure_summaries(card)}
+    terms |= {name: words for name, words in CONTROLS_IN_BRIEF.items() if name in controls}
     yield from [""] if terms else []
     yield from (f"  {name} = {meaning}" for name, meaning in terms.items())
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pytest_glossobench.core.blocks import Tone
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Scorecard
+from pytest_glossobench.metrics.structure import MEASURES
 
 CONTROLS = {
     "chance": "What guessing would earn: each answer is scored as if it were another case's, so "
@@ -21,7 +22,14 @@ CONTROL_NAMES = {
     "chance": "guessing",
     "word_for_word": "copying the gloss",
     "english": "plain English",
-    "no_primer": "an untaught reader",
+    "no_primer": "untaught reader",
+}
+
+CONTROLS_IN_BRIEF = {
+    "chance": "what guessing gets",
+    "word_for_word": "what copying the English for each word gets",
+    "english": "the same test in plain English",
+    "no_primer": "a reader not taught the language",
 }
 
 VERDICTS = {"pass": "passed", "review": "fell short", "error": "got no answer"}
@@ -50,6 +58,8 @@ TERMS = {
 
 def meaning_of(mode: str, card: Scorecard | None = None) -> str:
     """Empty for the mode of a package that is not installed here."""
+    if mode in MEASURES:
+        return MEASURES[mode].description
     if mode != "ms":
         return getattr(all_modes().get(mode), "description", "")
     weighted = "" if card and len(set(card.weights.values())) == 1 else "weighted "

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import asdict
-from typing import Literal
+from typing import Any, Literal
 
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.plan import pairing_keys
@@ -19,7 +19,9 @@ from pytest_glossobench.metrics.paired import (
     joint_difference,
     mean_difference,
 )
+from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.results.parity import parity_breaches, unfair_differences
+from pytest_glossobench.results.structure_scores import structure_differences, structure_estimates
 from pytest_glossobench.results.vocabulary_changes import EntryChange, are_versions, changed_entries
 
 ALPHA = 0.05
@@ -43,8 +45,8 @@ class Contrast(Frozen):
     mde: float | None
     finding: Finding
     """By `p_holm`. With `no_answers`, all of a run's cases erred, so its zeros mean nothing."""
-    changed: int
-    """The cases whose two scores differ."""
+    changed: int | None = None
+    """The cases whose two scores differ. A structure measure has no score for a case."""
 
     @property
     def below_mde(self) -> bool:
@@ -59,6 +61,8 @@ class Comparison(Frozen):
     axes: dict[str, Contrast]
     ms: Contrast | None
     """One planned test, outside the correction across modes."""
+    structure: dict[str, Contrast]
+    """Measures of a whole language, corrected among themselves."""
     parity: tuple[str, ...]
     """The conditions that differ."""
     unfair: tuple[str, ...]
@@ -69,15 +73,23 @@ class Comparison(Frozen):
 
     @property
     def contrasts(self) -> dict[str, Contrast]:
-        return self.axes | ({"ms": self.ms} if self.ms else {})
+        return self.axes | ({"ms": self.ms} if self.ms else {}) | self.structure
+
+    def figures(self) -> dict[str, Any]:
+        """For JSON, in which a structure measure is one more of the `axes`."""
+        found = self.model_dump(exclude={"names"})
+        found["axes"] |= found.pop("structure")
+        return found
 
 
 def compare_runs(a: Run, b: Run, modes: Collection[str] = ()) -> Comparison:
-    """On the named modes, else on all that both ran and on `ms`."""
+    """On the named modes and structure measures, else on all that both have and on `ms`."""
     wanted = dict.fromkeys(modes or [*a.scorecard.axes, *b.scorecard.axes])
     pairs = {mode: found for mode in wanted if (found := paired_records(a, b, mode))}
-    if modes and (missing := [mode for mode in wanted if mode not in pairs]):
+    structure = _structure(a, b, modes or MEASURES)
+    if missing := [mode for mode in modes if mode not in pairs and mode not in structure]:
         shared = [mode for mode in a.scorecard.axes if paired_records(a, b, mode)]
+        shared += _structure(a, b, MEASURES)
         cause = f"The runs share no case of {', '.join(missing)}"
         raise InputError(Problem(cause, f"They share: {', '.join(shared) or 'nothing'}"))
     tests = [mean_difference(_differences(found), _clusters(found)) for found in pairs.values()]
@@ -106,6 +118,7 @@ def compare_runs(a: Run, b: Run, modes: Collection[str] = ()) -> Comparison:
         names=(first, second),
         axes=axes,
         ms=ms,
+        structure=structure,
         parity=tuple(parity_breaches(a.scorecard, b.scorecard)),
         unfair=tuple(unfair_differences(a.scorecard, b.scorecard)),
         entries=tuple(_entries(a, b, pairs)),
@@ -139,6 +152,35 @@ def short_names(runs: Sequence[Run]) -> list[str]:
     names = [" / ".join(each[place] for place in varying) for each in parts]
     counts = Counter(names)
     return [f"{it} ({place})" if counts[it] > 1 else it for place, it in enumerate(names, 1)]
+
+
+def _structure(a: Run, b: Run, names: Collection[str]) -> dict[str, Contrast]:
+    if MEASURES.keys().isdisjoint(names):
+        return {}
+    ours, theirs = structure_estimates(a.scorecard), structure_estimates(b.scorecard)
+    tests = {
+        name: test
+        for name, test in structure_differences(a, b).items()
+        if name in names and name in ours and name in theirs
+    }
+    ps = [test.p for test in tests.values()]
+    return {
+        name: Contrast(
+            a=ours[name].score,
+            b=theirs[name].score,
+            p_holm=p_holm,
+            p_bh=p_bh,
+            finding=_finding(test.diff if MEASURES[name].higher_is_better else -test.diff, p_holm),
+            **asdict(test),
+        )
+        for (name, test), p_holm, p_bh in zip(
+            tests.items(), holm(ps), benjamini_hochberg(ps), strict=True
+        )
+    }
+
+
+def _finding(lead: float, p: float) -> Finding:
+    return "not_significant" if p > ALPHA else "a_better" if lead > 0 else "b_better"
 
 
 def _entries(a: Run, b: Run, pairs: Mapping[str, Pairs]) -> list[EntryChange]:
@@ -177,11 +219,8 @@ def _contrast(
     )
     tested = [pairs[mode] for mode in shares]
     changed = {case for it in tested for case, by in _differences(it).items() if round(by, DIGITS)}
-    finding: Finding = "not_significant"
-    if any(all(pair[side].verdict == "error" for pair in it) for it in tested for side in (0, 1)):
-        finding = "no_answers"
-    elif p_holm <= ALPHA:
-        finding = "a_better" if test.diff > 0 else "b_better"
+    erred = (all(pair[side].verdict == "error" for pair in it) for it in tested for side in (0, 1))
+    finding = "no_answers" if any(erred) else _finding(test.diff, p_holm)
     figures = {"a": a, "b": b, "p_holm": p_holm, "p_bh": p_bh, "changed": len(changed)}
     return Contrast(finding=finding, **figures, **asdict(test))
 

@@ -133,7 +133,7 @@ def test_the_summary_names_failed_gates_and_the_worse_cases(report, sighted, bli
     assert "| min:compression | passed |" in printed
     worse = sum(a.score > b.score for a, b in zip(sighted.records, blind.records, strict=True))
     assert f"Worse than in the baseline: 10 of {worse} cases" in printed
-    assert len(printed.splitlines()) < 60
+    assert len(printed.splitlines()) < 70
     assert not list(tmp_path.rglob("report.*"))
 
 

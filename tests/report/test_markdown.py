@@ -12,6 +12,7 @@ from support.report import MARKUP, saying, with_card, with_game
 from support.stats import run_of
 
 from pytest_glossobench.core.blocks import Facts, Grid, Section, Text
+from pytest_glossobench.core.outcome import Summary
 from pytest_glossobench.report.markdown import markdown
 from pytest_glossobench.report.pages import run_pages
 
@@ -133,7 +134,7 @@ def test_details_of_an_unknown_shape_are_passed_over(report, modelless, details)
 
 
 def test_it_says_what_limits_a_run(report, toy, sighted, modelless):
-    assert "\n> " not in report(sighted)
+    assert "\n> " not in report(with_card(sighted, axes={"compression": Summary(score=1, n=1)}))
     assert "**Not rankable:** recoverability, learnability" in report(modelless)
     for extent, words in {"filtered": "Only the selected", "cut": "It was cut short"}.items():
         assert f"**Partial run.** {words}" in report(with_card(modelless, extent=extent))
