@@ -1,29 +1,41 @@
-"""`glossobench init`: a commented language folder, with the starter language to overwrite."""
+"""`glossobench init`: a language folder that works as it stands, to overwrite with your own."""
 
 import argparse
 import json
+import re
 import shlex
 from pathlib import Path
+from typing import Any
 
 from pytest_glossobench.files.atomic import write_text
+from pytest_glossobench.files.documents import read_json_records, read_yaml
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.language.locate import bundled_languages
 
-_COPIED = ("corpus.jsonl", "vocabulary.md", "spec.md")
+_TEMPLATE = Path(__file__).with_name("template") / "config.yaml"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", help="the folder to write; its last part names the language")
+    parser.add_argument(
+        "--from",
+        dest="original",
+        choices=list(bundled_languages()),
+        help="copy this bundled language, with its cases",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     folder = Path(arguments.name)
-    starter = bundled_languages()["starter"]
-    config = Path(__file__).with_name("template").joinpath("config.yaml").read_text("utf-8")
-    texts = {name: (starter / name).read_text("utf-8") for name in _COPIED}
-    language = json.dumps(folder.resolve().name, ensure_ascii=False)
-    texts["config.yaml"] = config.format(language=language)
+    language = folder.resolve().name
+    original = bundled_languages()[arguments.original or "starter"]
+    files = (path for path in original.iterdir() if path.is_file() and path.suffix != ".yaml")
+    texts = {path.name: path.read_text("utf-8") for path in files}
+    if arguments.original:
+        texts |= _config_and_cases(original, language)
+    else:
+        texts["config.yaml"] = _TEMPLATE.read_text("utf-8").format(language=_json(language))
     for name in texts:
         if (folder / name).exists():
             raise refusal(folder / name, None, "this file exists", "Name a new folder")
@@ -33,3 +45,29 @@ def run(arguments: argparse.Namespace) -> int:
     print(printable(f"Wrote {folder}. Put your own language in its files, then:"))
     print(printable(f"  glossobench validate {place}\n  glossobench run --config {place}"))
     return 0
+
+
+def _config_and_cases(original: Path, language: str) -> dict[str, str]:
+    """Bundled languages keep their cases in folders that they share. A copy gets its own."""
+    config = read_yaml(original / "config.yaml")
+    texts = {}
+    for folder in config.get("cases", ()):
+        for path in sorted((original / folder).glob("*.jsonl")):
+            cases = (case for _, case in read_json_records(path))
+            lines = (_json(_renamed(case, config["language"], language)) for case in cases)
+            name = f"cases/{path.name}"
+            texts[name] = texts.get(name, "") + "".join(f"{line}\n" for line in lines)
+    text = (original / "config.yaml").read_text("utf-8")
+    text = re.sub(r"(?m)^(language|name|cases|preset):.*\n", "", text)
+    opening = f"language: {_json(language)}\npreset: local\n" + "cases: cases\n" * bool(texts)
+    return texts | {"config.yaml": opening + text}
+
+
+def _renamed(case: dict[str, Any], old: str, new: str) -> dict[str, Any]:
+    """A graph case names its expressions by language."""
+    by_language = (key for key in ("expressions", "graphs") if key in case)
+    return case | {key: {new: case[key][old]} if old in case[key] else {} for key in by_language}
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

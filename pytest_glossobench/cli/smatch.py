@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _score(path_a: Path, path_b: Path, top: Top) -> list[_Pair]:
-    entries_a, entries_b = _read_bank(path_a), _read_bank(path_b)
+    entries_a, entries_b = _read_banks(path_a, path_b)
     parsed = [_parse(path_b, entry) for entry in entries_b]
     raise_if_any([gold for gold in parsed if isinstance(gold, Problem)][:MAX_PROBLEMS_PER_FILE])
     golds = [gold for gold in parsed if isinstance(gold, Graph)]
@@ -75,9 +75,19 @@ def _score(path_a: Path, path_b: Path, top: Top) -> list[_Pair]:
     return pairs
 
 
-def _read_bank(path: Path) -> list[BankedGraph]:
-    if entries := split_bank(read_text(path)):
-        return entries
+def _read_banks(path_a: Path, path_b: Path) -> tuple[list[BankedGraph], list[BankedGraph]]:
+    """Graphs with no blank line between them are one malformed entry, if the counts then agree."""
+    splits_a, splits_b = _splits(path_a), _splits(path_b)
+    pairs = ((a, b) for b in splits_b for a in splits_a if len(a) == len(b))
+    return next(pairs, (splits_a[0], splits_b[0]))
+
+
+def _splits(path: Path) -> list[list[BankedGraph]]:
+    text = read_text(path)
+    if entries := split_bank(text):
+        blocks = split_bank(text, adjacent=False)
+        # A file of one graph to a line is not one long entry.
+        return [entries, blocks] if blocks[1:] or blocks[0].id or not entries[2:] else [entries]
     remedy = "Give graphs in PENMAN notation, with a blank line between them"
     raise InputError(Problem("The file holds no graph", remedy, Source(path)))
 
@@ -94,7 +104,8 @@ def _check_pairing(
     path_a: Path, in_a: list[BankedGraph], path_b: Path, in_b: list[BankedGraph]
 ) -> None:
     """Unequal counts cannot be paired. Unequal ids only warn, since parsers often number afresh."""
-    place, drift = Source(path_a), ""
+    shorter = min(len(in_a), len(in_b))
+    place, drift = Source(path_a, in_a[min(shorter, len(in_a) - 1)].line), ""
     for a, b in zip(in_a, in_b, strict=False):
         if a.id and b.id and a.id != b.id:
             place, drift = Source(path_a, a.line), f"; the id {a.id!r} faces {b.id!r}"

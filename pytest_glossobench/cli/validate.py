@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _validate(config: str) -> list[Problem]:
     try:
-        folder, findings = inspect_folder(config)
+        folder, findings = inspect_folder(config, thorough=True)
     except InputError as error:
         return list(error.problems)
     for note in filter(None, [*folder.notes, pooling_note(folder.language)]):

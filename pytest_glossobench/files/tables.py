@@ -3,13 +3,14 @@
 import csv
 import io
 import re
+import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from pytest_glossobench.errors import InputError, Problem, Source, raise_if_any
-from pytest_glossobench.files.escape import well_formed
+from pytest_glossobench.files.escape import printable, well_formed
 from pytest_glossobench.files.text import read_text, refusal
 from pytest_glossobench.limits import MAX_LINE_CHARACTERS
 
@@ -47,21 +48,27 @@ def read_table(
 
     Keys are the headers' `column_name`s, renamed by `aliases`. Cells are not stripped.
     """
-    rows, problems = scan_table(path, required, aliases)
+    notes: list[str] = []
+    rows, problems = scan_table(path, required, aliases, notes)
+    for note in notes:
+        print(printable(f"note: {note}"), file=sys.stderr)
     raise_if_any(problems)
     return rows
 
 
 def scan_table(
-    path: Path, required: Collection[str] = (), aliases: Mapping[str, str] | None = None
+    path: Path,
+    required: Collection[str] = (),
+    aliases: Mapping[str, str] | None = None,
+    notes: list[str] | None = None,
 ) -> tuple[list[TableRow], list[Problem]]:
-    """As `read_table`, but a bad row does not hide the others."""
+    """As `read_table`, but a bad row does not hide the others, and doubts are added to `notes`."""
     text = read_text(path)
     header = _find_header(text, path, required, aliases or {})
     rows: list[TableRow] = []
     problems: list[Problem] = []
     try:
-        for line, cells in split_rows(text, header.delimiter, path, header.line):
+        for line, cells in split_rows(text, header.delimiter, path, header.line, notes):
             if cells == header.cells:  # as where two files were joined
                 continue
             source = Source(path, line)
@@ -78,7 +85,9 @@ def scan_table(
     return rows, problems
 
 
-def split_rows(text: str, delimiter: str, path: Path, header_line: int = 0) -> Iterator[Cells]:
+def split_rows(
+    text: str, delimiter: str, path: Path, header_line: int = 0, notes: list[str] | None = None
+) -> Iterator[Cells]:
     """The rows that are not blank, from below the header if there is one."""
     lines = io.StringIO(text).readlines()
     header = lines[header_line - 1] if header_line else ""
@@ -98,6 +107,12 @@ def split_rows(text: str, delimiter: str, path: Path, header_line: int = 0) -> I
         for cells in reader:
             if sum(map(len, cells)) > MAX_LINE_CHARACTERS:
                 raise csv.Error("limit")
+            spanned = [it for it in lines[line - 1 : header_line + reader.line_num] if it.strip()]
+            if notes is not None and _are_rows(spanned, delimiter, len(cells)):
+                notes.append(
+                    f"{Source(path, line)}: a double quote joins {len(spanned)} lines that look "
+                    'like rows into one; if it is text, quote its cell and write it twice ("")'
+                )
             if any(cell.strip() for cell in cells):
                 yield line, cells
             line = header_line + reader.line_num + 1
@@ -108,6 +123,11 @@ def split_rows(text: str, delimiter: str, path: Path, header_line: int = 0) -> I
         cause = "a cell opens with a double quote and does not end with one"
         remedy = 'Quote the whole cell, and write each quote within it twice ("")'
         raise refusal(path, line, cause, remedy) from None
+
+
+def _are_rows(lines: Sequence[str], delimiter: str, width: int) -> bool:
+    """Whether the lines of one row could each be a row, as they are after a stray quote."""
+    return len(lines) > 1 and all(line.count(delimiter) >= max(1, width - 1) for line in lines)
 
 
 def _quotes_are_syntax(tsv: str) -> bool:
@@ -147,7 +167,9 @@ def _find_header(
     if missing := [name for name in required if name not in header.names]:
         seen = ", ".join(repr(cell[:30]) for cell in header.cells[:12])
         cause = f"no header names the column {' and '.join(map(repr, missing))} (found {seen})"
-        raise refusal(path, header.line, cause, "Name the columns in a row above the data")
+        raise refusal(
+            path, header.line, cause, "Add a header above the data, or rename its columns"
+        )
     for number, name in enumerate(header.names):
         if name and name in header.names[:number]:
             cause = f"two columns are read as {name!r}"

@@ -67,7 +67,7 @@ class CaseReader:
         fixed = {"split": split} if split else {}
         rows = RowReader(columns or Columns(), self._findings, self._config.eos)
         with self._findings.collecting():
-            records, problems = _scan(path, rows, may_be_stray)
+            records, problems = _scan(path, rows, may_be_stray, self._findings.notes)
             if may_be_stray and not problems and _is_stray(path, records, rows.meaning_column):
                 self._findings.notes.append(f"{path.name} holds no cases, and was not read")
                 return
@@ -111,10 +111,10 @@ def _problems(error: ValidationError, kind: type[Case], fields: dict[str, Any]) 
 
 
 def _scan(
-    path: Path, reader: RowReader, may_be_stray: bool
+    path: Path, reader: RowReader, may_be_stray: bool, notes: list[str]
 ) -> tuple[Sequence[FileRecord], list[Problem]]:
     if is_langpack_table(path):
-        return scan_langpack_table(path)
+        return scan_langpack_table(path, notes)
     if path.suffix.lower() not in TABLES:
         records, problems = scan_json_records(path)
         plain_values = path.suffix == ".json" and all(p.cause == NOT_AN_OBJECT for p in problems)
@@ -122,7 +122,7 @@ def _scan(
         return records, [] if excused and not records else problems
     meaning = reader.meaning_column
     try:
-        rows, problems = scan_table(path, [meaning])
+        rows, problems = scan_table(path, [meaning], notes=notes)
     except InputError as error:
         if may_be_stray and _is_stray(path, scan_table(path)[0], meaning):
             return [], []
@@ -130,7 +130,7 @@ def _scan(
         if not problem.cause.startswith("no header"):
             raise
         with suppress(InputError):
-            rows, problems = scan_table(path, reader.columns_without_meaning)
+            rows, problems = scan_table(path, reader.columns_without_meaning, notes=notes)
             return _restored(rows), problems
         remedy = (
             "If that line is data, add a header above it, as in `meaning,ailang`. "

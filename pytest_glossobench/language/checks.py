@@ -1,7 +1,7 @@
 """Checks across a language's cases and vocabulary, which need no model."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
@@ -16,14 +16,16 @@ from pytest_glossobench.language.cases import (
     lacks_meanings,
 )
 from pytest_glossobench.language.explain import nearest, suggestion
-from pytest_glossobench.language.language import Language
-from pytest_glossobench.language.symbols import root_key
+from pytest_glossobench.language.language import SCORING_VERSION, Language
+from pytest_glossobench.language.spelling import Spellings, look, root_key
 from pytest_glossobench.language.vectors import padding_notes
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 from pytest_glossobench.metrics.amr import GraphError, parse_graph
 from pytest_glossobench.metrics.concepts import Text
 
 Placed = TypeVar("Placed", Case, Entry)
+
+_MOST_WORDS, _MOST_LISTED = 5, 40
 
 
 def errors(language: Language, tree: YamlTree) -> Iterator[Problem]:
@@ -89,9 +91,37 @@ def notes(language: Language) -> Iterator[str]:
     for doubt, rows in doubts.items():
         if rows:
             yield f"{doubt}: {len(rows):,}, the first at {rows[0].source}"
+    for root, first in _repeats(language.vocabulary.roots, lambda root: look(root.form)):
+        if root_key(root.form) != root_key(first.form):
+            yield f"{root.source}: {root.form!a} and {first.form!a} look alike, but are two roots"
     cases = language.graph_cases
     if cases and not any(language.id in (*case.expressions, *case.graphs) for case in cases):
         yield f"no graph case has an expression for {language.id!r}"
+
+
+def unknown_words(language: Language, limit: int | None) -> Iterator[str]:
+    """Words that the vocabulary lacks, as after a root is changed there and nowhere else."""
+    roots = language.vocabulary.roots
+    messages = [each for each in _messages(language) if each[0]][:limit] if roots else []
+    has_capitals = any(root.form[0].isupper() for root in roots)
+    found: dict[str, list[Source | None]] = defaultdict(list)
+    for text, source in messages:
+        words = (
+            token.text
+            for place, token in enumerate(language.tokens(text))
+            if token.kind == "unknown" and token.text[0] != ":"  # shortcodes are among the flaws
+            if has_capitals or place == 0 or not token.text[0].isupper()  # a name
+        )
+        for word in dict.fromkeys(words):
+            found[word].append(source)
+    commonest = sorted(found, key=lambda word: -len(found[word]))
+    for word in commonest[:_MOST_WORDS]:
+        places = found[word]
+        more = f" and {len(places) - 1:,} more" * (len(places) > 1)
+        yield f"{word!r} is not in the vocabulary, but is used at {places[0]}{more}"
+    if rest := commonest[_MOST_WORDS:]:
+        shown = ", ".join(rest[:_MOST_LISTED]) + ", ..." * (len(rest) > _MOST_LISTED)
+        yield f"nor are {len(rest):,} more words: {shown}"
 
 
 def disagreements(vocabulary: Vocabulary, sheet: Vocabulary) -> Iterator[Problem]:
@@ -105,16 +135,19 @@ def disagreements(vocabulary: Vocabulary, sheet: Vocabulary) -> Iterator[Problem
         ours, theirs = getattr(vocabulary, kind), getattr(sheet, kind)
         if not theirs and kind != "roots":
             continue
-        defined = {_spelling(entry): entry for entry in ours}
+        spellings, listed = Spellings(ours, SCORING_VERSION), set()
+        for entry in ours:
+            spellings.add(_spelling(entry), entry)
         known = {(_spelling(entry), facts(entry)) for entry in ours}
         for entry in theirs:
             problem = Problem("", "Make the two agree", entry.source)
-            if not (own := defined.get(_spelling(entry))):
+            if not (own := spellings.find(_spelling(entry))):
                 yield replace(problem, cause=f"{entry.form!r} is not among the vocabulary's {kind}")
-            elif (_spelling(entry), facts(entry)) not in known:
+                continue
+            listed.add(_spelling(own))
+            if (_spelling(own), facts(entry)) not in known:
                 cause = f"{entry.form!r} is {_said(entry)} here, but {_said(own)} at {own.source}"
                 yield replace(problem, cause=cause)
-        listed = set(map(_spelling, theirs))
         for entry in ours:
             if _spelling(entry) not in listed:
                 cause = f"{entry.form!r} is not in the vocabulary sheet"

@@ -18,11 +18,11 @@ def is_langpack_table(path: Path) -> bool:
     return path.name.lower() in _COLUMNS
 
 
-def scan_langpack_table(path: Path) -> tuple[list[TableRow], list[Problem]]:
+def scan_langpack_table(path: Path, notes: list[str]) -> tuple[list[TableRow], list[Problem]]:
     columns = _COLUMNS[path.name.lower()]
     rows: list[TableRow] = []
     problems = []
-    lines = list(split_rows(_COMMENT.sub("", read_text(path)), "\t", path))
+    lines = list(split_rows(_COMMENT.sub("", read_text(path)), "\t", path, notes=notes))
     if lines and (named := _header(lines[0][1], columns[0])):
         columns = named
         del lines[0]

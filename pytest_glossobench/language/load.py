@@ -31,6 +31,7 @@ from pytest_glossobench.language.vocabulary import Vocabulary
 from pytest_glossobench.language.vocabulary_file import read_vocabulary
 
 CORPUS_VARIABLE = "MB_AILANG_DIR"
+_MESSAGES_LOOKED_UP = 1000
 
 Content = TypeVar("Content")
 
@@ -69,8 +70,12 @@ def inspect_folder(
     *,
     overrides: Mapping[str, Any] | None = None,
     langpack: Path | None = None,
+    thorough: bool = False,
 ) -> tuple[LanguageFolder, Findings]:
-    """As much of the language as can be read, and what is wrong with it."""
+    """As much of the language as can be read, and what is wrong with it.
+
+    Only if it is `thorough` are all the words of a large corpus looked up.
+    """
     path = find_language(name_or_path)
     findings = Findings()
     if path.is_dir():
@@ -88,6 +93,7 @@ def inspect_folder(
         language = _starter_as(config, findings)
     else:
         language = _Loader(config, tree, path.parent, findings).load(langpack)
+    findings.notes += checks.unknown_words(language, None if thorough else _MESSAGES_LOOKED_UP)
     if baseline := config.gates.baseline:
         gates = config.gates.replace(baseline=str(absolute(baseline, path.parent)))
         language = language.replace(config=language.config.replace(gates=gates))

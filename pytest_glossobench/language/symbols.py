@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import regex
 
+from pytest_glossobench.language.spelling import INVISIBLE, Spellings
+from pytest_glossobench.language.spelling import root_key as root_key
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 
 TokenKind = Literal["root", "numeral", "literal", "punctuation", "unknown"]
@@ -16,13 +19,20 @@ _DIGIT = r"\d(?![\ufe0f\u20e3])"  # not the digit inside a keycap emoji
 _SHORTCODE = regex.compile(r":(?:[\w+-]*\p{L}[\w+-]*|(?<!\d:)[+-]?\d+(?=:(?!\d))):")
 _GRAPHEME = regex.compile(r"\X")
 _SPACE = regex.compile(r"[^\S\n]*")
-_WITHIN_WORD = regex.compile(rf"(?V1)(?<={_LETTER}\p{{M}}*){_LETTER}|(?<=\d){_DIGIT}")
-_OTHER = regex.compile(
-    r'(?V1)(?P<literal>"[^"\n]*"|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」)'
-    rf"|(?P<numeral>(?:{_DIGIT})+(?:[.,:](?:{_DIGIT})+)*)"
-    r"|(?P<punctuation>\n|[[\p{P}$+<=>^`|~]--\p{Extended_Pictographic}](?![\ufe0f\u20e3]))"
-    rf"|(?P<unknown>(?:(?={_LETTER})\X)+|\X)"
-)
+_HYPHENS = "-\u2010\u2011\u2013"
+
+
+@cache
+def _patterns(unseen: str) -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    """A place within a word, and a token other than a root. `unseen` does not end a word."""
+    within_word = rf"(?<={_LETTER}(?:\p{{M}}|{unseen})*){unseen}*{_LETTER}|(?<=\d){_DIGIT}"
+    other = (
+        r'(?P<literal>"[^"\n]*"|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」)'
+        rf"|(?P<numeral>(?:{_DIGIT})+(?:[.,:](?:{_DIGIT})+)*)"
+        r"|(?P<punctuation>\n|[[\p{P}$+<=>^`|~]--\p{Extended_Pictographic}](?![\ufe0f\u20e3])"
+        rf"|{unseen}+)|(?P<unknown>(?:{unseen}*+(?={_LETTER})\X)+|\X)"
+    )
+    return regex.compile(within_word, regex.V1), regex.compile(other, regex.V1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,28 +45,23 @@ class Token:
     """Set for a root, and for nothing else."""
 
 
-def root_key(form: str) -> str:
-    """What tells one root from another: variation selectors do not."""
-    return form.replace("\ufe0f", "").replace("\ufe0e", "")
-
-
 class Lexer:
     """Takes the longest root at each place. A word is split only if roots cover all of it."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, scoring_version: int = 2) -> None:
         entries = (*vocabulary.roots, *vocabulary.compounds)
         self._shortcodes = {e.shortcode: e for e in reversed(entries) if e.shortcode}
-        self._lower_case = all(root.form == root.form.lower() for root in vocabulary.roots)
-        self._roots: dict[str, Entry] = {}
-        self._prefixes: set[str] = set()
+        unseen, hyphens = ("(?:(?!))", "-") if scoring_version == 1 else (INVISIBLE, _HYPHENS)
+        self._within_word, self._other = _patterns(unseen)
+        self._spellings = Spellings(vocabulary.roots, scoring_version)
         for root in vocabulary.roots:
-            self._add(root.form, root)
+            self._spellings.add(root.form, root)
         for root in vocabulary.roots:
-            self._add(root.form.strip("-"), root)  # an affix is listed with its hyphen
+            self._spellings.add(root.form.strip(hyphens), root)  # an affix is listed with one
         for compound in vocabulary.compounds:
             # A word that has worn down past its parts is still a word of the language.
             if [token.kind for token in self.tokens(compound.form)] == ["unknown"]:
-                self._add(compound.form, compound)
+                self._spellings.add(compound.form, compound)
 
     def tokens(self, text: str) -> tuple[Token, ...]:
         found: list[Token] = []
@@ -86,15 +91,6 @@ class Lexer:
         unknown = (token.text for token in self.tokens(text) if token.kind == "unknown")
         return [code for code in dict.fromkeys(unknown) if _SHORTCODE.fullmatch(code)]
 
-    def _add(self, form: str, entry: Entry) -> None:
-        if key := self._key(form):
-            self._roots.setdefault(key, entry)
-            self._prefixes.update(key[:end] for end in range(1, len(key) + 1))
-
-    def _key(self, text: str) -> str:
-        # Where no root has a capital, one in a message only starts a sentence.
-        return root_key(text.lower() if self._lower_case else text)
-
     def _tokens_at(self, text: str, start: int) -> list[Token]:
         if self._shortcodes and text[start] == ":":
             code = text[start : text.find(":", start + 1) + 1]
@@ -102,17 +98,21 @@ class Lexer:
                 return [Token("root", code, entry)]
             if _SHORTCODE.match(text, start):
                 return [Token("unknown", code)]
-        if roots := self._cover_word(text, start):
-            return roots
-        other = _OTHER.match(text, start)
+        if roots := self._cover_word(text, start, exactly=False):
+            if all(root.entry and root.text == root.entry.form for root in roots):
+                return roots
+            # With the roots `a`, `B` and `ab`, the word `aB` is the first two.
+            exact = self._cover_word(text, start, exactly=True)
+            return max(exact, roots, key=lambda chain: sum(len(root.text) for root in chain))
+        other = self._other.match(text, start)
         assert other  # its last choice is any grapheme
         kind: TokenKind = other.lastgroup  # type: ignore[assignment]
         return [Token(kind, other[0])]
 
-    def _cover_word(self, text: str, start: int) -> list[Token]:
+    def _cover_word(self, text: str, start: int, exactly: bool) -> list[Token]:
         """Roots from here to the end of the word, longest first; none if they cannot reach it."""
         chain: list[Token] = []
-        choices = [self._roots_at(text, start)]
+        choices = [self._roots_at(text, start, exactly)]
         position, tried = start, set()
         while choices:
             if (token := next(choices[-1], None)) is None:
@@ -121,20 +121,20 @@ class Lexer:
             elif (end := position + len(token.text)) not in tried:
                 tried.add(end)
                 chain.append(token)
-                if not _WITHIN_WORD.match(text, end):
+                if not self._within_word.match(text, end):
                     return chain
                 position = end
-                choices.append(self._roots_at(text, end))
+                choices.append(self._roots_at(text, end, exactly))
         return []
 
-    def _roots_at(self, text: str, start: int) -> Iterator[Token]:
-        found, key = [], ""
+    def _roots_at(self, text: str, start: int, exactly: bool) -> Iterator[Token]:
+        spellings, found, outline = self._spellings, [], ""
         for grapheme in _GRAPHEME.finditer(text, start):
-            key += self._key(grapheme[0])
-            if key not in self._prefixes:
+            outline += spellings.outline(grapheme[0])
+            if outline not in spellings.prefixes:
                 break
-            if entry := self._roots.get(key):
-                found.append(Token("root", text[start : grapheme.end()], entry))
+            if entry := spellings.find(written := text[start : grapheme.end()], outline, exactly):
+                found.append(Token("root", written, entry))
         return reversed(found)
 
 

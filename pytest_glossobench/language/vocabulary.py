@@ -23,7 +23,7 @@ class Entry(Frozen):
     @property
     def glosses(self) -> tuple[str, ...]:
         """The meaning, split at commas and semicolons that are not in brackets."""
-        return tuple(filter(None, map(str.strip, _GLOSS.findall(self.meaning)))) or (self.meaning,)
+        return _split(self.meaning)
 
 
 class Vocabulary(Frozen):
@@ -36,6 +36,14 @@ class Vocabulary(Frozen):
 _SLASH = re.compile(r"/(?![^()]*\))")
 _ASIDE = re.compile(r"\(([^)]*)\)")
 _OPENER = re.compile(r"(to|an?|the) (?=\w)", re.IGNORECASE)
+_FOR_EXAMPLE = (
+    r"\b(?:e\.\s?g\b\.?|i\.\s?e\b\.?|(?:eg|ie|esp|incl|lit|fig)\.|(?:eg|ie)(?= \w)"
+    r"|(?:such as|for example|for instance|especially|including|by extension)(?=[,:]? +\w))[,:]?"
+)
+_EXAMPLES = re.compile(rf"\(\s*{_FOR_EXAMPLE}([^()]*)\)|{_FOR_EXAMPLE}([^;()]*)", re.IGNORECASE)
+_NOT_A_GLOSS = re.compile(
+    r"(?<=[\w,] )(?:etc\b\.?|and so on)|(?:^|(?<=[\s;,]))\(?\d[.)] (?=\D)|(?<=[,;] )also:? (?=\w)"
+)
 _PARTS_OF_SPEECH = {"v": "verb", "n": "noun", "adj": "adjective", "adv": "adverb"}
 
 
@@ -46,11 +54,28 @@ class Gloss:
     """The words that tell its sense: those in brackets, and its part of speech."""
 
 
-def glosses_of(entry: Entry) -> tuple[Gloss, ...]:
+def glosses_of(entry: Entry, scoring_version: int = 2) -> tuple[Gloss, ...]:
     """`to fly, back (direction)` has the glosses `fly`, a verb, and `back`."""
-    parts = (part for gloss in entry.glosses for part in _SLASH.split(gloss))
+    meaning = entry.meaning if scoring_version == 1 else _as_list(entry.meaning)
+    parts = (part for gloss in _split(meaning) for part in _SLASH.split(gloss))
     found = (_gloss(part, entry.group or "") for part in parts)
     return tuple(gloss for gloss in found if gloss.text)
+
+
+def _split(meaning: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, _GLOSS.findall(meaning)))) or (meaning,)
+
+
+def _as_list(meaning: str) -> str:
+    """Less a dictionary's own words: `1. liquid, e.g. water or oil` is `liquid, water, oil`."""
+
+    def examples(found: re.Match[str]) -> str:
+        if re.search(r"\([^()]*$", meaning[: found.start()]):  # within a longer aside
+            return found[0]
+        return "," + re.sub(r" (?:or|and) (?!so on)", ",", found[1] or found[2] or "")
+
+    listed = _NOT_A_GLOSS.sub(",", _EXAMPLES.sub(examples, meaning))
+    return listed if listed.strip(", ") else meaning
 
 
 def _gloss(part: str, group: str) -> Gloss:

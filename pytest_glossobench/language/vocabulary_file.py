@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_glossobench.errors import Problem, Source
-from pytest_glossobench.files.markdown import MarkdownTable, read_markdown_tables
+from pytest_glossobench.files.markdown import MarkdownFile, MarkdownTable, read_markdown
 from pytest_glossobench.files.tables import TableRow, rename_columns, scan_table, unguard
 from pytest_glossobench.language.explain import suggestion
 from pytest_glossobench.language.findings import Findings
@@ -22,13 +22,24 @@ _SPELLINGS = {
     "group": "category part_of_speech pos",
 }
 _ALIASES = {alias: name for name, aliases in _SPELLINGS.items() for alias in aliases.split()}
+_LOOSE_ENTRY = re.compile(
+    r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(?:"
+    r"(?:[*_`]{1,2}(?P<marked>[^*_`]{1,40}?):?[*_`]{1,2}|(?P<bare>[^\s:=|<\[]{1,40}))"
+    r"(?:\s*\([^()]*\)|\s+[*_]\w+\.?[*_])?(?:\s*[=|→—–\t]|\s+-\s|:\s|(?<=:\*\*))\s*\S.{0,80}$"
+    r"|(?:<tr[^>]*>\s*)?<(?:td|dt)\b|: +\S)"
+)
 _NEEDED = ("root", "meaning")
 
 
 def read_vocabulary(path: Path, findings: Findings) -> Vocabulary:
     errors_before = len(findings.errors)
     entries: dict[str, list[Entry]] = {kind: [] for kind in _KINDS}
-    for source, row in _rows(path, findings):
+    is_table = path.suffix.lower() in TABLES
+    page = MarkdownFile() if is_table else read_markdown(path)
+    rows = (row for table in page.tables for row in _markdown_rows(table, findings))
+    for source, row in _sheet_rows(path, findings) if is_table else rows:
+        # A meaning's lines are its senses.
+        row["meaning"] = re.sub(r"(?<=[^\s,;(])\s*\n(?=\s*[^\s(])", "; ", row.get("meaning", ""))
         cells = {name: " ".join(cell.split()) for name, cell in row.items()}
         kind = cells.get("kind", "").lower().removesuffix("s") or "root"
         if kind not in _KINDS:
@@ -45,9 +56,17 @@ def read_vocabulary(path: Path, findings: Findings) -> Vocabulary:
             findings.errors.append(Problem(cause, "Fill it in, or remove the row", source))
         else:
             entries[kind].append(_entry(cells, source))
+    loose = _loose_entries(page, {entry.form for found in entries.values() for entry in found})
     if not any(entries.values()) and len(findings.errors) == errors_before:
-        remedy = "Add a table with the columns root and meaning"
-        findings.errors.append(Problem("the vocabulary has no entries", remedy, Source(path)))
+        remedy = "Put them in a table with the columns root and meaning"
+        cause = "the vocabulary has no entries" + " in a table" * bool(loose)
+        findings.errors.append(Problem(cause, remedy, loose[0] if loose else Source(path)))
+    elif loose:
+        more = ", ".join(str(source.line) for source in loose[1:11]) + ", ..." * bool(loose[11:])
+        findings.notes.append(
+            f"{loose[0]}: this looks like an entry, but is in no table and was not read"
+            + f" (so do lines {more})" * bool(more)
+        )
     roots, compounds, paraphrases = (tuple(entries[kind]) for kind in _KINDS)
     lexer = Lexer(Vocabulary(roots=roots))
     compounds, paraphrases = (
@@ -69,15 +88,17 @@ def _entry(cells: dict[str, str], source: Source) -> Entry:
     )
 
 
-def _rows(path: Path, findings: Findings) -> Iterator[TableRow]:
-    if path.suffix.lower() not in TABLES:
-        for table in read_markdown_tables(path):
-            yield from _markdown_rows(table, findings)
-        return
+def _loose_entries(page: MarkdownFile, known: set[str]) -> list[Source]:
+    """Lines like `- **ka**: water`, for a form that no table has."""
+    found = ((source, _LOOSE_ENTRY.match(line)) for source, line in page.other_lines)
+    return [source for source, it in found if it and (it["marked"] or it["bare"]) not in known]
+
+
+def _sheet_rows(path: Path, findings: Findings) -> Iterator[TableRow]:
     if is_langpack_table(path):
-        rows, problems = scan_langpack_table(path)
+        rows, problems = scan_langpack_table(path, findings.notes)
     else:
-        rows, problems = scan_table(path, _NEEDED, _ALIASES)
+        rows, problems = scan_table(path, _NEEDED, _ALIASES, findings.notes)
     findings.errors += problems
     for source, row in rows:
         yield source, {name: unguard(cell) for name, cell in row.items()}

@@ -20,9 +20,12 @@ class BankedGraph:
         return found[1] if (found := _ID.search(self.text)) else None
 
 
-def split_bank(text: str) -> list[BankedGraph]:
-    """Brackets are not counted, so that a missing one cannot swallow the rest of the file."""
-    blocks = list(_blocks(text))
+def split_bank(text: str, adjacent: bool = True) -> list[BankedGraph]:
+    """Brackets are not counted, so that a missing one cannot swallow the rest of the file.
+
+    With `adjacent`, a graph may start on the line below another, as in a file of one to a line.
+    """
+    blocks = list(_blocks(text, adjacent))
     entries = []
     for (line, lines), (_, following) in zip(blocks, [*blocks, (0, ["#"])][1:], strict=True):
         has_graph = any(row[0] != "#" for row in lines)
@@ -32,12 +35,13 @@ def split_bank(text: str) -> list[BankedGraph]:
     return entries
 
 
-def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
+def _blocks(text: str, adjacent: bool) -> Iterator[tuple[int, list[str]]]:
     """Runs of lines, ended by a blank one or by the start of another graph."""
     start, graph_line = 1, ""
     lines: list[str] = []
     for number, line in enumerate(map(str.strip, f"{text}\n".split("\n")), 1):
-        another = graph_line and (_METADATA.match(line) or (graph_line[-1], line[:1]) == (")", "("))
+        opens = adjacent and (graph_line[-1:], line[:1]) == (")", "(")
+        another = opens or (graph_line and _METADATA.match(line))
         if lines and (another or not line):
             yield start, lines
             lines, graph_line = [], ""

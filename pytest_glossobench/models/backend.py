@@ -1,6 +1,7 @@
 """What a back end is, and what the pool lends it."""
 
 import math
+import time
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -52,6 +53,7 @@ class Context:
     """The share among this machine's workers, where a run spans several machines."""
     progress: Callable[[str], None] = lambda status: None
     loaded: dict[Hashable, Any] = field(default_factory=dict)
+    loading_seconds: list[float] = field(default_factory=list)
     probed: dict[str, str] = field(default_factory=dict)
     """What back ends found out by `probe`. Workers are given the controller's."""
     tracebacks: dict[str, str] = field(default_factory=dict)
@@ -68,10 +70,12 @@ class Context:
         """Load weights, or fail to, once for all the models of a pool."""
         if key not in self.loaded:
             self.progress(f"loading {name}")
+            started = time.monotonic()
             try:
                 self.loaded[key] = load()
             except Exception as error:
                 self.loaded[key] = self.explain(error, f"could not load {name}: ")
+            self.loading_seconds.append(time.monotonic() - started)
         if isinstance(self.loaded[key], str):
             raise Unavailable(self.loaded[key])
         weights: T = self.loaded[key]

@@ -66,6 +66,10 @@ class ModelPool:
             self._adopted[id(target)] = Model(ObjectBackend(settings, self._context, target))
         return self._adopted[id(target)]
 
+    @property
+    def loading_seconds(self) -> float:
+        return sum(self._context.loading_seconds)
+
     def traceback_of(self, error: str) -> str:
         """Of the back end's exception behind a reply's error; empty if there was none."""
         return self._context.tracebacks.get(error, "")

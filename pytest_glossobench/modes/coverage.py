@@ -142,7 +142,7 @@ class Coverage(Mode[WordList, Cover]):
         kinds = (vocabulary.roots, vocabulary.compounds, vocabulary.paraphrases)
         for tier, entries in zip(TIERS, kinds, strict=False):
             for entry in entries:
-                for gloss in glosses_of(entry):
+                for gloss in glosses_of(entry, self.language.scoring_version):
                     index[gloss.text.lower().replace("’", "'")].append((tier, entry.form, gloss))
         return index
 

@@ -1,6 +1,7 @@
 """Reads a benchmark's scores by model id, for `correlate`."""
 
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from pytest_glossobench.files.documents import read_json_records
 from pytest_glossobench.files.tables import read_table
 
 _SHAPES = 'Write {"id": score, ...}, or a list of {"model_id": ..., "score": ...}'
+_ALIASES = {"ms": "score", "model": "model_id", "id": "model_id"}
+_MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 
 
 def read_scores(path: Path) -> dict[str, float]:
@@ -24,7 +27,7 @@ def read_scores(path: Path) -> dict[str, float]:
             problems.append(Problem("an entry has no model_id", _SHAPES, source))
         elif number is None:
             cause = f"the score of {name!r} is not a number ({str(value)[:40]!r})"
-            problems.append(Problem(cause, "Write it like 0.75", source))
+            problems.append(Problem(cause, "Write it like 0.75 or 1234", source))
         elif str(name).strip() in scores:
             problems.append(Problem(f"{name!r} is scored twice", "Keep one score", source))
         else:
@@ -37,8 +40,10 @@ def read_scores(path: Path) -> dict[str, float]:
 
 def _entries(path: Path) -> Iterator[tuple[Source, Any, Any]]:
     if path.suffix.lower() in (".csv", ".tsv"):
-        for source, row in read_table(path, ("model_id", "score"), {"ms": "score"}):
-            yield source, row["model_id"], row["score"].strip()
+        rows = read_table(path, ("model_id", "score"), _ALIASES)
+        scores = _with_points([row["score"].strip() for _, row in rows])
+        for (source, row), score in zip(rows, scores, strict=True):
+            yield source, row["model_id"], score
         return
     records = read_json_records(path)
     if len(records) == 1 and "model_id" not in records[0][1]:
@@ -51,7 +56,17 @@ def _entries(path: Path) -> Iterator[tuple[Source, Any, Any]]:
         yield source, fields.get("model_id"), fields.get("score", fields.get("ms", "missing"))
 
 
+def _with_points(scores: list[str]) -> list[str]:
+    """Decimal commas become points. A column of nothing but `1,234` is left to be refused."""
+    with_comma = [score for score in scores if "," in score]
+    if any("." in it for it in scores) or all(map(_MAYBE_THOUSANDS.fullmatch, with_comma)):
+        return scores
+    return [score.replace(",", ".") for score in scores]
+
+
 def _number(value: Any) -> float | None:
+    if isinstance(value, str):
+        value = re.sub(r"\s*%$", "e-2", value.replace("\u2212", "-"))
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):

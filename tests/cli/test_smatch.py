@@ -68,6 +68,22 @@ def test_unequal_counts_are_refused_at_the_place_where_ids_part(smatch):
     assert "a.amr:4: The number of graphs is 2 here but 3 in" in err
 
 
+@pytest.mark.parametrize("heading", ["", "# ::id 1\n"])
+def test_a_prediction_with_two_roots_is_one_malformed_pair(smatch, heading):
+    two = f"{heading}{CAT}\n(d / dog)\n\n{CAT}\n"
+    status, out, err = smatch(two, f"{CAT}\n\n{CAT}\n", "--json")
+    assert (status, [pair["f1"] for pair in json.loads(out)["pairs"]]) == (1, [0, 1])
+    assert f"a.amr:{2 + bool(heading)}: " in err
+    status, _, err = smatch(f"{CAT}\n\n{CAT}\n", two)
+    assert (status, f"b.amr:{2 + bool(heading)}: Bad graph" in err) == (4, True)
+
+
+def test_graphs_may_stand_one_to_a_line(smatch):
+    assert smatch(f"{CAT}\n" * 3, f"{CAT}\n\n" * 3)[0] == 0
+    status, _, err = smatch(f"{CAT}\n" * 3, CAT)
+    assert (status, "a.amr:2: The number of graphs is 3" in err) == (4, True)
+
+
 def test_unequal_ids_are_a_warning(smatch):
     status, _, err = smatch(f"# ::id x\n{CAT}", f"# ::id y\n{CAT}")
     assert status == 0

@@ -52,3 +52,35 @@ def test_concepts_contradict_in_any_inflection(tmp_path):
     case = {"id": "a", "input": "ka", "required": ["moving"], "forbidden": ["move"]}
     (problem,) = refused(load_language, write_folder(tmp_path, {"cases/a.jsonl": jsonl(case)}))
     assert "both required and forbidden" in problem
+
+
+@pytest.mark.parametrize(("name", "mark"), [("corpus.csv", ";"), ("corpus.tsv", "\t")])
+def test_stray_quotes_that_swallow_rows_are_named(tmp_path, name, mark):
+    text = 'meaning,ailang\ngo,a\nbegin,"b\nstay,c\nend,d"\n'.replace(",", mark)
+    (note,) = load_folder(write_folder(tmp_path, {name: text})).notes
+    assert f"{name}:3: a double quote joins 3 lines" in note
+
+
+def test_a_message_of_two_lines_gets_no_note(tmp_path):
+    text = 'meaning,ailang\n"go, then stay","a\nb"\n'
+    assert load_folder(write_folder(tmp_path, {"corpus.csv": text})).notes == ()
+
+
+def test_roots_changed_in_the_vocabulary_alone_are_named(tmp_path):
+    files = {
+        "vocabulary.csv": "root,meaning\nkoa,cat\nmi,see\n",
+        "corpus.csv": 'meaning,ailang\na,Ka mi Sonja\nb,"mi ka 3 ""hi"""\nc,mi ka ka\n',
+    }
+    commonest, other = load_folder(write_folder(tmp_path, files)).notes
+    assert commonest.startswith("'ka' is not in the vocabulary")
+    assert commonest.endswith("corpus.csv:3 and 1 more")
+    assert other.startswith("'Ka'")
+
+
+def test_roots_that_look_alike_get_a_note_and_a_sheet_may_use_either(tmp_path):
+    files = {"vocabulary.csv": "root,meaning\nk'a,cat\nk’a,dog\n"}
+    (note,) = load_folder(write_folder(tmp_path, files)).notes
+    assert "look alike, but are two roots" in note
+    config = "language: x\nvocabulary: a.csv\nvocabulary_sheet: b.csv"
+    files = {"a.csv": "root,meaning\nk'a,cat", "b.csv": "root,meaning\nK’a,cat"}
+    assert load_folder(write_folder(tmp_path, files | {"config.yaml": config})).notes == ()

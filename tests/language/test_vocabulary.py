@@ -1,7 +1,7 @@
 import pytest
 from support.folders import refused, write_folder
 
-from pytest_glossobench.language.load import load_language
+from pytest_glossobench.language.load import load_folder, load_language
 
 MARKDOWN = """
 # Roots and compounds
@@ -61,3 +61,44 @@ def test_the_primer_holds_the_spec_roots_and_compounds(tmp_path, suffix, text):
 def test_no_entry_is_dropped_in_silence(tmp_path, text, said):
     [problem] = refused(load_language, write_folder(tmp_path, {"vocabulary.md": text}))
     assert said in problem
+
+
+@pytest.mark.parametrize(
+    ("row", "entry"),
+    [
+        ("[ka](w/ka.md) | [cat](n.md#c 'A title')", ("ka", "cat")),
+        ("[ka][1] | cat[^2] &amp; kit", ("ka", "cat & kit")),
+        ("[[ka]] | <b>cat</b><br/>kit,<br>puss", ("ka", "cat; kit, puss")),
+        ("***ka*** | _cat_ ~~dog~~", ("ka", "cat")),
+        ("![ka](ka.png) | `*cat*`", ("ka", "*cat*")),
+        ("k<um>a | a_b_c", ("k<um>a", "a_b_c")),
+        ("*ka | [reconstructed] cat", ("*ka", "[reconstructed] cat")),
+    ],
+)
+@pytest.mark.parametrize("margin", ["", "> "])
+def test_a_cell_is_the_text_that_markdown_shows(tmp_path, row, entry, margin):
+    lines = ["| Word | Meaning |", "|---|---|", "| ~~old~~ | gone |", f"| {row} |"]
+    text = "".join(f"{margin}{line}\n" for line in lines) + "\n[1]: w/ka.md\n"
+    loaded = load_folder(write_folder(tmp_path, {"vocabulary.md": text}))
+    assert [(root.form, root.meaning) for root in loaded.language.vocabulary.roots] == [entry]
+    assert loaded.notes == ()
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- **mo** — dog",
+        "* mo: dog",
+        "1. `mo` (n.) - dog",
+        "mo = dog",
+        "**mo:** dog",
+        "<tr><td>mo</td><td>dog</td></tr>",
+        ": dog",
+    ],
+)
+def test_an_entry_outside_the_tables_is_named(tmp_path, entry):
+    text = f"|root|meaning|\n|-|-|\n|ka|cat|\n\nSome prose, as here.\n\n- ka: see above\n{entry}\n"
+    [note] = load_folder(write_folder(tmp_path, {"vocabulary.md": text})).notes
+    assert note.endswith("md:8: this looks like an entry, but is in no table and was not read")
+    [problem] = refused(load_language, write_folder(tmp_path, {"vocabulary.md": f"# X\n{entry}"}))
+    assert problem.startswith("vocabulary.md:2: the vocabulary has no entries in a table")

@@ -58,6 +58,23 @@ def test_a_qualified_gloss_covers_only_its_own_sense(meaning, verb, insect):
     assert bool(records["leipzig_jakarta100"].details["root"]) is insect
 
 
+@pytest.mark.parametrize(
+    ("meaning", "covered"),
+    [
+        ("an organ, e.g. heart, eye", {"heart", "eye"}),
+        ("organ (e.g., the heart or the eye)", {"heart", "eye"}),
+        ("organ such as heart and eye, etc.", {"heart", "eye"}),
+        ("1. heart 2. eye", {"heart", "eye"}),
+        ("organ, esp. heart; also eye", {"heart", "eye"}),
+        ("hole (of a needle, i.e. eye)", set()),
+        ("heart attack, eye of a storm", set()),
+    ],
+)
+def test_a_dictionarys_own_words_hide_no_gloss(meaning, covered):
+    records, _ = coverage({"a": meaning}, lists=["dolgopolsky15"])
+    assert set(records["dolgopolsky15"].details["root"]) == covered
+
+
 def test_it_needs_a_vocabulary():
     assert mode_of("coverage", toy({})).skip_reason() == "no vocabulary"
 

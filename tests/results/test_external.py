@@ -1,0 +1,30 @@
+import pytest
+from support.folders import refused, write_folder
+
+from pytest_glossobench.results.external import read_scores
+
+
+def scores(tmp_path, text):
+    return read_scores(write_folder(tmp_path, {"s.csv": text}) / "s.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "model_id;score\na;0,25\nb;1,125\n",
+        'Model,Score\na,"0,25"\nb,"1,125"\n',
+        "model_id\tms\na\t25 %\nb\t112.5%\n",
+    ],
+)
+def test_numbers_are_read_as_spreadsheets_show_them(tmp_path, text):
+    assert scores(tmp_path, text) == {"a": 0.25, "b": 1.125}
+
+
+@pytest.mark.parametrize("other", ["987", "0.5"])
+def test_a_comma_that_may_mark_thousands_is_refused(tmp_path, other):
+    [problem] = refused(scores, tmp_path, f"model_id;score\na;{other}\nb;1,234\n")
+    assert problem.startswith("s.csv:3: the score of 'b'")
+
+
+def test_a_table_with_no_header_is_told_to_add_one(tmp_path):
+    assert "Add a header" in refused(scores, tmp_path, "a;0,15\nb;0,25\n")[0]
