@@ -70,7 +70,7 @@ class Lexicon:
         vocabulary = language.vocabulary
         self.entries = {entry.form: entry for entry in (*vocabulary.compounds, *vocabulary.roots)}
         self._glosses = {
-            form: tuple(gloss.text for gloss in glosses_of(entry))
+            form: tuple(gloss.text for gloss in glosses_of(entry, language.scoring_version))
             for form, entry in self.entries.items()
         }
         self._compounds: dict[str, list[tuple[tuple[Token, ...], Entry]]] = defaultdict(list)

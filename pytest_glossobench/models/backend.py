@@ -94,8 +94,6 @@ class Backend(ABC):
     """The settings beside `thinking` that can change a reply."""
     deadline = math.inf
     """By `time.monotonic`. A back end that waits raises `OutOfTime` when it comes."""
-    is_tried = True
-    """Until it is, requests come one at a time, so that a bad key or setting costs only one."""
 
     def __init__(self, settings: ModelSettings, context: Context) -> None:
         self.settings = settings
@@ -138,8 +136,12 @@ class Backend(ABC):
         """The same settings as they took effect. They are recorded after each batch."""
         return self.cache_settings()
 
-    def output_limit(self, request: BaseRequest) -> int:
-        return output_limit(request, self.settings)
+    def estimate_tokens(self, request: BaseRequest) -> int:
+        return estimate_prompt_tokens(request) + output_limit(request, self.settings)
+
+    def takes_batches(self) -> bool:
+        """While it does not, requests come one at a time, so that a bad key costs only one."""
+        return True
 
     def try_again(self) -> None:  # noqa: B027
         """Forget past failures."""

@@ -14,7 +14,6 @@ from pytest_glossobench.models.backend import (
     Backend,
     OutOfTime,
     Unavailable,
-    estimate_prompt_tokens,
 )
 from pytest_glossobench.models.cache import ReplyCache, digest, request_key
 from pytest_glossobench.models.caps import Caps
@@ -81,7 +80,7 @@ class Model:
 
     def estimate_tokens(self, request: BaseRequest) -> int:
         """Roughly the most that a request can cost, prompt and output together."""
-        return estimate_prompt_tokens(request) + self._backend.output_limit(request)
+        return self._backend.estimate_tokens(request)
 
     def surprisal(self, texts: Sequence[str], start_token: bool = True) -> list[float | None]:
         """Each text's mean nats a token; None if no token is scored. Raises `NoAnswer`."""
@@ -128,7 +127,7 @@ class Model:
     def _ask_unclaimed(self, missing: dict[str, BaseRequest]) -> None:
         """Ask for what no other process is asking for; if that is nothing, wait."""
         cache = self._cache
-        if not self._backend.is_tried:
+        if not self._backend.takes_batches():
             missing = dict([next(iter(missing.items()))])
         claimed = [key for key in missing if cache.claim(key)]
         if not claimed:

@@ -29,6 +29,8 @@ class ModelSettings(Frozen):
     thinking: Literal["auto", "on", "off"] = "auto"
     thinking_tokens: int = Field(default=2048, ge=0)
     """Added to each request's limit when the model reasons."""
+    reasoning_effort: str | None = Field(default=None, pattern=r"^[a-z]+$")
+    """For a server, in its own words, such as `low`."""
     temperature: float = Field(default=0.0, ge=0)
     context_size: int | None = Field(default=None, gt=0)
     max_requests: int | None = Field(default=None, ge=0)

@@ -165,3 +165,12 @@ def test_the_token_cap_charges_what_was_used_and_is_never_passed():
     assert model.estimate_tokens(request("a")) == 12
     assert outputs(model, *"abcde") == ["ok"] * 4 + ["backend"]
     assert "max_tokens" in model.lookup(request("e")).error
+
+
+def test_an_exception_keeps_its_traceback_out_of_the_reply(pool):
+    def faulty_reader(prompt, max_new_tokens):
+        return {}["missing"]
+
+    (reply,) = pool.adopt(faulty_reader).ask([request("a")])
+    assert reply.error == "KeyError: 'missing'"
+    assert "in faulty_reader" in pool.traceback_of(reply.error)

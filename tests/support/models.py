@@ -48,6 +48,14 @@ def completion(content="fine", finish="stop", usage=(7, 2), extra=None, **messag
     }
 
 
+def failure(status, message="no", **headers):
+    return status, {"error": {"message": message}}, headers
+
+
+def many(count):
+    return [request(str(number)) for number in range(count)]
+
+
 class MockServer(ThreadingHTTPServer):
     """`answer(body)` gives a body, or (status, body, headers), or None for no answer at all."""
 
@@ -55,6 +63,8 @@ class MockServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.answer = lambda body: completion()
         self.bodies, self.keys = [], []
+        self.listings = {}
+        """What a GET finds, by the last part of its path."""
         self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -74,6 +84,13 @@ class _Handler(BaseHTTPRequestHandler):
         if answer is None:
             self.server.closing.wait(30)
             return
+        self.send(answer)
+
+    def do_GET(self):
+        listed = self.server.listings.get(self.path.rpartition("/")[2])
+        self.send(failure(404) if listed is None else {"data": listed})
+
+    def send(self, answer):
         status, payload, headers = answer if isinstance(answer, tuple) else (200, answer, {})
         raw = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         self.send_response(status)

@@ -11,7 +11,16 @@ from pytest_glossobench.models.settings import ModelSettings
 
 OPENAI = "https://api.openai.com:443"
 OPENROUTER = "https://openrouter.ai:443"
-_KEY_VARIABLES = {OPENAI: "OPENAI_API_KEY", OPENROUTER: "OPENROUTER_API_KEY"}
+ANTHROPIC = "https://api.anthropic.com:443"
+GEMINI = "https://generativelanguage.googleapis.com:443"
+KEY_VARIABLES = {
+    OPENAI: "OPENAI_API_KEY",
+    OPENROUTER: "OPENROUTER_API_KEY",
+    ANTHROPIC: "ANTHROPIC_API_KEY",
+    GEMINI: "GEMINI_API_KEY",
+}
+HOSTED = frozenset(KEY_VARIABLES)
+_KEY_STARTS = {OPENAI: "sk-proj-", OPENROUTER: "sk-or-", ANTHROPIC: "sk-ant-", GEMINI: "AIza"}
 # Strict, so that no other parser can read another host out of an address that passes.
 _URL = re.compile(
     r"(https?)://(\[[0-9a-f:]+\]|[\w.-]+)(?::(\d{1,5}))?(/[^\s?#\\]*)?", re.IGNORECASE | re.ASCII
@@ -61,16 +70,23 @@ def _parse(url: str) -> Endpoint:
 
 def _key_for(endpoint: Endpoint, users_base: str) -> str:
     """A provider's key is for that provider. MB_API_KEY is for MB_API_BASE, where that is set."""
-    names = [_KEY_VARIABLES[endpoint.origin]] if endpoint.origin in _KEY_VARIABLES else []
+    names = [KEY_VARIABLES[endpoint.origin]] if endpoint.origin in HOSTED else []
     if not users_base:
         names.append("MB_API_KEY")
     elif _parse(users_base).origin == endpoint.origin:
         names.insert(0, "MB_API_KEY")
     for name in names:
-        if key := os.environ.get(name, "").strip():
+        key = os.environ.get(name, "").strip()
+        if key and not _is_anothers(key, endpoint.origin):
             if not (key.isascii() and key.isprintable()):
                 raise InputError(
                     Problem(f"{name} holds a character that no key has", "Set it again")
                 )
             return key
     return ""
+
+
+def _is_anothers(key: str, origin: str) -> bool:
+    """One provider's key, left in MB_API_KEY, is kept from the others."""
+    owners = [owner for owner, start in _KEY_STARTS.items() if key.startswith(start)]
+    return origin in HOSTED and owners not in ([], [origin])

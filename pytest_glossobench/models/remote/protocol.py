@@ -1,81 +1,58 @@
 """The chat-completions protocol, as its many servers speak it."""
 
-import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from pytest_glossobench.files.escape import well_formed
-from pytest_glossobench.models.backend import context_error, estimate_prompt_tokens, output_limit
-from pytest_glossobench.models.remote.endpoint import OPENAI, OPENROUTER
-from pytest_glossobench.models.request import Reply, Request
+from pytest_glossobench.models.answer import after_reasoning, is_cut_off
+from pytest_glossobench.models.backend import context_error, estimate_prompt_tokens
+from pytest_glossobench.models.remote.endpoint import ANTHROPIC, HOSTED, OPENROUTER
+from pytest_glossobench.models.remote.fault import Fault, first_choice, mapping
+from pytest_glossobench.models.remote.refusals import NEUTRAL
+from pytest_glossobench.models.request import BaseRequest, Message, Reply, Request
 from pytest_glossobench.models.settings import ModelSettings
 
-_OVERFLOW = re.compile(r"context.(length|size|window)|maximum context|prompt is too long", re.I)
-_OPTIONAL = ("temperature", "seed", "response_format", "chat_template_kwargs", "reasoning_effort")
 _SMALLEST_CONTEXT = 256
+_EMPTY_THOUGHT = re.compile(r"\s*<think>\s*</think>")
 
 
-class Fault(Exception):
-    """A failed attempt. The status is 0 if the server gave none."""
-
-    def __init__(self, status: int, message: str, retry_after: str | None = None) -> None:
-        super().__init__(f"the server answered {status}: {message}" if status else message)
-        self.status = status
-        self.retry_after = retry_after
-
-    @property
-    def is_overflow(self) -> bool:
-        return bool(_OVERFLOW.search(str(self)))
-
-    @property
-    def may_pass(self) -> bool:
-        return (self.status in (0, 408, 429) or self.status >= 500) and not self.is_overflow
-
-    def refused_field(self, body: dict[str, Any]) -> str | None:
-        """The field that a 400 objects to, if the request can do without it."""
-        if self.status not in (400, 422) or self.is_overflow:
-            return None
-        message = str(self).replace("json_schema", "response_format")
-        if "max_tokens" in body and "max_tokens" in message:
-            return "max_tokens"
-        return next((name for name in _OPTIONAL if name in body and name in message), None)
-
-    def as_reply(self, request: Request, settings: ModelSettings) -> Reply:
-        if not self.is_overflow:
-            return Reply(error_kind="backend", error=str(self))
-        sizes = f"about {estimate_prompt_tokens(request)} tokens and up to"
-        sizes += f" {output_limit(request, settings)} new ones"
-        return Reply(error_kind="context", error=f"a prompt of {sizes} do not fit: {self}")
+def chat(messages: Sequence[Message]) -> list[dict[str, str]]:
+    return [{"role": turn.role, "content": well_formed(turn.content)} for turn in messages]
 
 
 def request_body(
-    request: Request, settings: ModelSettings, origin: str, provider: str | None, refused: set[str]
+    request: Request, settings: ModelSettings, origin: str, limit: int
 ) -> dict[str, Any]:
     """Stop strings are never sent: a server would apply them to reasoning and leading space."""
-    limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
     body: dict[str, Any] = {
         "model": settings.target,
-        "messages": [{"role": m.role, "content": well_formed(m.content)} for m in request.messages],
-        limit: output_limit(request, settings),
+        "messages": chat(request.messages),
+        "max_tokens": limit,
         "temperature": settings.temperature,
+        **({} if origin in HOSTED else NEUTRAL),
+        **thinking_switches(settings, origin),
     }
     if settings.temperature:
         body["seed"] = request.seed % 2**31
     if request.json_keys:
         body["response_format"] = _object_format(request.json_keys)
-    if settings.thinking != "auto":
-        body |= _thinking_switch(settings.thinking == "on", origin)
-    if provider:
-        body["provider"] = {"order": [provider], "allow_fallbacks": False}
-    if provider or origin == OPENROUTER:
-        body["transforms"] = []  # or the middle of a long prompt is cut out
-    return {name: value for name, value in body.items() if name not in refused}
+    return body
+
+
+def routing(slug: str | None, origin: str) -> dict[str, Any]:
+    """For OpenRouter, which would otherwise change providers, and cut a long prompt's middle."""
+    pinned = {"provider": {"order": [slug], "allow_fallbacks": False}} if slug else {}
+    uncut = {"plugins": [{"id": "context-compression", "enabled": False}]}
+    return pinned | uncut if slug or origin == OPENROUTER else {}
 
 
 def _object_format(keys: tuple[str, ...]) -> dict[str, Any]:
+    plain = {"type": ["string", "number", "boolean", "null"]}
+    value = {"anyOf": [plain, {"type": "array", "items": plain}]}
     schema = {
         "type": "object",
-        "properties": {key: {"type": ["string", "number", "boolean", "null"]} for key in keys},
+        "properties": dict.fromkeys(keys, value),
         "required": keys,
         "additionalProperties": False,
     }
@@ -83,78 +60,80 @@ def _object_format(keys: tuple[str, ...]) -> dict[str, Any]:
     return {"type": "json_schema", "json_schema": named}
 
 
-def _thinking_switch(on: bool, origin: str) -> dict[str, Any]:
+def thinking_switches(settings: ModelSettings, origin: str) -> dict[str, Any]:
+    effort, on = settings.reasoning_effort, settings.thinking == "on"
+    fields: dict[str, Any] = {}
+    if settings.thinking == "auto" and not effort:
+        return fields
     if origin == OPENROUTER:
-        return {"reasoning": {"enabled": on}}
-    effort = {"reasoning_effort": "medium" if on else "none"}
-    if origin == OPENAI:
-        return effort
-    return {**effort, "chat_template_kwargs": {"enable_thinking": on}}
+        return {"reasoning": {"effort": effort} if effort else {"enabled": on}}
+    if origin == ANTHROPIC and not effort:
+        budget = {"type": "enabled", "budget_tokens": settings.thinking_tokens}
+        return {"thinking": budget if on else {"type": "disabled"}}
+    if origin not in HOSTED and settings.thinking != "auto":
+        fields["chat_template_kwargs"] = {"enable_thinking": on}
+    return fields | {"reasoning_effort": effort or ("medium" if on else "none")}
 
 
-def read_body(status: int, raw: bytes, retry_after: str | None) -> dict[str, Any]:
-    """A completion with a message, else a `Fault`. Errors also come inside a 200."""
-    text = raw.decode(errors="replace")
-    try:
-        body = json.loads(text)
-    except (ValueError, RecursionError):
-        body = None
-    body = _mapping(body)
-    error = body.get("error") or _choice(body).get("error")
-    if status == 200 and not error:
-        if isinstance(_choice(body).get("message"), dict):
-            return body
-        raise Fault(0, f"the server's answer is not a chat completion: {text[:200]}")
-    code = str(_mapping(error).get("code"))
-    if status == 200:
-        status = int(code) if re.fullmatch(r"[45]\d\d", code) else 0
-    message = _mapping(error).get("message") or error or text
-    raise Fault(status, " ".join(str(message).split()), retry_after)
-
-
-def read_reply(body: dict[str, Any], request: Request, settings: ModelSettings) -> Reply:
-    choice, usage = _choice(body), _mapping(body.get("usage"))
-    message, finish = choice["message"], choice.get("finish_reason")
+def read_reply(body: dict[str, Any]) -> Reply:
+    choice = first_choice(body)
+    message, finish = mapping(choice.get("message")), choice.get("finish_reason")
     output = _text(message.get("content"))
     reasoning = _text(message.get("reasoning_content") or message.get("reasoning")) or ""
-    if finish in ("error", "content_filter") or (output is None and finish != "length"):
+    prompt, written = token_counts(body)
+    if not output and (refusal := _text(message.get("refusal"))):
+        error = f'the model declined: "{refusal}"'
+    elif finish in ("error", "content_filter") or (output is None and finish != "length"):
         error = f"the server gave no answer (finish_reason: {finish})"
-        return Reply(error_kind="backend", error=error)
-    prompt, written = (
-        count if isinstance(count := usage.get(name), int) else None
-        for name in ("prompt_tokens", "completion_tokens")
-    )
-    reply = Reply(
-        output or "", "length" if finish == "length" else "stop", reasoning, prompt, written
-    )
-    return _silent_overflow(body, reply, request, settings) or reply
+    else:
+        ending: Any = "length" if finish == "length" else "stop"
+        return Reply(output or "", ending, reasoning, prompt, written)
+    return Reply(error_kind="backend", error=error)
 
 
-def _silent_overflow(
-    body: dict[str, Any], reply: Reply, request: Request, settings: ModelSettings
+def token_counts(body: dict[str, Any]) -> tuple[int | None, int | None]:
+    """Read and written. Gemini counts its reasoning only in the total."""
+    prompt, written, total = (
+        count if isinstance(count := mapping(body.get("usage")).get(name), int) else None
+        for name in ("prompt_tokens", "completion_tokens", "total_tokens")
+    )
+    if prompt is not None and total is not None:
+        written = max(written or 0, total - prompt)
+    return prompt, written
+
+
+def has_reasoned(body: dict[str, Any], reply: Reply) -> bool:
+    usage = mapping(body.get("usage"))
+    hidden = mapping(usage.get("completion_tokens_details")).get("reasoning_tokens")
+    shown = after_reasoning(reply.output) != reply.output and not _EMPTY_THOUGHT.match(reply.output)
+    return bool(reply.reasoning.strip() or hidden or _uncounted(body) or shown or is_cut_off(reply))
+
+
+def _uncounted(body: dict[str, Any]) -> bool:
+    return token_counts(body)[1] != mapping(body.get("usage")).get("completion_tokens")
+
+
+def failed(fault: Fault, request: BaseRequest, limit: int) -> Reply:
+    if not fault.is_overflow:
+        return Reply(error_kind="backend", error=str(fault))
+    sizes = f"about {estimate_prompt_tokens(request)} tokens and up to {limit} new ones"
+    return Reply(error_kind="context", error=f"a prompt of {sizes} do not fit: {fault}")
+
+
+def silent_overflow(
+    body: dict[str, Any], reply: Reply, limit: int, context_size: int | None
 ) -> Reply | None:
+    """llama.cpp stops where its context ends."""
     read, written = reply.prompt_tokens, reply.completion_tokens
     if not read or written is None:
         return None
-    limit, sent = output_limit(request, settings), estimate_prompt_tokens(request)
-    # Ollama drops old messages, and llama.cpp stops where its context ends.
-    if body.get("system_fingerprint") == "fp_ollama" and read < sent / 2:
-        return context_error(sent, limit, read)
-    if reply.finish == "length" and written < limit and read + written >= _SMALLEST_CONTEXT:
+    ends_early = reply.finish == "length" and written < limit and not _uncounted(body)
+    if ends_early and read + written >= _SMALLEST_CONTEXT:
         return context_error(read, limit, read + written)
-    return context_error(read, limit, settings.context_size) if settings.context_size else None
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _choice(body: dict[str, Any]) -> dict[str, Any]:
-    choices = body.get("choices")
-    return _mapping(choices[0]) if choices and isinstance(choices, list) else {}
+    return context_error(read, limit, context_size) if context_size else None
 
 
 def _text(content: object) -> str | None:
     if isinstance(content, list):
-        return "".join(_text(_mapping(part).get("text")) or "" for part in content)
+        return "".join(_text(mapping(part).get("text")) or "" for part in content)
     return content if isinstance(content, str) else None

@@ -2,17 +2,20 @@
 
 import json
 import random
+import threading
 import time
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any
-
-import httpx
+from typing import TYPE_CHECKING, Any
 
 from pytest_glossobench.models.backend import explain
 from pytest_glossobench.models.remote.endpoint import Endpoint
-from pytest_glossobench.models.remote.protocol import Fault, read_body
+from pytest_glossobench.models.remote.fault import Fault, read_body
 
+if TYPE_CHECKING:
+    import httpx
+
+CHAT, PLAIN = "/chat/completions", "/completions"
 LONGEST_PAUSE = 60.0
 FIRST_PAUSE = 0.5
 _LARGEST_BODY = 16 * 2**20
@@ -20,22 +23,21 @@ _LARGEST_BODY = 16 * 2**20
 
 class Transport:
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
-        self._url = f"{endpoint.origin}{endpoint.path}/chat/completions"
+        self._endpoint = endpoint
         self._timeout = timeout
-        key = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
-        self._client = httpx.Client(
-            headers={"Content-Type": "application/json", **key},
-            timeout=timeout,
-            limits=httpx.Limits(max_connections=None),
-            follow_redirects=False,  # a prompt and its key go where the user said, or nowhere
-            trust_env=not endpoint.is_loopback,  # a proxy cannot reach this machine
-        )
+        self._client: httpx.Client | None = None
+        self._lock = threading.Lock()
 
-    def post(self, body: dict[str, Any]) -> dict[str, Any]:
-        """The completion, or a `Fault`."""
-        deadline, raw = time.monotonic() + self._timeout, bytearray()
+    def send(self, route: str, body: dict[str, Any] | None, seconds: float) -> dict[str, Any]:
+        """The answer within `seconds` and the time-out, or a `Fault`. With no body it is a GET."""
+        import httpx
+
+        client, seconds = self._opened(), max(0.001, min(seconds, self._timeout))
+        deadline, raw = time.monotonic() + seconds, bytearray()
+        url = f"{self._endpoint.origin}{self._endpoint.path}{route}"
+        method, content = ("POST", json.dumps(body)) if body else ("GET", None)
         try:
-            with self._client.stream("POST", self._url, content=json.dumps(body)) as response:
+            with client.stream(method, url, content=content, timeout=seconds) as response:
                 for chunk in response.iter_bytes():
                     raw += chunk
                     if len(raw) > _LARGEST_BODY:
@@ -44,13 +46,29 @@ class Transport:
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("too slow")
         except httpx.TimeoutException:
-            raise Fault(0, f"timed out: the server did not answer in {self._timeout:g} s") from None
+            raise Fault(0, f"timed out: the server did not answer in {seconds:.3g} s") from None
         except httpx.HTTPError as error:
             raise Fault(0, f"could not reach the server ({explain(error)})") from None
         return read_body(response.status_code, bytes(raw), response.headers.get("Retry-After"))
 
     def close(self) -> None:
-        self._client.close()
+        if client := self._client:
+            self._client = None
+            client.close()
+
+    def _opened(self) -> "httpx.Client":
+        """Late, since a run that the cache answers needs none."""
+        import httpx
+
+        key = {"Authorization": f"Bearer {self._endpoint.key}"} if self._endpoint.key else {}
+        with self._lock:
+            self._client = self._client or httpx.Client(
+                headers={"Content-Type": "application/json", **key},
+                limits=httpx.Limits(max_connections=None),
+                follow_redirects=False,  # a prompt and its key go where the user said, or nowhere
+                trust_env=not self._endpoint.is_loopback,  # a proxy cannot reach this machine
+            )
+            return self._client
 
 
 def pause(attempt: int, retry_after: str | None) -> float:

@@ -4,43 +4,22 @@ from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
 import pytest
-from support.models import MockServer, completion, request
+from support.models import MockServer, completion, failure, many, request
 
 from pytest_glossobench.errors import InputError
-from pytest_glossobench.models.pool import ModelPool
 from pytest_glossobench.models.remote.endpoint import find_endpoint
 from pytest_glossobench.models.remote.transport import pause
 from pytest_glossobench.models.request import Reply
 from pytest_glossobench.models.settings import ModelSettings
 
 
-@pytest.fixture
-def connect(server, tmp_path):
-    """Each call is a new run that shares the disk cache."""
-    pools = []
-
-    def connect(config=None, trusted=False, **settings):
-        pools.append(ModelPool(tmp_path / "cache", trusted))
-        return pools[-1].open(ModelSettings(**{"spec": f"m@{server.url}", **settings}), config)
-
-    yield connect
-    for pool in pools:
-        pool.close()
-
-
-def failure(status, message="no", **headers):
-    return status, {"error": {"message": message}}, headers
-
-
-def many(count):
-    return [request(str(number)) for number in range(count)]
-
-
 def test_a_reply_carries_its_reasoning_and_usage(server, connect):
     server.answer = lambda body: completion("food", reasoning_content="hm")
     assert connect().ask([request("a", stop=("\n",))]) == [Reply("food", "stop", "hm", 7, 2)]
     chat = [{"role": "user", "content": "a"}]
-    assert server.bodies == [{"model": "m", "messages": chat, "max_tokens": 8, "temperature": 0}]
+    neutral = {"top_p": 1, "top_k": -1, "min_p": 0, "repetition_penalty": 1, "repeat_penalty": 1}
+    asked = {"model": "m", "messages": chat, "max_tokens": 8, "temperature": 0}
+    assert server.bodies == [asked | neutral]
 
 
 @pytest.mark.parametrize(
@@ -54,8 +33,8 @@ def test_a_reply_carries_its_reasoning_and_usage(server, connect):
         pytest.param(completion(extra={"error": "lost"}), "backend", 3, id="error beside content"),
         pytest.param(completion("half", "error"), "backend", 1, id="finish error"),
         pytest.param(completion(None), "backend", 1, id="null"),
-        pytest.param(completion(None, "length", reasoning="hm"), "truncated", 1, id="reasoning"),
-        pytest.param(completion("", "length"), "truncated", 1, id="hidden reasoning"),
+        pytest.param(completion(None, "length", reasoning="hm"), "truncated", 2, id="reasoning"),
+        pytest.param(completion("", "length"), "truncated", 2, id="hidden reasoning"),
         pytest.param({"choices": []}, "backend", 3, id="no choices"),
         pytest.param(None, "backend", 3, id="silence"),
         pytest.param(failure(400, "maximum context length is 9"), "context", 1, id="overflow"),
@@ -87,7 +66,7 @@ def test_a_silent_server_is_not_retried_for_every_case(server, connect):
     server.answer = lambda body: None
     replies = connect(retries=2, timeout=0.3).ask(many(4))
     assert all("timed out" in reply.error for reply in replies)
-    assert len(server.bodies) == 3 + 3
+    assert len(server.bodies) == 3 + 1 + 1 + 1  # the last only asks whether it is up
 
 
 @pytest.mark.parametrize("status", [401, 402])
@@ -145,12 +124,16 @@ def test_a_prompt_that_ollama_shortened_is_an_error(server, connect):
     assert (short.error_kind, long.error_kind) == (None, "context")
 
 
-def test_the_first_provider_is_pinned_and_recorded(server, connect):
-    server.answer = lambda body: completion(extra={"provider": "Acme"})
+@pytest.mark.parametrize(
+    ("listed", "slug"), [([], "acme-ai"), ([{"name": "Acme AI", "slug": "acme"}], "acme")]
+)
+def test_the_first_provider_is_pinned_and_recorded(server, connect, listed, slug):
+    server.answer = lambda body: completion(extra={"provider": "Acme AI"})
+    server.listings["providers"] = listed
     connect().ask(many(2))
-    assert server.bodies[1]["provider"] == {"order": ["Acme"], "allow_fallbacks": False}
-    assert server.bodies[1]["transforms"] == []
-    assert connect().describe()["provider"] == "Acme"
+    assert server.bodies[1]["provider"] == {"order": [slug], "allow_fallbacks": False}
+    assert server.bodies[1]["plugins"] == [{"id": "context-compression", "enabled": False}]
+    assert connect().describe()["provider"] == "Acme AI"
 
 
 def test_a_redirect_is_not_followed(server, connect, monkeypatch):
@@ -188,6 +171,21 @@ def test_a_key_is_only_for_its_own_host(environment, url, key):
         OPENAI_API_KEY="sk-openai", MB_API_KEY="sk-mine", MB_API_BASE="https://mine.example/v1"
     )
     assert find_endpoint(ModelSettings(spec=f"m@{url}"), trusted=True).key == key
+
+
+@pytest.mark.parametrize(
+    ("keys", "claude", "gemini", "other"),
+    [
+        ({"ANTHROPIC_API_KEY": "a", "GEMINI_API_KEY": "g"}, "a", "g", ""),
+        ({"ANTHROPIC_API_KEY": "a", "GEMINI_API_KEY": "g", "MB_API_KEY": "m"}, "a", "g", "m"),
+        ({"MB_API_KEY": "sk-ant-1"}, "sk-ant-1", "", "sk-ant-1"),
+    ],
+)
+def test_each_provider_gets_its_own_key(environment, keys, claude, gemini, other):
+    environment.update(keys)
+    hosts = ["api.anthropic.com", "generativelanguage.googleapis.com", "mine.example"]
+    found = [find_endpoint(ModelSettings(spec=f"m@https://{it}/v1"), True).key for it in hosts]
+    assert found == [claude, gemini, other]
 
 
 @pytest.mark.parametrize(
