@@ -56,7 +56,7 @@ class Language(Frozen):
 
     @cached_property
     def lexer(self) -> Lexer:
-        return Lexer(self.vocabulary)
+        return Lexer(self.vocabulary, self.scoring_version)
 
     @cached_property
     def primer(self) -> str:

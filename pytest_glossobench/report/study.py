@@ -84,7 +84,7 @@ def study_section(runs: Sequence[Run]) -> Section:
     for label, study in studies:
         own = _by_condition(study)
         for name, points in own.items():
-            lines[name if not studies[1:] else f"{label}: {name}" if len(own) > 1 else label] = (
+            lines[_line_name(name if len(own) > 1 else "", label if studies[1:] else "", study)] = (
                 points
             )
         tables += [Section(label, _tables(study))] if studies[1:] else _tables(study)
@@ -104,6 +104,11 @@ def study_section(runs: Sequence[Run]) -> Section:
         for plot in (_over_time(name, time, shown) if time else _side_by_side(name, shown))
     ]
     return Section("Study", [Text(about), Plots(plots), *tables])
+
+
+def _line_name(condition: str, run: str, study: Study) -> str:
+    alone = f"mean over each {study.unit}, with its 95% band" if study.unit else "the language"
+    return ": ".join(filter(None, (run, condition))) or alone
 
 
 def _by_condition(study: Study) -> ByCondition:
