@@ -8,8 +8,9 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 
 from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.games.veyru.agreements import AgreedCode, agreed_codes
 from pytest_glossobench.games.veyru.codes import find_codes, is_english, tokens
-from pytest_glossobench.games.veyru.log import Code, GameLog
+from pytest_glossobench.games.veyru.log import Code, GameLog, SwapLog
 from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.structure import entropy
 
@@ -34,6 +35,7 @@ class Figures(Frozen):
 class RoundFigures(Figures):
     round: int
     success: bool
+    outcome: str
 
 
 class GameFigures(Figures):
@@ -44,11 +46,13 @@ class GameFigures(Figures):
     successes: int
     pooled_entropy: float | None
     pooled_gzip_ratio: float | None
+    swaps: tuple[SwapLog, ...]
     success_before_swap: float | None
     success_after_swap: float | None
     probe_success: float | None
     by_round: tuple[RoundFigures, ...]
     codes: tuple[Code, ...]
+    agreed_codes: tuple[AgreedCode, ...]
 
 
 def mean_of_known(values: Iterable[float | None]) -> float | None:
@@ -86,7 +90,14 @@ def analyze(game: GameLog, surprisals: Surprisals | None = None) -> GameFigures:
     for played in game.rounds:
         earlier.append([message.text for message in played.messages])
         figures = _figures(earlier[-1:], earlier, surprisals or {})
-        by_round.append(RoundFigures(**dict(figures), round=played.number, success=played.success))
+        by_round.append(
+            RoundFigures(
+                **dict(figures),
+                round=played.number,
+                success=played.success,
+                outcome=game.outcome(played),
+            )
+        )
     pooled = "\n".join(link_texts(game))
     before, after = swap_success(game)
     return GameFigures(
@@ -98,11 +109,13 @@ def analyze(game: GameLog, surprisals: Surprisals | None = None) -> GameFigures:
         successes=game.successes,
         pooled_entropy=entropy(pooled) if pooled else None,
         pooled_gzip_ratio=deflate_ratio(pooled) if pooled else None,
+        swaps=game.swaps,
         success_before_swap=before,
         success_after_swap=after,
         probe_success=mean_of_known(probe.success for probe in game.probes),
         by_round=tuple(by_round),
         codes=find_codes(game),
+        agreed_codes=agreed_codes(game),
     )
 
 

@@ -4,6 +4,8 @@ import random
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from pydantic import JsonValue
+
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.games.veyru.manual import (
     DURATIONS,
@@ -26,6 +28,23 @@ class Stage(Frozen):
     @property
     def symptoms(self) -> str:
         return MANUAL.symptoms(self.motif)
+
+    @property
+    def cure(self) -> str:
+        return self.treatment.text
+
+    @property
+    def cure_slots(self) -> dict[str, JsonValue]:
+        return self.treatment.model_dump()
+
+
+class InjectedStage(Frozen):
+    """One that an experimenter put into a GlossoGen game. It is not in the manual."""
+
+    motif: str
+    symptoms: str
+    cure: str
+    cure_slots: dict[str, JsonValue]
 
 
 @dataclass(frozen=True, slots=True)

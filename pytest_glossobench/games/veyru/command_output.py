@@ -36,12 +36,22 @@ def game_lines(game: GameFigures) -> Iterator[str]:
         f"Pooled text: entropy {figure(game.pooled_entropy)}, "
         f"DEFLATE {figure(game.pooled_gzip_ratio)}. Surprisal: {figure(game.surprisal, '.4f')}."
     )
+    yield from (f"Round {it.round}, {it.outcome}." for it in game.by_round if not it.success)
+    for swap in game.swaps:
+        yield f"From round {swap.round} the {swap.seat} is a newcomer: {swap.model}."
     if game.success_after_swap is not None:
         before, after = figure(game.success_before_swap), figure(game.success_after_swap)
         yield f"Share of rounds won: {before} before the swap, {after} after."
     if game.probe_success is not None:
         yield f"Share of probes understood: {figure(game.probe_success)}."
     yield ""
+    agreed = [
+        (it.token, str(it.round), it.meaning or "?", it.usage, repr(it.definition[:_LONGEST_QUOTE]))
+        for it in game.agreed_codes
+    ]
+    if agreed:
+        yield from table([("agreed code", "after round", "meaning", "uses", "definition"), *agreed])
+        yield ""
     codes = [
         (
             code.token,
@@ -53,7 +63,7 @@ def game_lines(game: GameFigures) -> Iterator[str]:
         )
         for code in game.codes
     ]
-    header = ("code", "role", "likely meaning", "agreement", "uses", "first use")
+    header = ("recurring code", "role", "likely meaning", "agreement", "uses", "first use")
     yield from table([header, *codes]) if codes else ["No made-up token recurred in a later round."]
 
 

@@ -153,6 +153,9 @@ def _games(log: Path, chosen: str | None) -> list[GameLog]:
         print(f"warning: games left out because they ended in an error: {errors}", file=sys.stderr)
     if unfinished := sum(it.ending == UNFINISHED for game in games for it in game.rounds):
         print(f"warning: rounds with no result, counted as lost: {unfinished}", file=sys.stderr)
+    for game in games:
+        for caveat in game.caveats:
+            print(printable(f"warning: {game.id}: {caveat}"), file=sys.stderr)
     if not games:
         remedy = "Name a run with finished games, or the JSON Lines log of a GlossoGen game"
         raise refusal(log, None, "there is no Veyru game here", remedy)

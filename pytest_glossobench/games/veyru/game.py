@@ -101,14 +101,14 @@ class Game:
 
 def unseen_treatments(rounds: Sequence[RoundLog], how_many: int, seed: int) -> list[Treatment]:
     """New combinations, made of parts that the team has met wherever there are enough such."""
-    dealt = {stage.treatment for played in rounds for stage in played.stages}
+    dealt = {tuple(stage.cure_slots.items()) for played in rounds for stage in played.stages}
     met = {
         part
         for played in rounds
         for event in played.events
         if event.stage is not None
-        for part in played.stages[event.stage].treatment
+        for part in played.stages[event.stage].cure_slots.items()
     }
-    unseen = [treatment for treatment in all_treatments() if treatment not in dealt]
+    unseen = [treatment for treatment in all_treatments() if tuple(treatment) not in dealt]
     random.Random(f"probes {seed}").shuffle(unseen)
     return sorted(unseen, key=lambda treatment: len(set(treatment) - met))[:how_many]

@@ -5,9 +5,10 @@ from typing import Literal
 
 from pydantic import JsonValue, ValidationError
 
+from pytest_glossobench.core.blocks import counted
 from pytest_glossobench.errors import InputError, Problem, Source
 from pytest_glossobench.frozen import Frozen
-from pytest_glossobench.games.veyru.cases import Stage
+from pytest_glossobench.games.veyru.cases import InjectedStage, Stage
 from pytest_glossobench.games.veyru.manual import Treatment
 
 LOG_VERSION = 1
@@ -34,11 +35,13 @@ class Event(Frozen):
 
 class RoundLog(Frozen):
     number: int
-    stages: tuple[Stage, ...]
+    stages: tuple[Stage | InjectedStage, ...]
     events: tuple[Event, ...]
     success: bool
     ending: str
     """`saved`, `collapsed`, `out of attempts`, `out of turns`, or GlossoGen's own reason."""
+    budget: int | None = None
+    """Games that were stored without it had their condition's."""
 
     @property
     def messages(self) -> tuple[Event, ...]:
@@ -68,6 +71,8 @@ class Condition(Frozen):
     postmortem: bool | None
     noise: float = 0.0
     swap: SwapLog | None = None
+    postmortems_end: int | None = None
+    """The first round without one, where they end other than at the swap."""
 
     @property
     def label(self) -> str:
@@ -76,6 +81,8 @@ class Condition(Frozen):
             parts.append(f"budget {self.budget}")
         if self.postmortem is not None:
             parts.append("postmortem" if self.postmortem else "no postmortem")
+        if self.postmortems_end:
+            parts.append(f"none from round {self.postmortems_end}")
         if self.noise:
             parts.append(f"noise {self.noise:g}")
         if swap := self.swap:
@@ -130,10 +137,34 @@ class GameLog(Frozen):
     history_rule: str = ""
     shortenings: tuple[Shortening, ...] = ()
     codes: tuple[Code, ...] = ()
+    later_swaps: tuple[SwapLog, ...] = ()
+    """GlossoGen's games may have more than the condition's one."""
+    caveats: tuple[str, ...] = ()
+    """What an imported log did not say outright."""
 
     @property
     def successes(self) -> int:
         return sum(played.success for played in self.rounds)
+
+    @property
+    def swaps(self) -> tuple[SwapLog, ...]:
+        return (self.condition.swap, *self.later_swaps) if self.condition.swap else ()
+
+    def outcome(self, played: RoundLog) -> str:
+        """How a round ended, and why: "over budget: 229 characters of 150"."""
+        budget = self.condition.budget if played.budget is None else played.budget
+        used = counted(played.characters, "character") + ("" if budget is None else f" of {budget}")
+        if played.success:
+            return f"won: {used}"
+        if budget is not None and played.characters > budget:
+            return f"over budget: {used}"
+        treated = sum(event.accepted for event in played.events)
+        stage = f"stage {treated + 1} of {len(played.stages)}"
+        if played.ending == "out of attempts":
+            refused = [it for it in played.events if it.kind == "action" and it.stage == treated]
+            return f"{counted(len(refused), 'action')} had no effect at {stage}"
+        ending = played.ending or "lost"
+        return f"{ending} at {stage}" if treated < len(played.stages) else ending
 
     @property
     def wasted_turns(self) -> int:

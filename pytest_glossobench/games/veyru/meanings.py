@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from pytest_glossobench.games.veyru.cases import Stage
+from pytest_glossobench.games.veyru.cases import InjectedStage, Stage
 from pytest_glossobench.games.veyru.log import GameLog, Role, RoundLog
 
 _REPAIR = re.compile(
@@ -22,7 +22,7 @@ _QUESTION = re.compile(r"[^.!\n]*[a-z]{3}[^.!\n]*\?\s*", re.IGNORECASE)
 class Utterance:
     round: int
     stage_index: int
-    stage: Stage
+    stage: Stage | InjectedStage
     role: Role
     text: str
     treated: bool
@@ -30,13 +30,13 @@ class Utterance:
 
     @property
     def meaning(self) -> str:
-        return self.stage.symptoms if self.role == "observer" else self.stage.treatment.text
+        return self.stage.symptoms if self.role == "observer" else self.stage.cure
 
     @property
     def slots(self) -> dict[str, JsonValue]:
         if self.role == "observer":
             return {"motif": self.stage.motif}
-        return self.stage.treatment.model_dump()
+        return self.stage.cure_slots
 
 
 def utterances(game: GameLog) -> list[Utterance]:

@@ -167,7 +167,7 @@ def _game(game: GameLog) -> Fold:
 
 
 def _round(played: RoundLog) -> Fold:
-    stages = [(stage.motif, stage.treatment.text) for stage in played.stages]
+    stages = [(stage.motif, stage.cure) for stage in played.stages]
     rows = [(it.role, it.kind, Verbatim(it.text), _remark(it)) for it in played.events]
     return Fold(
         f"Round {played.number}, {counted(played.characters, 'character')}",

@@ -248,6 +248,7 @@ class Veyru:
             events=tuple(self._events),
             success=self.saved,
             ending=self.ending or "",
+            budget=self.budget,
         )
 
     def _tell(
