@@ -48,7 +48,7 @@ class Token:
 class Lexer:
     """Takes the longest root at each place. A word is split only if roots cover all of it."""
 
-    def __init__(self, vocabulary: Vocabulary, scoring_version: int = 1) -> None:
+    def __init__(self, vocabulary: Vocabulary, scoring_version: int = 2) -> None:
         entries = (*vocabulary.roots, *vocabulary.compounds)
         self._shortcodes = {e.shortcode: e for e in reversed(entries) if e.shortcode}
         unseen, hyphens = ("(?:(?!))", "-") if scoring_version == 1 else (INVISIBLE, _HYPHENS)
