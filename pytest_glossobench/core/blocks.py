@@ -32,6 +32,7 @@ class Point:
 @dataclass(frozen=True, slots=True)
 class Series:
     label: str
+    """A plot in which all are empty has no legend."""
     points: Sequence[Point]
     style: Style = "line"
     colour: int | None = 0

@@ -127,6 +127,7 @@ def _figure(plot: Plot, *, own_font: bool) -> Figure:
     tall = row * len(names) if names else _HEIGHT
     columns = max(1, min(3, _LEGEND_LETTERS // (max(map(len, labels)) + 3)))
     legend = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns) * _LINE + 0.1
+    legend = legend if any(labels) else 0.0
     width, height = _WIDTH + left - _GUTTER, tall + legend + 0.6
     figure = Figure(figsize=(width, height))
     box = (left / width, (legend + 0.5) / height, (width - left - 0.15) / width, tall / height)
@@ -140,6 +141,8 @@ def _figure(plot: Plot, *, own_font: bool) -> Figure:
     else:
         _scale(axes.yaxis, plot.y, [y for it in points for y in (it.y, *(it.y_ci or ()))], own_font)
     _label_points(axes, [point for point in points if point.label], own_font)
+    if not legend:
+        return figure
     corner = ((_GUTTER - 0.15) / width, legend / height)
     key = figure.legend(
         handles, ["-"] * len(labels), loc="upper left", bbox_to_anchor=corner, ncols=columns

@@ -13,7 +13,7 @@ from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.report.scores import estimates, strip_of, structure_summaries
 from pytest_glossobench.report.study import study_headline
 from pytest_glossobench.report.subject import Subject
-from pytest_glossobench.report.wording import CONTROL_NAMES, listed, meaning_of, sentence
+from pytest_glossobench.report.wording import CONTROL_NAMES, listed, meaning_of, sentence, title_of
 
 _LEVELS: tuple[tuple[float, str, Tone], ...] = (
     (0.8, "high", "good"),
@@ -43,7 +43,7 @@ class Opening:
 def opening_of(subject: Subject) -> Opening:
     run, card = subject.run, subject.run.scorecard
     own = [part for part in subject.parts if isinstance(part, Headline)]
-    study = [Headline(study_headline(run), "study")] if card.study else []
+    study = [Headline(study_headline(run))] if card.study else []
     steps = list(_steps(card))[:_MOST_STEPS]
     measured = [Headline(" ".join(_measured(run)))]
     return Opening(measured, [*_gates(card), *study, *_scores(card), *own], steps, _glance(card))
@@ -158,7 +158,7 @@ def _steps(card: Scorecard) -> Iterator[Headline]:
 def _glance(card: Scorecard) -> Grid:
     rows: list[Sequence[Cell]] = [
         (
-            Term("overall (ms)" if mode == "ms" else mode, meaning_of(mode, card)),
+            Term(title_of(mode), meaning_of(mode, card)),
             strip_of(summary),
             summary.score,
             standing(summary),
@@ -171,7 +171,7 @@ def _glance(card: Scorecard) -> Grid:
         if MEASURES[name].bounds[1] == 1:
             rows.append((Term(name, meaning_of(name)), strip_of(it), it.score, "", ""))
     columns = ("Test", "", "Score", "Standing", "Compare with")
-    return Grid(columns, rows, total="overall (ms)").without_blanks()
+    return Grid(columns, rows, total=title_of("ms")).without_blanks()
 
 
 def _against(summary: Summary) -> str:

@@ -106,7 +106,7 @@ def score_grid(card: Scorecard) -> Grid:
     controls = _ordered((name for each in figures.values() for name in each.controls), CONTROLS)
     rows: list[list[Cell]] = [
         [
-            Term(mode, meaning_of(mode, card)),
+            Term(mode, meaning_of(mode) if mode in MEASURES else ""),
             summary.score,
             interval(summary.ci),
             summary.n or None,
@@ -131,7 +131,8 @@ def strip_of(summary: Summary) -> Strip:
 
 
 def scorecard_blocks(card: Scorecard) -> list[Block]:
-    blocks: list[Block] = [score_grid(card) if all_estimates(card) else Text("No case ran.")]
+    blocks: list[Block] = [] if card.axes else [Text("No case ran.")]
+    blocks += [score_grid(card)] if all_estimates(card) else []
     shown = {name for summary in card.axes.values() for name in summary.controls}
     blocks += [Facts([(name, text) for name, text in CONTROLS.items() if name in shown])]
     blocks += [Text(sentence(note)) for note in (*card.notes, *structure_notes(card))]

@@ -26,7 +26,7 @@ from pytest_glossobench.report.findings import discords, parity_sentence, winner
 from pytest_glossobench.report.opening import Opening
 from pytest_glossobench.report.scores import all_estimates, estimates, modes_of
 from pytest_glossobench.report.subject import FEW, Subject
-from pytest_glossobench.report.wording import listed, meaning_of
+from pytest_glossobench.report.wording import listed, meaning_of, title_of
 from pytest_glossobench.results.comparison import ALPHA, Comparison, Contrast, compare_runs
 from pytest_glossobench.results.vocabulary_changes import EntryChange
 
@@ -72,17 +72,17 @@ class SideBySide:
             measured = f"{len(self.subjects)} runs, each with its own scores. {conditions}"
             return Opening([Headline(measured)], [*self._ranks(), *headlines], [more], self._top())
         a, (b, comparison) = self.subjects[0].label, *self.comparisons.items()
-        measured = f"Two runs, compared on the cases that they share: {a} (A) and {b} (B)."
+        measured = f"Two runs, compared on the cases that they share: A is {a}, and B is {b}."
         result = [Headline(" ".join(winner_sentences(comparison, a, b))), *headlines]
         steps = [*_entry_step(comparison.entries), more]
         if any(subject.run.scorecard.warnings() for subject in self.subjects):
             steps.insert(0, Headline("Some scores are in doubt.", "notices", "Warnings"))
         rows = [
-            (Term(mode, meaning_of(mode)), it.a, it.b, _finding(it, a, b))
+            (Term(title_of(mode), meaning_of(mode)), it.a, it.b, _finding(it, a, b))
             for mode, it in _in_order(comparison)
             if mode not in comparison.structure or it.finding != "not_significant"
         ]
-        glance = Grid(("Test", "A", "B", "Finding"), rows, total="ms")
+        glance = Grid(("Test", "A", "B", "Finding"), rows, total=title_of("ms"))
         return Opening([Headline(f"{measured} {conditions}")], result, steps, glance)
 
     def difference_blocks(self) -> list[Block]:

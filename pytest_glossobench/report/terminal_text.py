@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from pytest_glossobench.core.outcome import Estimate, Summary
@@ -10,7 +11,7 @@ from pytest_glossobench.report.opening import opening_of
 from pytest_glossobench.report.scores import structure_notes, structure_summaries
 from pytest_glossobench.report.study import study_lines
 from pytest_glossobench.report.subject import Subject
-from pytest_glossobench.report.wording import CONTROLS_IN_BRIEF, meaning_of
+from pytest_glossobench.report.wording import CONTROLS_IN_BRIEF, listed, meaning_of
 
 _INDENT = " " * len("Measured: ")
 _WRAPPING: dict[str, Any] = {
@@ -68,22 +69,20 @@ def _table(card: Scorecard) -> Iterator[str]:
     if card.ms is not None:
         beside = [_score(card.control_ms.get(control)) for control in controls]
         rows.append(["ms", f"{card.ms:.3f}", _interval(card.ms_ci), "", "", *beside])
-    for name, each in structure_summaries(card).items():
-        rows.append(
-            [name, _score(each), _interval(each.ci), str(each.n), *[""] * (1 + len(controls))]
-        )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    structure = structure_summaries(card)
+    rows += [[name, _score(it), _interval(it.ci), str(it.n)] for name, it in structure.items()]
+    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
     for name, *cells in rows if rows[1:] else ():
-        figures = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
-        yield "  ".join([name.ljust(widths[0]), *figures]).rstrip()
+        figures = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=False))
+        meaning = f"({meaning_of(name)})" if name in structure else ""
+        yield "  ".join([name.ljust(widths[0]), *figures, meaning]).rstrip()
 
 
 def _key(card: Scorecard) -> Iterator[str]:
     terms = {name: meaning for name in card.axes if (meaning := meaning_of(name))}
     if card.ms is not None:
-        terms["ms"] = f"the overall score, from {', '.join(card.weights)}"
+        terms["ms"] = f"the overall score: from {listed(list(card.weights))}"
     controls = {name for summary in card.axes.values() for name in summary.controls}
-    terms |= {name: meaning_of(name) for name in structure_summaries(card)}
     terms |= {name: words for name, words in CONTROLS_IN_BRIEF.items() if name in controls}
     yield from [""] if terms else []
     yield from (f"  {name} = {meaning}" for name, meaning in terms.items())

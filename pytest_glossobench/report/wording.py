@@ -66,6 +66,11 @@ def meaning_of(mode: str, card: Scorecard | None = None) -> str:
     return f"the {weighted}mean of the scores above"
 
 
+def title_of(mode: str) -> str:
+    """Alone, `ms` reads as milliseconds."""
+    return "overall (ms)" if mode == "ms" else mode
+
+
 def listed(names: Sequence[str]) -> str:
     """As in "a, b and c"."""
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -144,12 +144,16 @@ def label(run: Run) -> str:
 
 
 def short_names(runs: Sequence[Run]) -> list[str]:
-    """As much of their languages, ids and versions as differs, else their places."""
+    """As much of their languages, ids and versions as differs; else their folders or places."""
     parts = [
         (it.scorecard.language, it.scorecard.model_id, it.scorecard.bench_version) for it in runs
     ]
     varying = [place for place in range(3) if len({each[place] for each in parts}) > 1] or [1]
     names = [" / ".join(each[place] for place in varying) for each in parts]
+    if len(set(names)) < len(names):
+        paths = [reversed(run.folder.absolute().parts) for run in runs if run.folder]
+        steps = zip(*paths, strict=False)
+        names = next((list(step) for step in steps if len(set(step)) == len(runs)), names)
     counts = Counter(names)
     return [f"{it} ({place})" if counts[it] > 1 else it for place, it in enumerate(names, 1)]
 
