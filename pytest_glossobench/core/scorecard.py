@@ -85,20 +85,6 @@ class Scorecard(Frozen):
     usage: Usage = Usage()
     provenance: Provenance
 
-    def further_scores(self) -> dict[str, tuple[float, tuple[float, float] | None, int | None]]:
-        """`ms` and the structure measures: each one's score, interval and number of rows."""
-        structure = cast(dict[str, Any], self.structure)
-        found = {} if self.ms is None else {"ms": (self.ms, self.ms_ci, None)}
-        return found | {
-            name: (
-                structure[name],
-                (ci[0], ci[1]) if (ci := structure.get("ci", {}).get(name)) else None,
-                structure.get("sizes", {}).get(name),
-            )
-            for name in MEASURES
-            if structure.get(name) is not None
-        }
-
     def skips_by_reason(self) -> dict[str, list[str]]:
         """The skipped modes that were asked for."""
         found: dict[str, list[str]] = {}
@@ -138,9 +124,14 @@ class Run:
         if of != "scores":
             raise ValueError(f"the rows are of 'cases', 'scores' or 'groups', not {of!r}")
         found: dict[str, Any] = {name: (it.score, it.ci, it.n) for name, it in card.axes.items()}
+        found["ms"] = card.ms, card.ms_ci, None
+        ci, sizes = (cast(dict[str, Any], card.structure.get(key, {})) for key in ("ci", "sizes"))
+        found |= {it: (card.structure.get(it), ci.get(it), sizes.get(it)) for it in MEASURES}
         rows: list[dict[str, object]] = []
-        for name, (score, ci, n) in (found | card.further_scores()).items():
-            low, high = ci or (None, None)
+        for name, (score, limits, n) in found.items():
+            if score is None:
+                continue
+            low, high = limits or (None, None)
             controls = card.axes[name].controls if name in card.axes else {}
             rows.append({"measure": name, "score": score, "ci_low": low, "ci_high": high, "n": n})
             rows[-1] |= {control: estimate.score for control, estimate in controls.items()}

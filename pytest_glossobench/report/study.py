@@ -29,6 +29,7 @@ from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.printing import table
 from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.language.study import is_number, natural_order
+from pytest_glossobench.report.wording import meaning_of, title_of
 from pytest_glossobench.results.comparison import ALPHA
 
 GROUPS = "groups.csv"
@@ -150,7 +151,7 @@ def _over_time(measure: str, time: str, lines: ByCondition) -> list[Plot]:
     ]
     title = f"{_spaced(measure).capitalize()} by {time}"
     y = Scale(_spaced(measure), "linear")
-    return plot_of(f"study-{path_part(measure)}", title, "", x, y, series)
+    return plot_of(f"study-{path_part(measure)}", title, meaning_of(measure), x, y, series)
 
 
 def _side_by_side(measure: str, lines: ByCondition) -> list[Plot]:
@@ -160,12 +161,12 @@ def _side_by_side(measure: str, lines: ByCondition) -> list[Plot]:
         if (it := points[-1].measures.get(measure))
     ]
     x, y = Scale(_spaced(measure), "linear"), Scale("", names=list(lines))
-    title, series = _spaced(measure).capitalize(), [Series("mean", dots, "dot")]
-    return plot_of(f"study-{path_part(measure)}", title, "", x, y, series)
+    title, series = _spaced(measure).capitalize(), [Series("", dots, "dot")]
+    return plot_of(f"study-{path_part(measure)}", title, meaning_of(measure), x, y, series)
 
 
 def _spaced(measure: str) -> str:
-    return measure.replace("_", " ")
+    return title_of(measure).replace("_", " ")
 
 
 def _point_grid(study: Study, points: Sequence[StudyPoint], *, intervals: bool) -> Grid:
