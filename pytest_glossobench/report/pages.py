@@ -35,7 +35,7 @@ from pytest_glossobench.report.subject import Subject, modes_in
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MARKDOWN_BYTES, _PAGE_BYTES = 1_000_000, 9_500_000
-_MARKDOWN_ROWS, _PAGE_ROWS = 1000, 5000
+_MARKDOWN_ROWS, _PAGE_ROWS = 2000, 5000
 _PROSE = 30
 """A column with a longer text than this takes a line of its own on a phone."""
 

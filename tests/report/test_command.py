@@ -161,3 +161,31 @@ def test_stored_perplexities_are_plotted_with_their_method(report, modelless, tm
     page = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert "under gpt2, without a start token" in page
     assert "veyru analyze" not in page
+
+
+def test_many_runs_get_a_row_each_and_plots_with_few_lines(report, sighted, blind, tmp_path):
+    def slim(run, name):
+        axes = {mode: run.scorecard.axes[mode] for mode in ("recoverability", "learnability")}
+        records = tuple(it for it in run.records if it.mode == "recoverability")
+        return replace(with_card(run, model_id=name, axes=axes, structure={}), records=records)
+
+    runs = [slim(sighted if n == 7 else blind, f"seed{n}") for n in range(24)]
+    report(*runs, "--to", "out")
+    rows = rows_of(tmp_path / "out" / "groups.csv")
+    assert list(rows[0]) == [
+        "run",
+        "language",
+        "model_id",
+        "n",
+        "recoverability",
+        "learnability",
+        "ms",
+    ]
+    assert [(row["run"], float(row["ms"])) for row in rows] == [
+        (run.scorecard.model_id, run.scorecard.ms) for run in runs
+    ]
+    document = (tmp_path / "out" / "report.md").read_text("utf-8")
+    assert "seed7 has the highest overall score" in document
+    assert "| Run | recoverability | learnability | ms |" in document
+    assert len({row["series"] for row in rows_of(tmp_path / "out" / "learning.csv")}) == 2
+    assert "seed23" in ElementTree.parse(tmp_path / "out" / "scores.svg").getroot().itertext()
