@@ -21,7 +21,7 @@ from pytest_glossobench.report.case_lists import verdict_of
 from pytest_glossobench.report.checklist import checklist, parity
 from pytest_glossobench.report.opening import Opening, opening_of
 from pytest_glossobench.report.score_plots import register_plots, score_plots, uncrowded
-from pytest_glossobench.report.side_by_side import SideBySide, scores_grid
+from pytest_glossobench.report.side_by_side import SideBySide, score_blocks, scores_grid
 from pytest_glossobench.report.size import clipped
 from pytest_glossobench.report.study import study_section
 from pytest_glossobench.report.subject import FEW, Subject, mode_parts
@@ -76,7 +76,7 @@ class Contents:
             return list(whose)
         found = [replace(it, text=f"{it.text} ({_some(labels)})") for it, labels in whose.items()]
         fair = parity([subject.run for subject in self.subjects])
-        return found if fair.met else [*found, Notice("No parity.", fair.reason)]
+        return found if fair.met else [Notice("No parity.", fair.reason), *found]
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -136,7 +136,7 @@ class Contents:
         part = Section if len(subjects) <= FEW else Fold
         each: list[Block] = [part(it.label, _one_of_several(it)) for it in subjects]
         return [
-            Section("Scores", [Text("With 95% intervals."), scores_grid(subjects)]),
+            Section("Scores", score_blocks(subjects)),
             Section("Differences", self._together.difference_blocks()),
             *own,
             Section("Plots", [*([Plots(of_scores)] if of_scores else []), *plots]),

@@ -12,12 +12,15 @@ from markupsafe import Markup
 from pytest_glossobench import __version__
 from pytest_glossobench.core.blocks import (
     Badge,
+    Block,
+    Fold,
     Glossed,
     Grid,
     Marked,
     Plot,
     Section,
     Verbatim,
+    counted,
     interval,
     text_of,
 )
@@ -36,6 +39,7 @@ from pytest_glossobench.report.subject import Subject, modes_in
 _TEMPLATES = Path(__file__).with_name("templates")
 _MARKDOWN_BYTES, _PAGE_BYTES = 1_000_000, 9_500_000
 _MARKDOWN_ROWS, _PAGE_ROWS = 2000, 5000
+_MOST_NOTICES = 8
 _PROSE = 30
 """A column with a longer text than this takes a line of its own on a phone."""
 
@@ -68,6 +72,9 @@ def _web_page(contents: Contents) -> str:
     script = "".join((_TEMPLATES / name).read_text("utf-8") for name in ("page.js", "cases.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     subjects, book = contents.subjects, casebook(contents.subjects)
+    notices: list[Block] = [*contents.notices[:_MOST_NOTICES]]
+    if rest := contents.notices[_MOST_NOTICES:]:
+        notices.append(Fold(counted(len(rest), "more notice"), rest))
     drawn: dict[int, Markup] = {}
 
     def svg(plot: Plot) -> Markup:
@@ -82,7 +89,7 @@ def _web_page(contents: Contents) -> str:
             contents=contents,
             card=None if subjects[1:] else subjects[0].run.scorecard,
             tally={} if subjects[1:] else verdict_counts(subjects[0].run),
-            notices=cut(Section("", contents.notices), most).blocks,
+            notices=cut(Section("", notices), most).blocks,
             sections=[cut(section, most) for section in contents.sections],
             glossary=cut(contents.glossary(), most),
             wording=wording,

@@ -10,7 +10,7 @@ from pytest_glossobench.core.blocks import Plot, Plots, Point, Scale, Series, St
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.report.scores import all_estimates, estimates, modes_of, registers
 from pytest_glossobench.report.subject import FEW, Subject
-from pytest_glossobench.report.wording import CONTROLS, meaning_of, sentence
+from pytest_glossobench.report.wording import CONTROLS, meaning_of, sentence, title_of
 
 _MOST_NAMED = 40
 
@@ -74,8 +74,8 @@ def _by_run(subjects: Sequence[Subject]) -> list[Plot]:
         series = Series("with its 95% interval" if named else "a run", points, "dot")
         x, y = (Scale(name, "linear"), runs) if named else (runs, Scale(name, "linear"))
         stem = "scores" if name == "ms" else f"scores-{path_part(name)}"
-        caption = meaning_of(name) if name != "ms" else "the overall score"
-        plots += plot_of(stem, name, caption and sentence(caption), x, y, [series])
+        caption = meaning_of(name) if name != "ms" else ""
+        plots += plot_of(stem, title_of(name), caption and sentence(caption), x, y, [series])
     return plots
 
 

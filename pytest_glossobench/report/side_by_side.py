@@ -14,7 +14,6 @@ from pytest_glossobench.core.blocks import (
     Headline,
     Number,
     Section,
-    Strip,
     Term,
     Text,
     counted,
@@ -24,7 +23,8 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.report.checklist import parity
 from pytest_glossobench.report.findings import discords, parity_sentence, winner_sentences
 from pytest_glossobench.report.opening import Opening
-from pytest_glossobench.report.scores import all_estimates, estimates, modes_of
+from pytest_glossobench.report.scores import all_estimates, estimates, modes_of, strip_of
+from pytest_glossobench.report.study import GROUPS
 from pytest_glossobench.report.subject import FEW, Subject
 from pytest_glossobench.report.wording import listed, meaning_of, title_of
 from pytest_glossobench.results.comparison import ALPHA, Comparison, Contrast, compare_runs
@@ -52,6 +52,22 @@ def scores_grid(subjects: Sequence[Subject]) -> Grid:
         for name in names
     ]
     return Grid(("Mode", *(subject.label for subject in subjects)), wide, total="ms")
+
+
+def score_blocks(subjects: Sequence[Subject]) -> list[Block]:
+    full = scores_grid(subjects)
+    if len(subjects) <= FEW:
+        return [Text("With 95% intervals."), full]
+    figures = [all_estimates(subject.run.scorecard) for subject in subjects]
+    rows = [
+        (
+            subject.label,
+            *(it.score if (it := each.get(name)) else None for name in full.columns[1:]),
+        )
+        for subject, each in zip(subjects, figures, strict=True)
+    ]
+    about = Text(f"A row for each run, as in {GROUPS}.")
+    return [about, Grid(full.columns, rows), Fold("With 95% intervals", [full])]
 
 
 @dataclass(frozen=True)
@@ -104,10 +120,11 @@ class SideBySide:
 
     @cached_property
     def _ranking(self) -> tuple[str, list[tuple[Subject, float]]]:
-        """By ms, or else by the score that the most runs have."""
+        """By ms where it is one sum in all, or else by the score that the most runs have."""
         figures = [estimates(subject.run.scorecard) for subject in self.subjects]
-        names = ["ms", *modes_of(figures)]
-        name = max(names, key=lambda name: sum(name in each for each in figures))
+        sums = {tuple(subject.run.scorecard.weights.items()) for subject in self.subjects}
+        names = ["ms"] * (len(sums) == 1) + [it for it in modes_of(figures) if it != "ms"]
+        name = max(names, key=lambda name: sum(name in each for each in figures), default="ms")
         pairs = zip(self.subjects, figures, strict=True)
         scores = [(subject, each[name].score) for subject, each in pairs if name in each]
         return name, sorted(scores, key=lambda each: -each[1])
@@ -131,11 +148,11 @@ class SideBySide:
     def _top(self) -> Grid:
         name, ranked = self._ranking
         rows = [
-            (Term(it.label), Strip(score, estimates(it.run.scorecard)[name].ci), score)
+            (Term(it.label), strip_of(estimates(it.run.scorecard)[name]), score)
             for it, score in ranked[:_MOST_RANKED]
         ]
         which = "Run" if len(rows) == len(ranked) else f"The highest {len(rows)} of {len(ranked)}"
-        return Grid((which, "", name), rows)
+        return Grid((which, "", title_of(name)), rows)
 
 
 def _entry_step(entries: Sequence[EntryChange]) -> Iterator[Headline]:

@@ -1,6 +1,46 @@
 import pytest
 from support.stats import Reader, run_of, write_language
 
+from pytest_glossobench.report.pages import pages
+from pytest_glossobench.report.subject import Subject, told_apart
+
+
+@pytest.fixture(scope="package")
+def browser():
+    pytest.importorskip("playwright", reason="Playwright is not installed")
+    from benchmarks.screenshot import CHROMIUM, chromium
+
+    if not CHROMIUM:
+        pytest.skip("there is no chromium on PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens runs' page, and fails the test if it logs a fault or asks for anything."""
+    faults, contexts = [], []
+
+    def show(*runs, width=1200, height=800, **options):
+        path = tmp_path / "report.html"
+        subjects = told_apart([Subject.of(run, run.folder) for run in runs])
+        path.write_text(pages(subjects)["report.html"], "utf-8")
+        page = browser.new_page(
+            offline=True, viewport={"width": width, "height": height}, **options
+        )
+        page.set_default_timeout(20_000)
+        contexts.append(page.context)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda it: it.url.startswith(tmp_path.as_uri()) or faults.append(it.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield show
+    for context in contexts:
+        context.close()
+    assert not faults
+
 
 @pytest.fixture(scope="package")
 def toy(tmp_path_factory):

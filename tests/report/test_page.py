@@ -7,58 +7,12 @@ import sys
 from dataclasses import replace
 
 import pytest
-from support.report import MARKUP, saying, with_game
+from support.report import MARKUP, OPEN_ALL, listed, saying, with_game
 from support.stats import store
 
-from pytest_glossobench.report.pages import pages, run_pages
-from pytest_glossobench.report.subject import Subject, told_apart
+from pytest_glossobench.report.pages import run_pages
 
 pytestmark = pytest.mark.slow
-
-OPEN_ALL = """async () => {
-    for (let closed; (closed = document.querySelectorAll('details:not([open])')).length; ) {
-        for (const details of closed) details.open = true;
-        await new Promise((done) => setTimeout(done, 20));
-    }
-}"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    pytest.importorskip("playwright", reason="Playwright is not installed")
-    from benchmarks.screenshot import CHROMIUM, chromium
-
-    if not CHROMIUM:
-        pytest.skip("there is no chromium on PATH")
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens runs' page, and fails the test if it logs a fault or asks for anything."""
-    faults, contexts = [], []
-
-    def show(*runs, width=1200, **options):
-        path = tmp_path / "report.html"
-        subjects = told_apart([Subject.of(run, tmp_path) for run in runs])
-        path.write_text(pages(subjects)["report.html"], "utf-8")
-        page = browser.new_page(offline=True, viewport={"width": width, "height": 800}, **options)
-        contexts.append(page.context)
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on("request", lambda it: it.url == path.as_uri() or faults.append(it.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield show
-    for context in contexts:
-        context.close()
-    assert not faults
-
-
-def listed(page):
-    return page.locator(".case button").all_inner_texts()
 
 
 def test_a_reply_that_holds_a_script_is_shown_and_not_run(show, sighted):

@@ -12,6 +12,16 @@ MARKUP = (
     "</script><script>document.title='ran'</script><!-- <b id=\"leak\">"
     "| `a` *b* [c](d) $x^{$ \\e &amp; 🧲"
 )
+OPEN_ALL = """async () => {
+    for (let closed; (closed = document.querySelectorAll('details:not([open])')).length; ) {
+        for (const details of closed) details.open = true;
+        await new Promise((done) => setTimeout(done, 20));
+    }
+}"""
+
+
+def listed(page):
+    return page.locator(".case button").all_inner_texts()
 
 
 def with_card(run, **changes):
