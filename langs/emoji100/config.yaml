@@ -1,5 +1,6 @@
 language: emoji100
 name: Emoji100
+bench_version: 1.1.0
 license: CC0-1.0
 vocabulary: vocabulary.md
 vocabulary_sheet: vocabulary.csv

@@ -1,6 +1,7 @@
 # Toki Pona was created by Sonja Lang. The licence covers the glosses, spec and cases written here.
 language: tokipona
 name: Toki Pona
+bench_version: 1.1.0
 license: CC0-1.0
 origin: https://tokipona.org
 third_party: true

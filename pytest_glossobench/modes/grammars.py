@@ -53,12 +53,12 @@ class MessageShape:
         kept = {text for literal in literals if literal for text in (literal, f'"{literal}"')}
         others = [*filter(None, [_any_of(kept)]), *["/[0-9]{1,9}/"] * self.numerals]
         mark = " MARK?" * bool(self.marks)
-        opening = "(OTHER GAP) ~ 0..2 " * bool(others)
+        opening = "(OTHER GAP){0,2} " * bool(others)
         rules = {
             "start": "MESSAGE",
-            "MESSAGE": f"{opening}WORD (GAP ITEM) ~ 0..{2 * words + _SPARE_WORDS}",
+            "MESSAGE": f"{opening}WORD (GAP ITEM){{0,{2 * words + _SPARE_WORDS}}}",
             "ITEM": "WORD" + f" | OTHER{mark}" * bool(others),
-            "WORD": "ROOT" + f" (MARK? ROOT) ~ 0..{self.joined - 1}" * (self.joined > 1) + mark,
+            "WORD": "ROOT" + f" (MARK? ROOT){{0,{self.joined - 1}}}" * (self.joined > 1) + mark,
             "ROOT": _any_of(forms),
             "OTHER": " | ".join(others),
             "MARK": _any_of(self.marks),

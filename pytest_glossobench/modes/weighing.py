@@ -21,7 +21,7 @@ LETTERED = Path(__file__).with_name("prompts") / "lettered.j2"
 MOST_CANDIDATES = len(ascii_uppercase)
 
 _TIE = 1e-3
-"""In nats. Batched arithmetic moves a log-probability by less than this."""
+"""In nats. In float32, batched arithmetic moves a log-probability by less than this."""
 _TOKENS_FOR_A_LETTER = 24
 _ALONE = re.compile(r"\W*([A-Za-z])(?:\W*\Z|[.):\]*\n])")
 _NAMED = re.compile(r"(?i:answer|letter|option|choice)(?: is)?\W+([A-Z])\b")
