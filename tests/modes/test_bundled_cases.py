@@ -132,3 +132,28 @@ def test_echo_silence_and_recital_pass_nothing(name, kind):
     for mode in (mode_of("natural_interpret", bundled(name)), mode_of("roundtrip", bundled(name))):
         for reader in (script, in_json):
             assert [case.id for case in mode.cases() if outcome(mode, case, reader).score] == []
+
+
+@each_language
+def test_each_case_has_its_english_and_three_other_foils(name):
+    for case in bundled(name).decode_cases:
+        assert len({case.english, *case.foils} - {None}) == 4, case.id
+
+
+def test_a_gap_case_takes_the_question_or_its_answer_but_no_invented_root():
+    mode = mode_of("strict_decode", bundled("emoji100"))
+    case = next(case for case in mode.cases() if case.id == "gap-salt")
+    readings = ["What is the root for salt?", "No root says it directly.", "The root is stone."]
+    assert [outcome(mode, case, as_json(it)).score for it in readings] == [1, 1, 0]
+
+
+def test_emoji100s_spec_lists_the_roots_that_its_rules_name_by_kind():
+    language = bundled("emoji100")
+    kinds = {
+        "Relations": "relations",
+        "Attitudes": "attitudes",
+        "Selectors and amounts": "selectors",
+    }
+    for group, word in kinds.items():
+        (rule,) = (line for line in language.spec.split("\n") if word in line)
+        assert all(root.form in rule for root in language.vocabulary.roots if root.group == group)
