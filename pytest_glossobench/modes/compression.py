@@ -1,20 +1,31 @@
 """Compression: how much shorter the message is than the English."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from statistics import fmean
 
 from pydantic import JsonValue
 
+from pytest_glossobench.core.blocks import Block
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
+from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.length import UNITS, measure
+from pytest_glossobench.models.answer import token_counts
+from pytest_glossobench.models.dialogue import Ask, Dialogue
+from pytest_glossobench.models.request import CountRequest, NoAnswer, Reply
 from pytest_glossobench.modes.axis import MessageAxis
+from pytest_glossobench.modes.cost import Cost, cost_of_arms
+
+READER_TOKENS = "reader_tokens"
+_COUNT = "count"
+_WIDE_SYMBOLS = 1.5
+"""With this many times the bytes a character of English, a saving in characters may be none."""
 
 
 class Compression(MessageAxis):
     name = "compression"
-    description = "the message is shorter than the English"
+    description = "how much shorter a message is than its English (0.5 is half the length)"
     order = 1
 
     @property
@@ -32,6 +43,20 @@ class Compression(MessageAxis):
     def describe(self, case: Row) -> tuple[str, str]:
         return super().describe(case)[0], f"shorter than: {case.ref_nl}"
 
+    def converse(self, case: Row) -> Dialogue[str]:
+        """A local reader's counts are recorded replies, so that verifying needs no tokenizer."""
+        message = yield from self.message(case)
+        seat = self.setup.reader_else_writer
+        if seat and self.setup.can(seat, "count") and not self.setup.control:
+            primer = [self.language.primer] if case.id == self._counts_primer else []
+            yield [Ask(seat, _COUNT, CountRequest.of(message, case.ref_nl, *primer))]
+        return message
+
+    @cached_property
+    def _counts_primer(self) -> str:
+        """One row's record holds the primer, for all of them."""
+        return min(row.id for row in self.cases())
+
     def score(self, case: Row, answer: str) -> Outcome:
         ours, english = self.length(answer), self.length(case.ref_nl)
         if not answer.strip():
@@ -48,30 +73,48 @@ class Compression(MessageAxis):
 
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
         english = {row.id: row.ref_nl for row in self.language.rows}
-        pairs = [(r.message, english[r.id]) for r in records if r.verdict != "error"]
-        if not pairs:
+        scored = [record for record in records if record.verdict != "error"]
+        if not scored:
             return summary
-        ratios = {
-            unit: fmean(length(message) / max(1, length(english)) for message, english in pairs)
+        lengths = {
+            unit: {it.id: (length(it.message), length(english[it.id])) for it in scored}
             for unit, length in (UNITS | {self.unit: self.length}).items()
         }
-        payback = self._payback(pairs)
-        details: dict[str, JsonValue] = {"ratio": {**ratios}, "primer_payback_messages": payback}
-        notes = ["message / English: " + ", ".join(f"{r:.2f} in {u}" for u, r in ratios.items())]
-        if self.language.primer:
-            notes.append(
-                f"the primer pays for itself after {payback} messages"
-                if payback
-                else "the primer never pays for itself"
-            )
+        primers: dict[str, int | None] = {self.unit: self.length(self.language.primer)}
+        warnings = []
+        try:
+            if counts := {it.id: found for it in scored if (found := _counts_in(it))}:
+                lengths[READER_TOKENS] = {id: (it[0], it[1]) for id, it in counts.items()}
+                primers[READER_TOKENS] = next((it[2] for it in counts.values() if it[2:]), None)
+        except NoAnswer as failure:
+            warnings.append(f"the reader's tokens could not be counted: {failure}")
+        clusters = {record.id: record.cluster for record in scored if record.cluster}
+        costs = {
+            unit: Cost.of(unit.replace("_", " "), lengths[unit], clusters, primer)
+            for unit, primer in primers.items()
+        }
+        ratios = {
+            unit: fmean(ours / max(1, plain) for ours, plain in each.values())
+            for unit, each in lengths.items()
+        }
+        details: dict[str, JsonValue] = {
+            "ratio": {**ratios},
+            "primer_payback_messages": costs[self.unit].primer_payback_messages,
+            "cost": {unit: cost.model_dump(mode="json") for unit, cost in costs.items()},
+        }
+        notes = _cost_notes(ratios, costs)
+        warnings += _false_savings(summary.score, [*costs.values()])
         if self.written and self.corpus_messages:
             own = fmean(self.score(row, message).score for row, message in self.corpus_messages)
             details["corpus_score"] = own
             notes.append(f"the corpus's own messages score {own:.3f}")
-        if self.written and (unknown := self._unknown_share([m for m, _ in pairs])) is not None:
+        if (
+            self.written
+            and (unknown := self._unknown_share([r.message for r in scored])) is not None
+        ):
             details["out_of_vocabulary"] = unknown
             notes.append(f"{unknown:.0%} of what the writer wrote is out of vocabulary")
-        return summary.replace(details=details, notes=tuple(notes))
+        return summary.replace(details=details, notes=tuple(notes), warnings=tuple(warnings))
 
     def relate(self, summary: Summary, others: Mapping[str, Summary]) -> Summary:
         if "recoverability" not in others:
@@ -82,10 +125,10 @@ class Compression(MessageAxis):
             notes=(*summary.notes, f"compression times recoverability {product:.3f}"),
         )
 
-    def _payback(self, pairs: Sequence[tuple[str, str]]) -> int | None:
-        length = self.length
-        saving = fmean(length(english) - length(message) for message, english in pairs)
-        return math.ceil(length(self.language.primer) / saving) if saving > 0 else None
+    @classmethod
+    def report(cls, runs: Sequence[Run]) -> Sequence[Block]:
+        """The axes that it is plotted against bring the plots."""
+        return [cost_of_arms(runs)]
 
     def _unknown_share(self, messages: Sequence[str]) -> float | None:
         """Against the vocabulary's roots or, with none, against the corpus's words."""
@@ -96,6 +139,42 @@ class Compression(MessageAxis):
             known = {word for _, message in self.corpus_messages for word in message.split()}
             unknown = [word not in known for m in messages for word in m.split() if known]
         return fmean(unknown) if unknown else None
+
+
+def _counts_in(record: Record) -> list[int]:
+    """The reader's tokens in the message, the English and perhaps the primer, if it counted."""
+    for it in record.exchanges:
+        if it.label == _COUNT:
+            return token_counts(Reply(it.output, error_kind=it.error_kind, error=it.error))
+    return []
+
+
+def _cost_notes(ratios: Mapping[str, float], costs: Mapping[str, Cost]) -> list[str]:
+    each = ", ".join(f"{ratio:.2f} in {unit.replace('_', ' ')}" for unit, ratio in ratios.items())
+    notes = [f"message / English: {each}", *(cost.totals() for cost in costs.values())]
+    notes += [cost.payback() for cost in costs.values() if cost.primer]
+    wide = ratios["bytes"] > _WIDE_SYMBOLS * ratios["characters"]
+    if wide and not any("tokens" in unit for unit in costs):
+        notes.append(
+            "symbols like these may cost more tokens than the English. To count them, name a "
+            "local reader or set `length_unit: tokens:NAME`"
+        )
+    return notes
+
+
+def _false_savings(score: float, costs: Sequence[Cost]) -> Iterator[str]:
+    chosen, tokens = costs[0], costs[-1]
+    if score > 0 and not chosen.saves:
+        yield (
+            f"nothing is saved: in all, the messages take {chosen.ratio:.2f} times the "
+            f"{chosen.unit} of the English. The score is above 0 because a longer row counts as 0"
+        )
+    if chosen.saves != tokens.saves:
+        yield (
+            f"the units disagree on whether anything is saved: the messages take "
+            f"{chosen.ratio:.2f} times the {chosen.unit} of the English, but {tokens.ratio:.2f} "
+            f"times the {tokens.unit}. To score tokens, set `length_unit: tokens:NAME`"
+        )
 
 
 MODES = [Compression]

@@ -1,0 +1,159 @@
+"""Fidelity's part of a report: each row's marked text, and a study's arms side by side."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_glossobench.core.blocks import (
+    Badge,
+    Block,
+    Cell,
+    Grid,
+    Headline,
+    Link,
+    Marked,
+    Notice,
+    Number,
+    Plots,
+    Point,
+    Scale,
+    Searchable,
+    Section,
+    Series,
+    Span,
+    Text,
+    Tone,
+    plot_of,
+    with_interval,
+)
+from pytest_glossobench.core.outcome import Estimate, Record
+from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.modes.cost import Cost, arm_name, billed_cost
+
+NAME = "fidelity"
+TONES: dict[str, Tone] = {"lost": "warn", "contradicted": "bad", "added": "plain"}
+_VERDICTS: dict[str, Tone] = {"pass": "good", "review": "warn", "error": "bad"}
+_HOW_TO_READ = (
+    "Each original beside its message, the lowest score first. Lost: the message no longer says "
+    "it. Contradicted: the two disagree. Added: the original does not say it. A model made these "
+    "judgements, so read them before you act on them."
+)
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One language of a study."""
+
+    name: str
+    fidelity: Estimate
+    cost: Cost
+
+    def beats(self, other: "Arm") -> bool:
+        return self.cost.ratio < other.cost.ratio and self.fidelity.score > other.fidelity.score
+
+
+def blocks(runs: Sequence[Run]) -> list[Block]:
+    leading: list[Block] = []
+    body: list[Block] = []
+    for number, run in enumerate(runs, 1):
+        if NAME not in run.scorecard.axes:
+            continue
+        whose, suffix = (f"{run.label}: ", f"-{number}") if runs[1:] else ("", "")
+        leading += _unjudged(run, whose)
+        if arms := _arms(run):
+            leading.append(Headline(whose + _choice(arms), NAME))
+            body += [_trade_off(arms, whose, suffix), _arm_table(arms, whose.rstrip(": "))]
+        body += [Text(whose + _HOW_TO_READ), Searchable("Search the texts", [_texts(run)])]
+    return [*leading, Section("Fidelity", body)]
+
+
+def _texts(run: Run) -> Grid:
+    records = sorted((it for it in run.records if it.mode == NAME), key=lambda it: it.score)
+    rows: list[Sequence[Cell]] = [
+        (
+            Link.to_case(NAME, record.id),
+            Badge(f"{record.verdict} {record.score:.2f}", _VERDICTS[record.verdict]),
+            _marked(record, "meaning", record.expected),
+            _marked(record, "message", record.message),
+        )
+        for record in records
+    ]
+    return Grid(("case", "fidelity", "original", "message"), rows)
+
+
+def _marked(record: Record, side: str, text: str) -> Marked:
+    findings: list[dict[str, Any]] = record.details.get("findings", [])
+    spans, place = [], 0
+    for it in sorted((it for it in findings if it["text"] == side), key=lambda it: it["start"]):
+        if it["start"] >= place:  # The parts of a table's row share its place.
+            marked = Span(text[it["start"] : it["end"]], it["fault"], TONES[it["fault"]])
+            spans += [Span(text[place : it["start"]]), marked]
+            place = it["end"]
+    return Marked([span for span in (*spans, Span(text[place:])) if span.text])
+
+
+def _unjudged(run: Run, whose: str) -> Iterator[Notice]:
+    groups = run.scorecard.study.groups if run.scorecard.study else ()
+    if names := [arm_name(group) for group in groups if NAME not in group.axes]:
+        text = f"{'; '.join(names)}. It judges only English: for other messages, use `choice`."
+        yield Notice(f"{whose}Fidelity has no score for:", text)
+
+
+def _arms(run: Run) -> list[Arm]:
+    groups = run.scorecard.study.groups if run.scorecard.study else ()
+    return [
+        Arm(arm_name(group), group.axes[NAME], cost)
+        for group in groups
+        if NAME in group.axes and (cost := billed_cost(group.axes))
+    ]
+
+
+def _choice(arms: Sequence[Arm]) -> str:
+    best = [arm for arm in arms if not any(other.beats(arm) for other in arms)]
+    best.sort(key=lambda arm: -arm.fidelity.score)
+    told = [
+        f"{arm.name} ({1 - arm.cost.ratio:.0%} saved, fidelity {arm.fidelity.score:.2f})"
+        for arm in best[:3]
+    ]
+    more = f" and {len(best) - len(told)} more" if best[len(told) :] else ""
+    return f"Unbeaten on {arms[0].cost.unit} saved and fidelity together: {', '.join(told)}{more}."
+
+
+def _trade_off(arms: Sequence[Arm], whose: str, suffix: str) -> Plots:
+    def points(beaten: bool) -> list[Point]:
+        return [
+            Point(
+                1 - arm.cost.ratio,
+                arm.fidelity.score,
+                arm.cost.ci and (1 - arm.cost.ci[1], 1 - arm.cost.ci[0]),
+                arm.fidelity.ci,
+                label=arm.name,
+            )
+            for arm in arms
+            if any(other.beats(arm) for other in arms) == beaten
+        ]
+
+    unit = arms[0].cost.unit
+    caption = "Cheap and faithful is at the top right. Bars are 95% intervals."
+    if "tokens" not in unit:
+        caption += " To count tokens, set `length_unit: tokens:NAME` or name a local reader."
+    series = [
+        Series("unbeaten", points(beaten=False), "dot"),
+        Series("beaten on both by another", points(beaten=True), "ring", None),
+    ]
+    title = f"{whose}{unit.capitalize()} saved against fidelity"
+    x, y = Scale(f"share of {unit} saved", "linear"), Scale(NAME)
+    return Plots(plot_of(f"saving-fidelity{suffix}", title, caption, x, y, series))
+
+
+def _arm_table(arms: Sequence[Arm], title: str) -> Grid:
+    rows: list[Sequence[Cell]] = [
+        (
+            arm.name,
+            Number(f"{1 - arm.cost.ratio:.1%}"),
+            with_interval(arm.fidelity),
+            ", ".join(other.name for other in arms if other.beats(arm)),
+        )
+        for arm in sorted(arms, key=lambda arm: -arm.fidelity.score)
+    ]
+    return Grid(("arm", f"{arms[0].cost.unit} saved", NAME, "beaten on both by"), rows, title)
