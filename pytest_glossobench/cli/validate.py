@@ -4,6 +4,7 @@ import argparse
 
 from pytest_glossobench.errors import InputError, Problem, raise_if_any
 from pytest_glossobench.files.escape import printable
+from pytest_glossobench.language.cases import lacks_meanings
 from pytest_glossobench.language.findings import condensed
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import inspect_folder
@@ -48,4 +49,6 @@ def _contents(language: Language) -> str:
         "paraphrase": language.vocabulary.paraphrases,
     }
     counts = [f"{len(x):,} {name}{'s' * (len(x) > 1)}" for name, x in parts.items() if x]
+    if lacks_meanings(language.rows):
+        counts[0] += " with no meanings"
     return ", ".join(counts + language.config.own_cases())

@@ -31,11 +31,10 @@ def scan_langpack_table(path: Path, notes: list[str]) -> tuple[list[TableRow], l
         if len(cells) < 2:
             remedy = "Put a tab before the English, or start a comment with #"
             problems.append(Problem("the line has no tab", remedy, source))
-        elif any(cell.strip() for cell in cells[len(columns) :]):
-            cause = f"the line has more than {len(columns)} cells"
-            problems.append(Problem(cause, "Remove the extra tabs", source))
         else:
             rows.append((source, dict(zip(columns, cells, strict=False))))
+    if wide := [line for line, cells in lines if "".join(cells[len(columns) :]).strip()]:
+        notes.append(f"{Source(path, wide[0])}: only a line's first {len(columns)} cells are read")
     return rows, problems
 
 

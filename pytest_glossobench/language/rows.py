@@ -47,6 +47,8 @@ class RowReader:
         self._findings = findings
         self._eos = eos
         self._layouts: dict[tuple[str, ...], _Layout] = {}
+        self._states_meanings = False
+        self._without_meaning: list[Source] = []
 
     @property
     def meaning_column(self) -> str:
@@ -64,7 +66,11 @@ class RowReader:
             keys, self._layout(keys, source)
         )
         fields = {name: record[key] for name, key in layout.fields.items()}
-        if "meaning" not in fields and not layout.may_lack_meaning:
+        if "meaning" in fields:
+            self._states_meanings = True
+        elif layout.may_lack_meaning:
+            self._without_meaning.append(source)
+        else:
             raise InputError(no_meaning(source))
         for name, value in list(fields.items()):
             if (value := _value(name, value, source)) is None and name != "meaning":
@@ -76,11 +82,15 @@ class RowReader:
             fields[name] = {slot: value for slot, value in values.items() if value is not None}
             if name == "meaning_slots" and fields[name]:
                 fields.setdefault("meaning", attribute_text([*values.values()]))
+        if layout.others:
+            fields["metadata"] = {key: record[key] for key in layout.others}
+        return self._completed(fields, source)
+
+    def _completed(self, fields: dict[str, Any], source: Source) -> dict[str, Any]:
+        """With the fields that follow from the others."""
         if isinstance(message := fields.get("ailang"), list):
             fields["symbols"] = _symbols(message, self._eos, source)
             fields["ailang"] = " ".join(fields["symbols"])
-        if layout.others:
-            fields["metadata"] = {key: record[key] for key in layout.others}
         if isinstance(values := fields.get("meaning", fields.get("meaning_slots")), list | dict):
             fields = {"meaning_slots": _slots(values, source)} | fields
             fields["meaning"] = attribute_text(values)
@@ -89,7 +99,9 @@ class RowReader:
         return fields
 
     def check_columns(self, source: Source) -> None:
-        """Each column that the config names must be in some row of the file."""
+        """Each column that the config names must be in some row, and `meaning` in all or none."""
+        if self._states_meanings:
+            self._findings.errors += map(no_meaning, self._without_meaning)
         seen = {column_name(key): key for keys in self._layouts for key in keys}
         built = [column for columns in self._built.values() for column in columns.values()]
         for column in [*self._renamed.values(), *built] if seen else []:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from pytest_glossobench.errors import Problem, Source, raise_if_any
 from pytest_glossobench.files.documents import read_json_records
@@ -12,7 +13,7 @@ from pytest_glossobench.files.tables import read_table
 
 _SHAPES = 'Write {"id": score, ...}, or a list of {"model_id": ..., "score": ...}'
 _ALIASES = {"ms": "score", "model": "model_id", "id": "model_id"}
-_MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
+_SUMS = ("total", "sum", "average", "mean")
 
 
 def read_scores(path: Path) -> dict[str, float]:
@@ -41,7 +42,8 @@ def read_scores(path: Path) -> dict[str, float]:
 def _entries(path: Path) -> Iterator[tuple[Source, Any, Any]]:
     if path.suffix.lower() in (".csv", ".tsv"):
         rows = read_table(path, ("model_id", "score"), _ALIASES)
-        scores = _with_points([row["score"].strip() for _, row in rows])
+        rows = [(source, row) for source, row in rows if row["model_id"].lower() not in _SUMS]
+        scores = _plain_numbers([normalize("NFKC", row["score"]).strip() for _, row in rows])
         for (source, row), score in zip(rows, scores, strict=True):
             yield source, row["model_id"], score
         return
@@ -56,12 +58,21 @@ def _entries(path: Path) -> Iterator[tuple[Source, Any, Any]]:
         yield source, fields.get("model_id"), fields.get("score", fields.get("ms", "missing"))
 
 
-def _with_points(scores: list[str]) -> list[str]:
-    """Decimal commas become points. A column of nothing but `1,234` is left to be refused."""
-    with_comma = [score for score in scores if "," in score]
-    if any("." in it for it in scores) or all(map(_MAYBE_THOUSANDS.fullmatch, with_comma)):
-        return scores
-    return [score.replace(",", ".") for score in scores]
+def _plain_numbers(scores: list[str]) -> list[str]:
+    """The whole column tells whether a comma is the decimal mark. `1,234` alone does not."""
+    marked = [score for score in scores if re.search(r"\d[., ']\d", score)]
+    readings = [
+        [re.sub(f"(?<=\\d)[{group} '](?=\\d)", "", it).replace(point, ".") for it in scores]
+        for point, group in (".,", ",.")
+        if all(re.fullmatch(_number_pattern(point, group), it) for it in marked)
+    ]
+    settled = len(readings) == 1 or (readings and not any("," in it for it in marked))
+    return readings[0] if settled else scores
+
+
+def _number_pattern(point: str, group: str) -> str:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)"
+    return rf"\W?{whole}([{point}]\d+)?([eE][-+]?\d+)? ?%?"
 
 
 def _number(value: Any) -> float | None:

@@ -40,6 +40,7 @@ def test_a_header_cell_may_hold_a_line_break(tmp_path):
     ("files", "said"),
     [
         ({"corpus.csv": "meaning,message\ncat,ka\n"}, "no row has an `ailang`"),
+        ({"seeds.tsv": "ka\tcat\tchecked\n"}, "1: only a line's first 2 cells are read"),
         ({"cases/a.jsonl": jsonl({"id": "a", "input": "ka", "required": ["dog|hound"]})}, "a list"),
     ],
 )

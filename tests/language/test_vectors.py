@@ -65,6 +65,7 @@ def test_messages_need_no_meanings_if_none_has_one(tmp_path):
     ("name", "content", "said"),
     [
         ("a.jsonl", jsonl({"meaning": "go", "ailang": "a"}, {"ailang": "b"}), "2: the row has no"),
+        ("a.jsonl", jsonl({"meaning": "go"}, {"meaning_slots": {"a": 1}}), "2: the row has no"),
         ("a.csv", "English,ailang\ngo,a", "columns: {meaning: FIELD}"),
         ("a.jsonl", jsonl({"meening": "go", "ailang": "a"}), "the row has no 'meaning'"),
         ("a.jsonl", jsonl({"meaning": [[0, 1], [1, 0]], "ailang": "a"}), "argmax"),

@@ -20,9 +20,16 @@ def test_numbers_are_read_as_spreadsheets_show_them(tmp_path, text):
     assert scores(tmp_path, text) == {"a": 0.25, "b": 1.125}
 
 
-@pytest.mark.parametrize("other", ["987", "0.5"])
-def test_a_comma_that_may_mark_thousands_is_refused(tmp_path, other):
-    [problem] = refused(scores, tmp_path, f"model_id;score\na;{other}\nb;1,234\n")
+@pytest.mark.parametrize(
+    ("a", "b"), [("0.5", "1,234"), ("0,5", "1.234"), ("0,5", "1\u00a0234,0"), ("5E-1", "1'234")]
+)
+def test_the_column_tells_what_marks_thousands(tmp_path, a, b):
+    assert scores(tmp_path, f"model_id;score\na;{a}\nb;{b}\nTotal;9\n") == {"a": 0.5, "b": 1234}
+
+
+@pytest.mark.parametrize(("a", "b"), [("987", "1,234"), ("0.5", "0,25")])
+def test_a_comma_that_could_be_either_is_refused(tmp_path, a, b):
+    [problem] = refused(scores, tmp_path, f"model_id;score\na;{a}\nb;{b}\n")
     assert problem.startswith("s.csv:3: the score of 'b'")
 
 
