@@ -20,7 +20,6 @@ from pytest_glossobench.models.request import Message, Request
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis import Axis
-from pytest_glossobench.results.structure_sample import periods_of
 
 
 def mean_height(shots: Sequence[int], heights: Sequence[float]) -> float:
@@ -179,7 +178,7 @@ class Learnability(Axis[list[str]]):
             else:
                 meaning, said = Meaning.of_message(self.corpus_message(row)), self._target(row)
             examples.append((meaning, self._spelling.write(said)))
-        periods = periods_of(self.language)
+        periods = self.language.config.structure.periods
         return [Learner(examples[:k], periods) for k in self.shots]
 
     @cached_property

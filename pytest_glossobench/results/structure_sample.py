@@ -42,19 +42,13 @@ class Said(NamedTuple):
     """If the corpus gives the message as a list."""
 
 
-def periods_of(language: Language) -> dict[str, float]:
-    """Of the slots that wrap round."""
-    slots = language.config.structure.slots
-    return {name: slot.circular for name, slot in slots.items() if slot.circular}
-
-
 class Sample:
     """The rows with slots in a seeded order. Each measure takes as many as it can afford."""
 
     def __init__(self, language: Language, said: Sequence[Said], written: bool) -> None:
         self.language = language
         self.written = written
-        self.periods = periods_of(language)
+        self.periods = language.config.structure.periods
         self.said = _shuffled(said, language.config.seed)
         lengths = [len(self._uncut(each)) for each in said]
         self.cut = sum(length > LONGEST_MESSAGE for length in lengths)

@@ -1,0 +1,1 @@
+"""Iterated learning: a language is passed down a chain of learners, and changes on the way."""
