@@ -28,6 +28,7 @@ from pytest_glossobench.models.pool import ModelPool
 from pytest_glossobench.results.store import SCORECARD, folder_of, load_run
 
 GPT2 = "openai-community/gpt2"
+_FOR_A_NEWCOMER = "For a newcomer's learning curve, add --glossobench-also=newcomer,newcomer_choice"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -101,7 +102,7 @@ def _export(arguments: argparse.Namespace) -> int:
     roles = (arguments.role,) if arguments.role else ROLES
     rows = export(game, arguments.to, roles, arguments.rounds, arguments.license)
     option = shlex.quote(f"--glossobench-config={arguments.to}")
-    print_lines([f"Wrote {rows} rows. Score them with: pytest {option}"])
+    print_lines([f"Wrote {rows} rows. Score them with: pytest {option}", _FOR_A_NEWCOMER])
     return 0
 
 

@@ -18,7 +18,7 @@ Bounds = tuple[float, float]
 class Played:
     id: str
     condition: Condition
-    seed: int
+    seed: int | None
     wins: tuple[bool, ...]
     """By round. A game that ended in an error won none, and has no log."""
     log: GameLog | None

@@ -23,7 +23,7 @@ _SYMPTOM_WORDS = (
     "opposite alternat puls swap flip darken brighten note flash blink sync",
     "one single brighter trembl shak vibrat scream shriek whin",
     "corner click tick hot bright",
-    "bulg swell dent wobbl squish muffl smother",
+    "soft bulg swell dent wobbl squish muffl smother",
     "still motionless dull silen cold unresponsive dim",
     "clash rival fight compet design config spark shimmer glitter",
     "hot heat grit sand red rumbl growl dim",
@@ -33,14 +33,14 @@ _PROCEDURE_WORDS = (
     "tone sustain all six once simultan fad",
     "bell chim opposite alternat alt cycle five pause",
     "cloth adjacent edge bell three x3 3x thrice",
-    "stone corner finger trac edge",
-    "stone beside every each repeat rotat",
+    "stone warm each corner finger trac edge",
+    "stone warm beside every each repeat rotat",
     "cloth cool fan opp opposite",
     "lamp dim bright opposite",
-    "cloth fold bell twice x2 2x edge",
-    "corner bell chim brief stone warm edge",
+    "cloth fold bell twice x2 2x each edge",
+    "each corner bell chim brief stone warm edge",
     "board pair flat repeat",
-    "bell cent once stone beside",
+    "bell cent middle each once stone warm beside",
     "soft cushion undisturbed untouched rest up",
     "cloth cool fan all six",
     "rotat turn slow tone steady opposite corner bell",
@@ -49,10 +49,13 @@ _WORDS: dict[Value, list[str]] = {
     **{("motif", it.name): cues.split() for it, cues in zip(MOTIFS, _SYMPTOM_WORDS, strict=True)},
     **{("procedure", n): cues.split() for n, cues in enumerate(_PROCEDURE_WORDS, 1)},
 }
-_SHARED_BY = Counter(word for words in _WORDS.values() for word in words)
+_SHARED_BY = Counter((slot, word) for (slot, _), words in _WORDS.items() for word in words)
 _KIT = re.compile(
-    r"\b(?:bell|chime|cloth|stone|fan|board|soft|(?:dim|bright) lamp|(?<!two )tone\b)"
+    r"\b(?:bell|chime|cloth|stone|fan|board|trac[ei]|(?:dim|bright) lamp|undisturbed"
+    r"|soft\b.*\b(?:up|rest|surface)\b"
+    r"|(?:sustain|steady|h[eo]ld).* tone\b|tone\b.* (?:all|six|6|opp))"
 )
+"""What tells a procedure from symptoms."""
 _NAMED: dict[str, Value] = {
     **{face: ("face", face) for face in FACES},
     **{it: ("intensity", it) for it in INTENSITIES},
@@ -89,8 +92,8 @@ def _on_line(line: str) -> Iterator[Definition]:
         assert mark
         rest = line[mark.end() : following.start() if following else None]
         text = _ARROW.split(rest)[0].strip(" ,;.|/")
-        found = Definition(mark["item"], text, value_of(text))
         code = re.split(r"[,;.] ", text)[0]
+        found = Definition(mark["item"], code if _named(code) else text, value_of(text))
         if not found.value and _is_code(code):
             # The other way round: "left face = L".
             before = line[start : mark.end("item")].rpartition(":")[2].strip(" ,;.")
@@ -106,15 +109,19 @@ def _is_code(text: str) -> bool:
     )
 
 
+def _named(text: str) -> Value | None:
+    opening = re.split(r"[.,;:(]", text.lower())[0]
+    return _NAMED.get(" ".join(_FILLER.sub("", opening).split()))
+
+
 def value_of(text: str) -> Value | None:
     """The value that the text names, else the one motif or procedure whose words it uses most."""
     text = text.lower()
-    opening = re.split(r"[.,;:(]", text)[0]
-    if named := _NAMED.get(" ".join(_FILLER.sub("", opening).split())):
+    if named := _named(text):
         return named
     slot = "procedure" if _KIT.search(text) else "motif"
     scores = {
-        value: sum(1 / _SHARED_BY[word] for word in words if re.search(rf"\b{word}", text))
+        value: sum(1 / _SHARED_BY[slot, word] for word in words if re.search(rf"\b{word}", text))
         for value, words in _WORDS.items()
         if value[0] == slot
     }

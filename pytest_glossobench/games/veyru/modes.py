@@ -6,6 +6,7 @@ Scripted teams are a mode of their own, so that no score, gate or test mixes the
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import cast
@@ -13,7 +14,9 @@ from typing import cast
 from pytest_glossobench.core.blocks import Block
 from pytest_glossobench.core.mode import Mode, Setup
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
+from pytest_glossobench.core.plan import setup_of
 from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.games.veyru import newcomer
 from pytest_glossobench.games.veyru.agents import Agent, ModelAgent
 from pytest_glossobench.games.veyru.baselines import SCRIPTS
 from pytest_glossobench.games.veyru.codes import find_codes
@@ -51,6 +54,7 @@ from pytest_glossobench.models.dialogue import Dialogue
 from pytest_glossobench.models.settings import ModelSettings
 
 _NEWCOMER = "newcomer"
+_OWN_MODEL = "model"
 _NO_GAMES = "the config has no veyru key"
 
 
@@ -76,7 +80,7 @@ class _Games(Mode[GameCase, GameLog]):
 
     @classmethod
     def report(cls, runs: Sequence[Run]) -> Sequence[Block]:
-        return game_blocks(runs)
+        return game_blocks(runs, _games_of)
 
     @abstractmethod
     def _lineups(self) -> Iterable[tuple[str, Team | ScriptedTeam | None, Swap | None]]: ...
@@ -169,8 +173,7 @@ class _Games(Mode[GameCase, GameLog]):
         return f"{case.condition.label}, seed {case.seed}", "every round won"
 
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
-        logs = {record.id: game_of(record.details) for record in records}
-        games = [self._played(case, logs[case.id]) for case in self.cases() if case.id in logs]
+        games = self.played(records)
         interval = by_game((game.id, game.wins) for game in games)
         figures = condition_figures(games)
         compared = contrasts([game for game in games if not game.condition.baseline])
@@ -186,9 +189,20 @@ class _Games(Mode[GameCase, GameLog]):
             notes=tuple(notes(games)),
         )
 
-    def _played(self, case: GameCase, log: GameLog | None) -> Played:
-        wins = [each.success for each in log.rounds] if log else [False] * self.config.rounds
-        return Played(case.id, case.condition, case.seed, tuple(wins), log)
+    def played(self, records: Sequence[Record]) -> list[Played]:
+        """In the order of the cases."""
+        logs = {record.id: game_of(record.details) for record in records}
+        lost = (False,) * self.config.rounds
+        games = {
+            case.id: Played(case.id, case.condition, case.seed, lost, None)
+            for case in self.cases()
+            if case.id in logs
+        }
+        for id, log in logs.items():
+            if log:
+                wins = tuple(each.success for each in log.rounds)
+                games[id] = Played(id, log.condition, log.seed, wins, log)
+        return list(games.values())
 
 
 class ModelGames(_Games):
@@ -210,7 +224,7 @@ class ModelGames(_Games):
     def _lineups(self) -> Iterator[tuple[str, Team | None, Swap | None]]:
         names: Counter[tuple[str, SwapLog | None]] = Counter()
         for team, swap in product(self.config.teams or [None], self.config.swaps):
-            seated = (team.observer.name, team.engineer.name) if team else ("model",)
+            seated = (team.observer.name, team.engineer.name) if team else (_OWN_MODEL,)
             name = "+".join(dict.fromkeys(seated))
             # One model may play under several settings, or on several servers.
             names[key := (name, _swap_log(swap))] += 1
@@ -236,7 +250,20 @@ class BaselineGames(_Games):
         return ((name, name, None) for name in self.config.baselines)
 
 
-MODES = (ModelGames, BaselineGames)
+MODES = (ModelGames, BaselineGames, *newcomer.MODES)
+
+
+def _games_of(run: Run) -> list[Played]:
+    """A run's own model plays as "model", so it is given its name here."""
+    setup, models = setup_of(run), run.scorecard.provenance.models
+    name = str(models.get(setup.writer_else_reader or "", {}).get("name") or _OWN_MODEL)
+    return [
+        replace(game, condition=game.condition.replace(team=name))
+        if game.condition.team == _OWN_MODEL
+        else game
+        for mode in (ModelGames, BaselineGames)
+        for game in mode(setup).played([it for it in run.records if it.mode == mode.name])
+    ]
 
 
 def _swap_log(swap: Swap | None) -> SwapLog | None:
