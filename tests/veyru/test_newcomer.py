@@ -1,0 +1,114 @@
+"""A newcomer's curve, on games whose code is known."""
+
+import json
+import random
+import re
+from importlib.util import find_spec
+
+import pytest
+from support.veyru import plan, run, text_of
+
+from pytest_glossobench import load_language, load_run
+from pytest_glossobench.cli.main import main
+from pytest_glossobench.core.mode import Setup
+from pytest_glossobench.core.plan import plan_for
+from pytest_glossobench.games.veyru.export import export
+from pytest_glossobench.games.veyru.log import game_of
+from pytest_glossobench.models.request import Reply
+
+BOTH = "newcomer,newcomer_choice"
+
+
+@pytest.fixture
+def code(tmp_path):
+    """The folder of a scripted team's code, which has one piece for each slot."""
+    [record], _ = run(plan(False, baselines="codebook", rounds=15).trials["veyru_baseline"])
+    export(game_of(record.details), tmp_path / "code")
+    with (tmp_path / "code/config.yaml").open("a") as config:
+        config.write(f"also: [{BOTH}]\n")
+    return tmp_path / "code"
+
+
+def edit_rows(folder, change):
+    rows = [json.loads(line) for line in (folder / "corpus.jsonl").read_text().splitlines()]
+    (folder / "corpus.jsonl").write_text("".join(json.dumps(change(it)) + "\n" for it in rows))
+
+
+def planned(folder):
+    return plan_for(Setup(load_language(folder), has_reader=True))
+
+
+def curve(summary):
+    return {point["rounds"]: point["score"] for point in summary.details["curve"]}
+
+
+def test_the_learner_rises_from_chance_on_a_code_and_not_on_noise(code):
+    records, summary = run(planned(code).trials["newcomer"])
+    learnt = curve(summary)
+    assert list(learnt) == [0, 1, 2, 4, 8, 10]
+    assert learnt[0] == summary.controls["chance"].score == 0.25
+    assert learnt[1] < learnt[4] < learnt[10] > 0.7
+    assert {record.cluster for record in records} == {f"round {n}" for n in range(11, 16)}
+
+    draws = random.Random(1)
+    edit_rows(code, lambda row: row | {"ailang": "".join(draws.choices("abcdefgh", k=6))})
+    assert curve(run(planned(code).trials["newcomer"])[1])[10] < 0.45
+
+
+def recalling(ask):
+    """Picks the meaning that its prompt gave this very message, and else the first."""
+    prompt, turn = text_of(ask.request), ask.request.messages[-1].content
+    message = re.search(r"Message: (.*)", turn)[1]
+    known = re.search(rf"Message: {re.escape(message)}\nMeaning: (.*)", prompt)
+    letter = known and re.search(rf"([A-D])\W+{re.escape(known[1])}", turn)
+    return letter[1] if letter else "A"
+
+
+def test_a_reader_is_shown_only_the_latest_rounds_of_its_own_role(code):
+    trial = planned(code).trials["newcomer_choice"]
+    records, _ = run(trial, recalling)
+    rows = load_language(code).rows
+    for record in (it for it in records if it.id.endswith("observer")):
+        for seen, share in record.details["curve"].items():
+            shown = [it for it in rows if 10 - int(seen) < it.metadata["round"] <= 10]
+            assert share == (1 if record.expected in {it.meaning for it in shown} else 0.25)
+        assert not any("seconds" in text_of(exchange) for exchange in record.exchanges)
+    assert len({record.score for record in records}) > 2
+
+
+def test_an_outage_scores_nothing_at_every_point(code):
+    down = Reply(error_kind="backend", error="down")
+    _, summary = run(planned(code).trials["newcomer_choice"], lambda ask: down)
+    assert (summary.errors, set(curve(summary).values())) == (summary.n, {0})
+
+
+@pytest.mark.parametrize("number", [None, 3, "first"])
+def test_a_corpus_without_two_rounds_is_skipped_with_the_reason(code, number):
+    edit_rows(code, lambda row: row | {"round": number})
+    assert "two or more values of `round`" in planned(code).skipped["newcomer"]
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("_late_imports")
+def test_the_curve_is_reported_and_verifies(code, pytester):
+    assert pytester.runpytest(f"--glossobench-config={code}").ret == 0
+    [folder] = pytester.path.glob("reports/*/v1/*")
+    assert "needs a model" in load_run(folder).scorecard.skipped["newcomer_choice"]
+    assert "How fast a newcomer learns the code" in (folder / "report.html").read_text("utf-8")
+    assert "the built-in learner went from 0.25 to" in (folder / "report.md").read_text("utf-8")
+    assert main(["release", str(folder), "--to", "release"]) == 0
+    assert main(["verify", "release"]) == 0
+
+
+@pytest.mark.real_model
+@pytest.mark.skipif(not find_spec("transformers"), reason="needs transformers")
+def test_a_real_reader_is_weighed_by_likelihood(code, pytester):
+    result = pytester.runpytest_subprocess(
+        f"--glossobench-config={code}",
+        "--glossobench-decoder=HuggingFaceTB/SmolLM2-135M-Instruct",
+        *("-m", "newcomer_choice", "-k", "r15-s1-observer"),
+    )
+    [folder] = pytester.path.glob("reports/*/v1/*")
+    [record] = load_run(folder).records
+    assert (result.ret, {it.request["kind"] for it in record.exchanges}) == (0, {"score"})
+    assert all(0 < share < 1 for share in record.details["curve"].values())
