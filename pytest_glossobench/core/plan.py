@@ -77,10 +77,12 @@ class Trial:
 class StudyTrial(Trial):
     """A mode that runs on each language of a study, as if that were the only one."""
 
-    def __init__(self, parts: Mapping[GroupKey, Trial], study: StudyConfig) -> None:
+    def __init__(
+        self, parts: Mapping[GroupKey, Trial], skipped: Mapping[GroupKey, str], study: StudyConfig
+    ) -> None:
         first = next(iter(parts.values()))
         self.mode, self.variants = first.mode, first.variants
-        self.parts, self._study = parts, study
+        self.parts, self.skipped, self._study = parts, skipped, study
         self.cases = {id: case for part in parts.values() for id, case in part.cases.items()}
         self._keys = {id: key for key, part in parts.items() for id in part.cases}
 
@@ -158,20 +160,18 @@ def plan_for(setup: Setup, only: Container[str] | None = None) -> Plan:
     trials: dict[str, Trial] = {}
     skipped, unasked = {}, []
     config = setup.language.config
-    languages = languages_of(setup.language) if config.study else {}
+    languages = languages_of(setup.language)
     for name, mode_class in all_modes().items():
         unwanted = mode_class.optional and name not in config.also
         if unwanted or (only is not None and name not in only):
             continue
         mode = mode_class(setup)
-        parts, reason = _parts(mode, languages)
-        if parts and config.study:
-            trials[name] = StudyTrial(parts, config.study)
-        elif reason := mode.skip_reason() or reason:
-            skipped[name] = reason
-            unasked += [] if mode.asked_for else [name]
+        found = _in_study(mode, languages) or mode.skip_reason() or Trial(mode)
+        if isinstance(found, Trial):
+            trials[name] = found
         else:
-            trials[name] = Trial(mode)
+            skipped[name] = found
+            unasked += [] if mode.asked_for else [name]
     return Plan(setup, trials, skipped, tuple(unasked), languages)
 
 
@@ -180,27 +180,25 @@ def pairing_keys(run: Run, name: str) -> dict[str, Hashable]:
     if name not in all_modes() or name not in run.scorecard.axes:
         return {}
     mode = all_modes()[name](setup_of(run))
-    study = run.language.config.study
-    parts = _parts(mode, languages_of(run.language))[0] if study else {}
-    trial = StudyTrial(parts, study) if parts and study else Trial(mode)
+    found = _in_study(mode, languages_of(run.language))
+    trial = found if isinstance(found, Trial) else Trial(mode)
     return {id: trial.pairing_key(case) for id, case in trial.cases.items()}
 
 
-def _parts(
-    whole: AnyMode, languages: Mapping[GroupKey, Language]
-) -> tuple[dict[GroupKey, Trial], str | None]:
-    """A trial for each language that it can run on; none for a mode that tests no rows.
-
-    With none comes the reason, if the mode could only run by pooling the languages.
-    """
-    parts, reason = {}, None
+def _in_study(whole: AnyMode, languages: Mapping[GroupKey, Language]) -> StudyTrial | str | None:
+    """None unless the mode tests a study's rows. A reason, if it would have to pool them."""
+    if not (study := whole.language.config.study):
+        return None
+    parts, skipped = {}, {}
     for key, language in languages.items():
         mode = type(whole)(replace(whole.setup, language=language))
-        if not (reason := mode.skip_reason()):
-            parts[key] = Trial(mode)
-            if parts[key].cases.keys().isdisjoint(row.id for row in language.rows):
-                return {}, None
+        if reason := mode.skip_reason():
+            skipped[key] = reason
+            continue
+        parts[key] = Trial(mode)
+        if parts[key].cases.keys().isdisjoint(row.id for row in language.rows):
+            return None
     if parts:
-        return parts, None
-    pools = reason and not whole.skip_reason() and any(isinstance(it, Row) for it in whole.cases())
-    return {}, reason if pools else None
+        return StudyTrial(parts, skipped, study)
+    pools = not whole.skip_reason() and any(isinstance(case, Row) for case in whole.cases())
+    return next(iter(skipped.values()), None) if pools else None

@@ -29,7 +29,8 @@ def group_key(fields: Mapping[str, Any], study: StudyConfig) -> GroupKey:
 
 def languages_of(language: Language) -> dict[GroupKey, Language]:
     """Each with its own rows and no other case, in the natural order of their keys."""
-    assert language.config.study
+    if not language.config.study:
+        return {}
     rows: dict[GroupKey, list[Row]] = defaultdict(list)
     for row in language.rows:
         rows[group_key(vars(row), language.config.study)].append(row)

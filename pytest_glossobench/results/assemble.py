@@ -70,7 +70,7 @@ def _figures(plan: Plan, by_mode: ByMode) -> tuple[Summaries, dict[str, JsonValu
     scores = Summaries.of(trials, whole, language.scoring_version)
     if plan.languages:
         scored = ScoredStudy.of_corpus(plan, by_mode)
-        return scored.summaries(scores), scored.structure(), scored.study()
+        return scored.summaries(scores, trials), scored.structure(), scored.study()
     structure = measure_structure(language, scores.written if plan.setup.has_writer else None)
     made = (trials[name].mode.made_languages(records) for name, records in by_mode.items())
     first = next(filter(None, made), None)

@@ -114,11 +114,11 @@ class ScoredStudy:
             tests=tuple(test for name in measures for test in self._tests(name, cells)),
         )
 
-    def summaries(self, others: Summaries) -> Summaries:
+    def summaries(self, others: Summaries, trials: Mapping[str, Trial]) -> Summaries:
         """Means over the languages, then the modes of `others`, which ran on no one language."""
         parts = [each.summaries for each in self._scored]
         names = dict.fromkeys(name for part in parts for name in part.axes)
-        axes = {name: self._pooled_summary(name) for name in names}
+        axes = {name: self._pooled_summary(name, trials[name]) for name in names}
         return Summaries(
             axes=others.axes | axes,
             weights={name: weight for part in parts for name, weight in part.weights.items()},
@@ -211,7 +211,11 @@ class ScoredStudy:
         n, errors = (sum(getattr(it, field) for it in known.values()) for field in ("n", "errors"))
         return Estimate(score=mean(scores.values()), ci=ci, n=n, errors=errors)
 
-    def _pooled_summary(self, name: str) -> Summary:
+    def _pooled_summary(self, name: str, trial: Trial) -> Summary:
+        assert isinstance(trial, StudyTrial)
+        skips = (
+            [f"It did not run, so the mean leaves it out: {it}"] for it in trial.skipped.values()
+        )
         parts = {
             it.key: it.summaries.axes[name] for it in self._scored if name in it.summaries.axes
         }
@@ -233,7 +237,7 @@ class ScoredStudy:
             error_kinds=dict(sorted(kinds.items())),
             truncation_rate=mean(cut) if cut else None,
             controls={name: estimate for name, estimate in controls.items() if estimate},
-            warnings=tuple(self._shared(it.warnings for it in parts.values())),
+            warnings=(*self._shared(skips), *self._shared(it.warnings for it in parts.values())),
         )
 
     def _shared(self, sentences: Iterable[Sequence[str]]) -> Iterator[str]:

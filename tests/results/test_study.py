@@ -127,6 +127,12 @@ def test_a_bad_design_is_explained(tmp_path, study, change, said):
     assert said in str(refused.value)
 
 
+def test_a_mode_that_skips_some_languages_says_so(tmp_path):
+    corpus = [row | {"team": "a"} for row in rows(3)] + rows(3, team="b", ailang=None)
+    card = run_of(write(tmp_path, corpus, study={"by": "team"}), None).scorecard
+    assert "in 1 of 2 languages: It did not run" in card.axes["compression"].warnings[0]
+
+
 def test_a_pooled_corpus_gets_a_note_and_mere_synonyms_do_not(tmp_path):
     draw = random.Random(2)
     pooled = [
