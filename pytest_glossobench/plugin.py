@@ -1,5 +1,6 @@
 """Options and fixtures. Every pytest run imports this module, so all else is imported late."""
 
+import os
 from typing import Any
 
 import pytest
@@ -10,8 +11,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "X",
         "help": "a config file, its folder, or a bundled language's name (repeatable)",
     },
-    "model": {"metavar": "SPEC", "help": "the writer, or `none`"},
-    "decoder": {"metavar": "SPEC", "help": "the reader, or `none`"},
+    "model": {"metavar": "SPEC", "help": "the writer, several with commas between, or `none`"},
+    "decoder": {"metavar": "SPEC", "help": "the reader, several with commas between, or `none`"},
     "preset": {"choices": ("local",), "help": "local: lookup, the built-in learner and more modes"},
     "also": {"action": "append", "metavar": "A,B", "help": "further modes to run, or `none`"},
     "lookup": {
@@ -70,6 +71,17 @@ def pytest_configure(config: pytest.Config) -> None:
         from pytest_glossobench.runner.start import start
 
         start(config)
+    elif not config.getoption("help"):
+        _refuse_idle_gates(config)
+
+
+def _refuse_idle_gates(config: pytest.Config) -> None:
+    """Those in a project's `addopts` also meet its ordinary runs, and are let be."""
+    typed = " ".join(map(str, config.invocation_params.args))
+    for name in ("min", "baseline", "save-baseline", "fail-on"):
+        given = typed if name == "fail-on" else typed + os.environ.get("PYTEST_ADDOPTS", "")
+        if (option := f"--glossobench-{name}") in given:
+            raise pytest.UsageError(f"{option} would check nothing. Add --glossobench-config.")
 
 
 @pytest.fixture(scope="session")

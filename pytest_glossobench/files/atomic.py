@@ -1,14 +1,21 @@
 """Writes files and folders whole or not at all."""
 
 import os
+import re
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.text import refusal
+
+if sys.platform != "win32":
+    import fcntl
+
+_WORK_FOLDER = re.compile(r"\..*\.[0-9a-f]{12}\.new")
 
 
 def write_text(path: Path, text: str) -> None:
@@ -20,7 +27,7 @@ def write_bytes(path: Path, content: bytes) -> None:
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
         raise refusal(path, None, "this is not an ordinary file", "Name a file to write")
-    staging = _beside(target, "new")
+    staging = _beside(target)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         staging.write_bytes(content)
@@ -38,31 +45,64 @@ def replace_folder(path: Path) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_dir():
         raise refusal(path, None, "this is a file", "Name a folder to write")
-    staging = _beside(target, "new")
+    work = _beside(target)
     try:
-        staging.mkdir(parents=True)
-        yield staging
-        _swap(staging, target)
+        _clear_abandoned(target.parent)
+        (work / "new").mkdir(parents=True)
+        (work / "old").mkdir()
+        with (work / "lock").open("wb") as lock:
+            _take(lock.fileno())
+            yield work / "new"
+            with suppress(FileNotFoundError):
+                target.rename(work / "old" / target.name)
+            (work / "new").rename(target)
     except OSError as error:
         raise _unwritable(path, error) from error
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
+        _clear(work)
 
 
-def _swap(staging: Path, target: Path) -> None:
-    old = _beside(target, "old")
+def move_folder(source: Path, target: Path) -> None:
+    """Whatever `target` held is deleted."""
+    work = _beside(target)
     try:
+        (work / "old").mkdir(parents=True)
         with suppress(FileNotFoundError):
-            target.rename(old)
-        staging.rename(target)
+            target.rename(work / "old" / target.name)
+        source.rename(target)
     finally:
-        if old.exists() and not target.exists():
-            old.rename(target)
-        shutil.rmtree(old, ignore_errors=True)
+        _clear(work)
 
 
-def _beside(path: Path, suffix: str) -> Path:
-    return path.parent / f".{path.name[:40]}.{secrets.token_hex(6)}.{suffix}"
+def _clear_abandoned(folder: Path) -> None:
+    """A process that was killed leaves its work folder behind, but not its lock."""
+    for work in folder.glob(".*.new"):
+        if _WORK_FOLDER.fullmatch(work.name):
+            with suppress(OSError), (work / "lock").open("ab") as lock:
+                if _take(lock.fileno()):
+                    _clear(work)
+
+
+def _take(lock: int) -> bool:
+    """False if another process holds it, or if there are no locks here."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+    return False
+
+
+def _clear(work: Path) -> None:
+    """What was moved out of the way goes back first, if nothing took its place."""
+    with suppress(OSError):
+        for old in work.glob("old/*"):
+            if not (work.parent / old.name).exists():
+                old.rename(work.parent / old.name)
+        shutil.rmtree(work)
+
+
+def _beside(path: Path) -> Path:
+    return path.parent / f".{path.name[:40]}.{secrets.token_hex(6)}.new"
 
 
 def _unwritable(path: Path, error: OSError) -> InputError:

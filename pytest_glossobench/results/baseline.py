@@ -1,20 +1,24 @@
 """What the regression gate remembers of an earlier run."""
 
+import re
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from pydantic import model_validator
 
-from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.core.scorecard import Run, Scorecard
+from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.metrics.intervals import UNIT
 from pytest_glossobench.results.assemble import had_outage
 from pytest_glossobench.results.parity import Conditions
-from pytest_glossobench.results.store import load_run
+from pytest_glossobench.results.store import folder_of, load_run
 from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
 
 _REMEDY = "Name an earlier run's folder, or a file written by --glossobench-save-baseline"
+_SIGN = re.compile(rb'"format":\s*"glossobench baseline"')
 
 
 class Baseline(Versioned):
@@ -29,6 +33,8 @@ class Baseline(Versioned):
 
     score_ranges: dict[str, tuple[float, float]] = {}
     """Of the modes whose scores do not run from 0 to 1."""
+    methods: dict[str, str] = {}
+    """Of the modes that can be scored in more than one way. Two ways are never compared."""
 
     @model_validator(mode="after")
     def _within_range(self) -> Self:
@@ -57,12 +63,18 @@ class Baseline(Versioned):
                 if it.score_range != UNIT
             },
             passed={mode: tuple(cases) for mode, cases in passed.items()},
+            methods=methods_of(run.scorecard),
         )
+
+
+def methods_of(scorecard: Scorecard) -> dict[str, str]:
+    found = {mode: summary.details.get("method") for mode, summary in scorecard.axes.items()}
+    return {mode: method for mode, method in found.items() if isinstance(method, str)}
 
 
 def load_baseline(path: Path) -> Baseline:
     """From a run's folder or a saved file."""
-    if not path.exists():
+    if not (path := folder_of(path)).exists():
         raise refusal(path, None, "the baseline does not exist", _REMEDY)
     if path.is_dir():
         return _of_complete(load_run(path), path)
@@ -72,8 +84,28 @@ def load_baseline(path: Path) -> Baseline:
     return baseline
 
 
-def save_baseline(run: Run, path: Path) -> None:
-    write_versioned(_of_complete(run, path), path)
+def check_replaceable(path: Path) -> None:
+    """Only a baseline is saved over. One that a merge conflict has damaged still counts."""
+    with suppress(OSError):  # Writing it will say what is wrong.
+        if not path.exists():
+            return
+        if not path.is_file() or ((held := path.read_bytes()).strip() and not _SIGN.search(held)):
+            cause = "this is not a baseline, and saving one would destroy it"
+            raise refusal(path, None, cause, "Name a new file, such as baseline.json")
+
+
+def save_baseline(run: Run, path: Path) -> list[str]:
+    """Says what the file held that it no longer does."""
+    check_replaceable(path)
+    baseline, earlier = _of_complete(run, path), {}
+    with suppress(InputError):
+        earlier = load_baseline(path).scores
+    write_versioned(baseline, path)
+    return [
+        f"{len(gone)} of the {len(cases)} cases of {mode}" if mode in baseline.scores else mode
+        for mode, cases in earlier.items()
+        if (gone := cases.keys() - baseline.scores.get(mode, {}).keys())
+    ]
 
 
 def _of_complete(run: Run, path: Path) -> Baseline:

@@ -1,6 +1,6 @@
 """Floors, and regression against a baseline."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.registry import ms_axes
@@ -9,14 +9,18 @@ from pytest_glossobench.language.config import Gates
 from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.paired import DIGITS, holm
 from pytest_glossobench.metrics.regression import Drop, fewest_to_fail
-from pytest_glossobench.results.baseline import Baseline
+from pytest_glossobench.results.assemble import outcomes_of
+from pytest_glossobench.results.baseline import Baseline, methods_of
 from pytest_glossobench.results.parity import Conditions
 
 _MOST_NAMED = 50
 _INCOMPLETE = {"cut": "the wall-clock budget cut it short", "interrupted": "it was interrupted"}
 
 
-def check_gates(run: Run, gates: Gates, baseline: Baseline | None) -> tuple[GateResult, ...]:
+def check_gates(
+    run: Run, gates: Gates, baseline: Baseline | None, selected: Collection[str] = ()
+) -> tuple[GateResult, ...]:
+    """`selected` names the modes that a filter let through: their gates may not be left out."""
     scorecard = run.scorecard
     results = [_floor(scorecard, mode, floor) for mode, floor in gates.min.items()]
     if baseline:
@@ -26,16 +30,40 @@ def check_gates(run: Run, gates: Gates, baseline: Baseline | None) -> tuple[Gate
     if gates.max_flips is not None:
         results.append(_flips(run, gates.max_flips, baseline))
     if scorecard.complete:
+        results = [_unless_skipped(result, scorecard, selected) for result in results]
         return tuple(_with_warnings(result, scorecard) for result in results)
     why = _INCOMPLETE[scorecard.extent]
     reason = f"An incomplete run passes no gate, and {why}."
     return tuple(_result(result.name, False, reason) for result in results)
 
 
+def outage_gate(run: Run) -> GateResult | None:
+    """A model that was not reached says nothing of the language, however low the floors are."""
+    outcomes = (each for record in run.records for each in outcomes_of(record))
+    if not (reasons := [each.reason for each in outcomes if each.error_kind == "backend"]):
+        return None
+    reason = (
+        f"Answers lost to a failed back end: {len(reasons)}. They score 0, so this run does not "
+        f"measure the language. The first: {reasons[0]}"
+    )
+    return _result("outage", False, reason)
+
+
+def _unless_skipped(
+    result: GateResult, scorecard: Scorecard, selected: Collection[str]
+) -> GateResult:
+    """It was not the filter that left out a mode which lacks a model or data."""
+    mode = result.name.partition(":")[2]
+    if mode not in selected or mode in scorecard.provenance.planned:
+        return result
+    why = _why_absent(scorecard, mode)
+    return _result(result.name, False, f"This gate cannot be checked: {why}.")
+
+
 def _with_warnings(result: GateResult, scorecard: Scorecard) -> GateResult:
     """A gate on a score that cannot see the language would otherwise pass in silence."""
     mode = result.name.partition(":")[2]
-    covered = {"ms": set(scorecard.weights), "": set(scorecard.axes)}.get(mode, {mode})
+    covered = {"ms": {"ms", *scorecard.weights}, "": {"ms", *scorecard.axes}}.get(mode, {mode})
     warnings = [
         f"Warning, {', '.join(name for name in names if name in covered)}: {warning}"
         for warning, names in scorecard.warnings().items()
@@ -79,12 +107,26 @@ def _floor(scorecard: Scorecard, mode: str, floor: float) -> GateResult:
     return _result(name, met, f"{mode} {shown} (over {over}) {relation} the floor of {floor:g}.")
 
 
-def _regressions(run: Run, gates: Gates, baseline: Baseline) -> Iterator[GateResult]:
-    scorecard = run.scorecard
+def _shared(run: Run, baseline: Baseline) -> dict[str, list[Record]]:
+    """By mode, the records that can be compared with the baseline."""
+    unlike = _other_methods(run.scorecard, baseline)
     shared: dict[str, list[Record]] = {}
     for record in run.records:
-        if record.id in baseline.scores.get(record.mode, {}):
+        if record.id in baseline.scores.get(record.mode, {}) and record.mode not in unlike:
             shared.setdefault(record.mode, []).append(record)
+    return shared
+
+
+def _other_methods(scorecard: Scorecard, baseline: Baseline) -> dict[str, str]:
+    return {
+        mode: f"the method of {mode} is {method}, and in the baseline {baseline.methods[mode]}"
+        for mode, method in methods_of(scorecard).items()
+        if baseline.methods.get(mode, method) != method
+    }
+
+
+def _regressions(run: Run, gates: Gates, baseline: Baseline) -> Iterator[GateResult]:
+    scorecard, shared = run.scorecard, _shared(run, baseline)
     drops = {
         mode: Drop.between(
             baseline.scores[mode],
@@ -100,20 +142,45 @@ def _regressions(run: Run, gates: Gates, baseline: Baseline) -> Iterator[GateRes
         if mode in shared:
             before, p = baseline.scores[mode], adjusted[mode]
             worse = _worse(before, shared[mode])
+            missing = _too_many_missing(run, before, shared[mode], gates.max_missing)
             sentences = [
+                missing,
                 _movement(mode, before, shared[mode], p, gates),
                 f"Worse: {_named(worse)}." if worse else "",
                 _sensitivity(drops[mode], gates.alpha / len(drops), len(shared[mode])),
                 _unshared(scorecard, mode, len(before), len(shared[mode])),
                 _also_changed(scorecard, baseline),
             ]
-            yield _result(name, p > gates.alpha, "\n".join(filter(None, sentences)), worse)
+            passed = p > gates.alpha and not missing
+            yield _result(name, passed, "\n".join(filter(None, sentences)), worse)
         elif mode not in baseline.scores:
             yield GateResult(name=name, status="not_applied", reason=f"The baseline lacks {mode}.")
+        elif why := _other_methods(scorecard, baseline).get(mode):
+            yield _result(name, False, f"This gate cannot be checked: {why}.")
         elif mode in scorecard.axes:
             yield _unchecked(name, scorecard, f"{mode} shares no case with the baseline")
         else:
             yield _unchecked(name, scorecard, _why_absent(scorecard, mode))
+
+
+def _too_many_missing(
+    run: Run, before: Mapping[str, float], shared: Sequence[Record], allowed: float
+) -> str:
+    """Otherwise a change that also renames its cases would pass on the few that are left."""
+    if run.scorecard.extent == "filtered":
+        return ""
+    missing = before.keys() - {record.id for record in shared}
+    # An added row may take another's place in a seeded sample, which is no loss.
+    added = run.scorecard.axes[shared[0].mode].n - len(shared)
+    still_there = len(missing.intersection(case.id for case in run.language.cases))
+    displaced = min(added, still_there, len(before) // 2)
+    if round((len(missing) - displaced) / len(before), DIGITS) <= allowed:
+        return ""
+    return (
+        f"{len(missing)} of the baseline's {len(before)} cases are missing from this run, such as "
+        f"{min(missing)}, and max_missing allows {allowed:.0%}. A row with no `id` is a new case "
+        "once its meaning changes. If the change is meant, save a new baseline."
+    )
 
 
 def _worse(before: Mapping[str, float], records: Sequence[Record]) -> list[str]:
@@ -169,7 +236,7 @@ def _flips(run: Run, allowed: int, baseline: Baseline | None) -> GateResult:
     if baseline is None:
         return _result(name, False, "max_flips needs a baseline: set --glossobench-baseline.")
     passed = {(mode, case) for mode, cases in baseline.passed.items() for case in cases}
-    shared = [r for r in run.records if r.id in baseline.scores.get(r.mode, {})]
+    shared = [record for each in _shared(run, baseline).values() for record in each]
     if not shared:
         return _unchecked(name, run.scorecard, "no case is shared with the baseline")
     flips = [

@@ -7,14 +7,16 @@ from pathlib import Path
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.text import refusal
-from pytest_glossobench.results.store import SCORECARD, load_run
+from pytest_glossobench.results.keeping import is_kept
+from pytest_glossobench.results.store import PARTIAL, SCORECARD, folder_of, load_run, read_scorecard
 
 _VERSION_FOLDER = re.compile(r"v(\d+)")
 
 
 def find_folder(out: Path, language: str | None, version: str | None, model_id: str) -> Path:
+    """The whole run with this id or, if there is none, the partial one."""
     folder = _version_folder(out, language, version)
-    path = folder / path_part(model_id)
+    path = folder_of(folder / path_part(model_id))
     if not path.is_dir():
         remedy = f"Ids are exact; there are: {_names(_runs_in(folder))}"
         raise refusal(folder, None, f"no run has the id {model_id!r}", remedy)
@@ -22,9 +24,22 @@ def find_folder(out: Path, language: str | None, version: str | None, model_id: 
 
 
 def find_runs(out: Path, language: str | None, version: str | None) -> list[Run]:
-    """Of the given version, else of the highest major version."""
+    """One run for each id: the latest whole one, if there is such."""
+    runs: dict[str, Run] = {}
+    for path in sorted(find_folders(out, language, version), key=_standing):
+        if (model_id := read_scorecard(path).model_id) not in runs:
+            runs[model_id] = load_run(path)
+    return list(runs.values())
+
+
+def find_folders(out: Path, language: str | None, version: str | None) -> list[Path]:
+    """Every run of the given version, else of the highest major version."""
     folder = _version_folder(out, language, version)
-    return [load_run(path) for path in _of_version(_runs_in(folder), version, folder)]
+    return _of_version(_runs_in(folder), version, folder)
+
+
+def _standing(folder: Path) -> tuple[bool, bool, str]:
+    return PARTIAL in folder.suffixes, is_kept(folder), folder.name
 
 
 def _version_folder(out: Path, language: str | None, version: str | None) -> Path:
@@ -50,7 +65,7 @@ def _of_version(runs: list[Path], version: str | None, folder: Path) -> list[Pat
     wanted = _parts(version or "")
     if len(wanted) == 1:
         return runs
-    versions = {path: load_run(path).scorecard.bench_version for path in runs}
+    versions = {path: read_scorecard(path).bench_version for path in runs}
     found = [path for path in runs if [*_parts(versions[path]), "0", "0"][: len(wanted)] == wanted]
     if not found:
         stored = ", ".join(sorted(set(versions.values())))

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,21 +10,35 @@ from pydantic import ValidationError
 
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.scorecard import SCHEMA_VERSION, Run, Scorecard
-from pytest_glossobench.files.atomic import replace_folder
+from pytest_glossobench.errors import InputError
+from pytest_glossobench.files.atomic import move_folder, replace_folder
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.text import decode_file, refusal
 from pytest_glossobench.format1 import format1
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.results.provenance import template_hashes
+from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
 
 SCORECARD = "scorecard.json"
 RESULTS = "results.jsonl"
 LANGUAGE = "language.json"
 
+PARTIAL = ".partial"
+"""Ends the folder's name of a run that is not whole."""
+
 _REWRITTEN = (SCORECARD, RESULTS, LANGUAGE, "report.md", "report.html")
+_FURTHER = ".written.json"
 _RESTORE = "Restore the file, or run the benchmark again"
 
 T = TypeVar("T")
+
+
+class _FurtherFiles(Versioned):
+    """What a run wrote beside the usual files, so that the next does not take it for the user's."""
+
+    format: str = "glossobench file list"
+    schema_version: int = 1
+    names: tuple[str, ...]
 
 
 def run_folder(out: Path, language: str, bench_version: str, model_id: str) -> Path:
@@ -32,8 +46,13 @@ def run_folder(out: Path, language: str, bench_version: str, model_id: str) -> P
     return out / path_part(language) / path_part(f"v{major}") / path_part(model_id)
 
 
-def write_run(run: Run, folder: Path, reports: Mapping[str, str] | None = None) -> None:
-    """Replace the folder in one step. Whatever else it held, such as review grades, is kept."""
+def write_run(
+    run: Run, folder: Path, reports: Mapping[str, str] | None = None, keep_as: Path | None = None
+) -> None:
+    """Replace the folder in one step. Whatever else it held, such as review grades, is kept.
+
+    With `keep_as`, the run that was there moves to that folder.
+    """
     texts = {
         SCORECARD: _json(run.scorecard.model_dump(mode="json"), indent=2),
         LANGUAGE: _json(run.language.snapshot()),
@@ -41,22 +60,37 @@ def write_run(run: Run, folder: Path, reports: Mapping[str, str] | None = None) 
     }
     with replace_folder(folder) as staging:
         if folder.is_dir():
+            stale = _written_in(folder)
             shutil.copytree(
                 folder,
                 staging,
                 symlinks=True,
                 dirs_exist_ok=True,
-                ignore=lambda parent, _: _REWRITTEN if Path(parent) == folder else (),
+                ignore=lambda parent, _: stale if Path(parent) == folder else (),
             )
         for name, text in texts.items():
             (staging / name).write_bytes(text.encode())
+        if further := tuple(name for name in texts if name not in _REWRITTEN):
+            write_versioned(_FurtherFiles(names=further), staging / _FURTHER)
         with (staging / RESULTS).open("wb") as results:
             for record in run.records:
                 results.write(_line(record.model_dump_json()).encode())
+        if keep_as:
+            move_folder(folder.resolve(), keep_as)
+
+
+def _written_in(folder: Path) -> tuple[str, ...]:
+    try:
+        further = read_versioned(_FurtherFiles, folder / _FURTHER, _RESTORE).names
+    except InputError:
+        further = ()
+    return *_REWRITTEN, _FURTHER, *further
 
 
 def folder_of(path: Path) -> Path:
-    """A run may be named by one of its own files."""
+    """A run may be named by one of its own files, and a partial one by its id alone."""
+    if not path.exists() and (partial := Path(f"{path}{PARTIAL}")).is_dir():
+        return partial
     return path.parent if path.name in _REWRITTEN and path.is_file() else path
 
 
@@ -67,9 +101,24 @@ def load_run(path: str | Path) -> Run:
         found = sorted(folder.glob(f"*/{SCORECARD}")) or sorted(folder.glob(f"*/*/{SCORECARD}"))
         example = found[0].parent if found else "reports/<language>/v1/<id>"
         raise refusal(path, None, f"there is no {SCORECARD} here", f"Name a run, like {example}")
-    scorecard = _parse(decode_file(folder / SCORECARD), _scorecard, folder / SCORECARD)
+    scorecard = read_scorecard(folder)
     language = _parse(decode_file(folder / LANGUAGE), Language.from_snapshot, folder / LANGUAGE)
-    return Run(scorecard, _records(folder / RESULTS), language, folder, scorecard.model_id)
+    return Run(scorecard, tuple(read_records(folder)), language, folder, scorecard.model_id)
+
+
+def read_scorecard(folder: Path) -> Scorecard:
+    return _parse(decode_file(folder / SCORECARD), _scorecard, folder / SCORECARD)
+
+
+def read_records(folder: Path) -> Iterator[Record]:
+    path = folder / RESULTS
+    try:
+        with path.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    yield _parse(line, Record.model_validate, path, number)
+    except OSError as error:
+        raise refusal(path, None, f"it cannot be read ({error.strerror})", _RESTORE) from None
 
 
 def _json(value: object, indent: int | None = None) -> str:
@@ -97,18 +146,6 @@ def _scorecard(fields: Any) -> Scorecard:
 
 class _TooNew(Exception):
     pass
-
-
-def _records(path: Path) -> tuple[Record, ...]:
-    try:
-        with path.open("rb") as lines:
-            return tuple(
-                _parse(line, Record.model_validate, path, number)
-                for number, line in enumerate(lines, 1)
-                if line.strip()
-            )
-    except OSError as error:
-        raise refusal(path, None, f"it cannot be read ({error.strerror})", _RESTORE) from None
 
 
 def _parse(text: str | bytes, build: Callable[[Any], T], path: Path, line: int | None = None) -> T:

@@ -6,8 +6,10 @@ import os
 import time
 from collections import deque
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any, NoReturn
+from urllib.parse import quote
 
 import pytest
 
@@ -25,10 +27,12 @@ from pytest_glossobench.models.pool import ModelPool, parse_spec
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes.axis_config import axes_of
 from pytest_glossobench.runner.gate_options import GateOptions, gate_options
+from pytest_glossobench.runner.pace import Pace
 from pytest_glossobench.runner.progress import Progress
 
 _BENCH = pytest.StashKey["Bench"]()
 _PLANS_KEPT = 16
+_NEVER_EMPTY = ("config", "model", "decoder", "also", "langpack", "baseline", "save_baseline")
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,17 @@ class Suite:
     def path(self) -> Path:
         return self.folder.config_path
 
+    @property
+    def writers(self) -> int:
+        return len({lineup.writer for lineup in self.lineups})
+
+    def label(self, lineup: Lineup) -> str:
+        """What tells its items from those of the other line-ups."""
+        reader = quote(getattr(lineup.reader, "name", "no-reader"))
+        return (
+            f"{quote(getattr(lineup.writer, 'name', ''))}+{reader}" if self.writers > 1 else reader
+        )
+
 
 class Bench:
     def __init__(self, config: pytest.Config) -> None:
@@ -84,14 +99,19 @@ class Bench:
         self.workers: int = worker.get("workercount", 1)
         on_machine: WorkerShare = placement.get("on_machine", (0, 1))
         claim_devices(*on_machine)
-        self.progress = Progress(config)
+        self._refuse_empty_options()
+        self.progress = Progress(config, lambda: self.pace.time_left())
+        self.cache_dir = cache_folder(placement.get("cache") or self.option("cache"))
         self.pool = ModelPool(
-            cache_folder(self.option("cache")),
+            self.cache_dir,
             trusted=self.option("trust"),
             progress=self.progress.show,
             share=(placement.get("index", 0), self.workers),
             on_machine=on_machine,
+            probed=placement.get("probed"),
         )
+        self.pace: Pace = Pace(self.pool, self.cache_dir, self.workers)
+        config.add_cleanup(self.pace.save)
         config.add_cleanup(self.pool.close)
         if self.option("batch") < 1:
             raise InputError(Problem("--glossobench-batch is below 1", "Give 1 or more"))
@@ -125,6 +145,22 @@ class Bench:
         chosen = {name: value for name in ("device", "thinking") if (value := self.option(name))}
         return self.pool.open(settings.replace(**chosen), from_config)
 
+    def probe(self, language: Language, *models: object) -> None:
+        """Only a config that can use more than chat pays for finding out what a server offers."""
+        if language.config.lookup or language.config.also:
+            for model in models:
+                if isinstance(model, Model):
+                    model.probe(free_only=self.option("dry_run"))
+
+    def _refuse_empty_options(self) -> None:
+        """An unset variable in a CI job would otherwise change what is checked, in silence."""
+        for name in _NEVER_EMPTY:
+            given = self.option(name)
+            values = given if isinstance(given, list) else [given]
+            if any(value is not None and not value.strip() for value in values):
+                cause = f"--glossobench-{name.replace('_', '-')} is empty"
+                raise InputError(Problem(cause, "Set the variable behind it, or leave it out"))
+
     def _add_suite(self, name: str, judges: bool) -> None:
         folder = self._load(name)
         language = folder.language
@@ -132,6 +168,8 @@ class Bench:
             cause = f"two configs name the language {language.id!r}, and would share a run folder"
             raise InputError(Problem(cause, "Run them apart, or change one's `language`"))
         lineups = self._add_lineups(folder)
+        for lineup in lineups:
+            self.probe(language, lineup.writer, lineup.reader)
         plan = self.plan(lineups[0].setup(language))
         for trial in plan.trials.values():
             named = {s for case in trial.cases.values() for s in trial.mode.seats(case).values()}
@@ -170,7 +208,7 @@ class Bench:
             fixture: str, spec: str | None, named: list[ModelSettings], kind: str | None = None
         ) -> list[Model]:
             if spec:
-                named = [] if spec.lower() == "none" else [parse_spec(spec)]
+                named = [] if spec.lower() == "none" else [*map(parse_spec, _listed(spec))]
             elif is_superseded(self.config, fixture):
                 named = []  # The config's model is not used, so it need not be at hand.
             chosen = (each.replace(kind=kind) if kind else each for each in named)
@@ -179,9 +217,9 @@ class Bench:
         named_writers = list(config.writers) if config else []
         writers = seat("encoder", self.option("model"), named_writers, self.option("model_kind"))
         readers = seat("decoder", self._reader_spec(), list(config.decoder_model) if config else [])
-        writer = writers[0] if writers else Unset("--glossobench-model")
         first = len(self.lineups)
-        for reader in readers or (Unset("--glossobench-decoder"),):
+        unset = Unset("--glossobench-model"), Unset("--glossobench-decoder")
+        for writer, reader in product(writers or unset[:1], readers or unset[1:]):
             self.lineups.append(Lineup(len(self.lineups), folder, writer, reader))
         return tuple(self.lineups[first:])
 
@@ -193,6 +231,11 @@ class Bench:
             path.relative_to(root).as_posix() if inside else f"{folder.language.id}/{path.name}"
         )
         return printable(nodeid).encode("ascii", "backslashreplace").decode().replace("::", "_")
+
+
+def _listed(specs: str) -> list[str]:
+    """A comma in the name of a file or folder, or in a URL's query, parts nothing."""
+    return [specs] if "?" in specs or os.path.exists(Path(specs).expanduser()) else specs.split(",")
 
 
 def bench_of(config: pytest.Config) -> Bench:

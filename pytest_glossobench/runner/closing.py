@@ -1,4 +1,4 @@
-"""From the ledger's open_runs to runs, each with a name and an extent."""
+"""From what the ledger holds to runs, each with a name and an extent."""
 
 import re
 from collections import Counter
@@ -61,7 +61,8 @@ def _names(open_runs: Sequence[OpenRun], given: str | None) -> list[str]:
     """One of several readers is named in full even if a filter left out the others."""
     names = []
     for open_run in open_runs:
-        name, variant = _from_models(open_run.models or {}), _short(unquote(open_run.variant))
+        name = _from_models(open_run.models or {})
+        variant = "+".join(_short(unquote(model)) for model in open_run.variant.split("+"))
         if not name.endswith(variant):
             name = f"{name}-{variant}"
         names.append(f"{given}-{name}" if given and variant else given or name)

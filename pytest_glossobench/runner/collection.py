@@ -15,7 +15,8 @@ from pytest_glossobench.core.mode import AnyMode
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.errors import Source
 from pytest_glossobench.language.cases import Case
-from pytest_glossobench.runner.bench import Bench, Suite
+from pytest_glossobench.runner.bench import Bench, Lineup, Suite
+from pytest_glossobench.runner.markers import markers_of, refuse_mistyped
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class Job:
     suite: Suite
     mode: str
     case: Case
+    lineup: int
     variant: str
     """The item's other parameters, such as one of several readers; each has its own scorecard."""
 
@@ -55,7 +57,18 @@ class CaseModule(pytest.Module):
     def collect(self) -> Iterable[pytest.Item]:
         # Fixtures cost time at every item, so those that nobody replaced are not asked for.
         self._replaced = list(filter(self._replacements, ("language", "decoder", "encoder")))
-        lineup = self._suite.lineups[0]
+        planned = [self._planned(lineup) for lineup in self._suite.lineups]
+        for name in all_modes():
+            for cases in (each[name] for each in planned if name in each):
+                self._cases[name].update(cases)
+        items = [item for name in self._cases for item in self._items(all_modes()[name])]
+        # A row's modes stay side by side, so that one worker writes its message, and only once.
+        variants: dict[str, dict[str, list[pytest.Item]]] = defaultdict(lambda: defaultdict(list))
+        for item in items:
+            variants[item.stash[JOB].variant][item.stash[JOB].case.id].append(item)
+        return [item for cases in variants.values() for same in cases.values() for item in same]
+
+    def _planned(self, lineup: Lineup) -> dict[str, dict[str, Case]]:
         setup = replace(
             lineup.setup(self._suite.folder.language),
             has_writer=bool(lineup.writer) or "encoder" in self._replaced,
@@ -65,15 +78,11 @@ class CaseModule(pytest.Module):
         if not lineup.writer and any(each.argnames for each in self._replacements("encoder")):
             # It may only hand on the configured writer, which is none, and then more rows count.
             setups.append(replace(setup, has_writer=False))
+        cases: dict[str, dict[str, Case]] = defaultdict(dict)
         for each in setups:
             for name, trial in self._bench.plan(each).trials.items():
-                self._cases[name].update(trial.cases)
-        items = [item for name in self._cases for item in self._items(all_modes()[name])]
-        # A row's modes stay side by side, so that one worker writes its message, and only once.
-        variants: dict[str, dict[str, list[pytest.Item]]] = defaultdict(lambda: defaultdict(list))
-        for item in items:
-            variants[item.stash[JOB].variant][item.stash[JOB].case.id].append(item)
-        return [item for cases in variants.values() for same in cases.values() for item in same]
+                cases[name].update(trial.cases)
+        return cases
 
     def _replacements(self, fixture: str) -> Sequence[pytest.FixtureDef[Any]]:
         # pytest has no public way to ask this before the items exist.
@@ -86,7 +95,7 @@ class CaseModule(pytest.Module):
         if len(self._bench.lineups) > 1:
             ids: Sequence[Any] = [pytest.HIDDEN_PARAM]
             if len(lineups) > 1:
-                ids = [quote(getattr(lineup.reader, "name", "")) for lineup in lineups]
+                ids = [self._suite.label(lineup) for lineup in lineups]
             indices = [lineup.index for lineup in lineups]
             metafunc.parametrize(LINEUP, indices, indirect=True, ids=ids)
 
@@ -96,7 +105,7 @@ class CaseModule(pytest.Module):
 
         run.__name__ = mode.name
         run.__dict__["__test__"] = True
-        for marker in ("glossobench", mode.name, *mode.markers):
+        for marker in markers_of(mode.name):
             getattr(pytest.mark, marker)(run)
         fixtures = [*self._replaced, *mode.fixtures]
         if len(self._bench.lineups) > 1:
@@ -108,7 +117,8 @@ class CaseModule(pytest.Module):
         for item in made:
             case = item.callspec.params["case"]
             variant = item.callspec.id.removeprefix(case_label(case)).removeprefix("-")
-            item.stash[JOB] = Job(self._suite, mode.name, case, variant)
+            lineup = item.callspec.params.get(LINEUP, self._suite.lineups[0].index)
+            item.stash[JOB] = Job(self._suite, mode.name, case, lineup, variant)
             item.extra_keyword_matches.update(filter(None, (case.id, case.category)))
             source = case.source or Source(self.path)
             file = _from_root(source.path, self.config.rootpath)
@@ -126,6 +136,10 @@ class Collection:
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
         self._named: list[str] = []
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        gated = any(suite.gate_options.is_set for suite in self._bench.suites)
+        refuse_mistyped(session.config, gated or bool(self._bench.option("save_baseline")))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> None:

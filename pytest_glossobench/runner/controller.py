@@ -1,9 +1,7 @@
 """Ends a run: settles the held verdicts, applies the gates, and writes the results."""
 
-import tempfile
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal
 
 import pytest
@@ -11,14 +9,16 @@ import pytest
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.report.pages import run_pages
+from pytest_glossobench.language.cases import lacks_meanings
 from pytest_glossobench.results.baseline import save_baseline
-from pytest_glossobench.results.gates import check_gates
-from pytest_glossobench.results.store import run_folder, write_run
+from pytest_glossobench.results.gates import check_gates, outage_gate
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench, Suite
 from pytest_glossobench.runner.closing import close_suite
 from pytest_glossobench.runner.ledger import Ledger, OpenRun
+from pytest_glossobench.runner.markers import selected_modes
+from pytest_glossobench.runner.signals import uninterrupted
+from pytest_glossobench.runner.writing import write
 
 Status = Literal["passed", "failed", "skipped"]
 
@@ -27,6 +27,7 @@ Status = Literal["passed", "failed", "skipped"]
 class Finished:
     open_run: OpenRun
     run: Run
+    """Its `folder` is None if it could not be written."""
     remarks: tuple[str, ...]
     """Where things were written."""
 
@@ -45,12 +46,26 @@ class Controller:
         finally:
             if self._runs_cases:
                 self._bench.progress.clear()
-                self._finish()
+                with uninterrupted():
+                    self._finish()
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         missing = self._runs_cases and any(map(self._ledger.unreported, self._bench.suites))
         if missing and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def notices(self) -> Iterator[str]:
+        """Where exit code 0 would say more than was checked."""
+        gated = any(suite.gate_options.is_set for suite in self._bench.suites)
+        gates = [gate for each in self.finished for gate in each.run.scorecard.gates]
+        if gated and not self._runs_cases:
+            yield "No gate was checked, because no case was run."
+        elif gates and all(gate.status == "not_applied" for gate in gates):
+            yield "No gate was checked: none applies to the cases that were selected."
+        elif self.finished and not gates and self._bench.option("fail_on") == "gate":
+            yield "No gate is set, so with --glossobench-fail-on=gate no score can fail this run."
+        if self._bench.option("save_baseline") and not self._runs_cases:
+            yield "No baseline was saved, because no case was run."
 
     @property
     def _runs_cases(self) -> bool:
@@ -70,9 +85,17 @@ class Controller:
                 self._report(suite, "gate", "skipped", "None of this language's cases is selected.")
         for open_run, ungated in closed:
             self._release_held(open_run, ungated)
-            run = self._gate(open_run, ungated)
-            remarks = (self._write(open_run, run), *self._save_baseline(open_run, run, len(closed)))
-            self.finished.append(Finished(open_run, run, remarks))
+            self._report_structure(open_run.suite, ungated)
+            written = write(self._bench, open_run.suite, self._gate(open_run, ungated))
+            if written.failure:
+                self._report(open_run.suite, "write", "failed", written.failure)
+            saved = self._save_baseline(open_run, written.run, len(closed))
+            self.finished.append(Finished(open_run, written.run, (*written.remarks, *saved)))
+
+    def _report_structure(self, suite: Suite, run: Run) -> None:
+        """Messages with no meanings make no case, and are measured all the same."""
+        if lacks_meanings(run.language.rows) and not run.scorecard.provenance.planned:
+            self._report(suite, "structure", "passed", "")
 
     def _release_held(self, open_run: OpenRun, run: Run) -> None:
         final = {(record.mode, record.id): record for record in run.records}
@@ -89,46 +112,30 @@ class Controller:
                     self._bench.config.hook.pytest_runtest_logreport(report=report)
 
     def _gate(self, open_run: OpenRun, run: Run) -> Run:
-        gate_options = open_run.suite.gate_options
-        results = check_gates(run, gate_options.gates, gate_options.baseline)
+        options, selected = open_run.suite.gate_options, selected_modes(self._bench.config)
+        results = check_gates(run, options.gates, options.baseline, selected)
+        fail_on = self._bench.option("fail_on")
+        lost = (record for record in run.records if record.error_kind == "backend")
+        if not any(verdicts.fails(record, fail_on) for record in lost):
+            results += tuple(filter(None, [outage_gate(run)]))
         for result in results:
             label = "-".join(filter(None, [result.name, open_run.variant]))
             status = "skipped" if result.status == "not_applied" else result.status
             self._report(open_run.suite, f"gate[{label}]", status, result.reason)
         return replace(run, scorecard=run.scorecard.replace(gates=results))
 
-    def _write(self, open_run: OpenRun, run: Run) -> str:
-        card = run.scorecard
-        out = self._bench.path(self._bench.option("out"))
-        folder = run_folder(out, card.language, card.bench_version, card.model_id)
-        if card.extent != "whole":
-            folder = folder.with_name(f"{folder.name}.partial")
-        if open_run.suite.gate_options.would_lose_baseline(folder):
-            folder = folder.with_name(f"{folder.name}.new")
-        try:
-            _store(run, folder)
-        except GlossobenchError as error:
-            self._report(open_run.suite, "write", "failed", str(error))
-            try:
-                folder = Path(tempfile.mkdtemp(prefix="glossobench-"))
-                _store(run, folder)
-            except (OSError, GlossobenchError):
-                return "NOT WRITTEN; the next run takes the replies from the cache, if that held"
-        return f"written to {self._bench.shown(folder)}"
-
     def _save_baseline(self, open_run: OpenRun, run: Run, scorecards: int) -> list[str]:
         if not (file := self._bench.option("save_baseline")):
             return []
-        if not run.scorecard.complete:
-            return ["no baseline was saved: the run is incomplete"]
         try:
             if scorecards > 1:
                 raise GlossobenchError("No baseline was saved: run one language and reader for it.")
-            save_baseline(run, self._bench.path(file))
+            dropped = save_baseline(run, self._bench.path(file))
         except GlossobenchError as error:
             self._report(open_run.suite, "save_baseline", "failed", str(error))
             return []
-        return [f"baseline saved to {file}"]
+        lacks = [f"the baseline no longer holds {', '.join(dropped)}"] if dropped else []
+        return [f"baseline saved to {file}", *lacks]
 
     def _report(self, suite: Suite, name: str, status: Status, reason: str) -> None:
         """A test that no item stands behind."""
@@ -142,11 +149,3 @@ class Controller:
         for report in (call, teardown):
             hook.pytest_runtest_logreport(report=report)
         hook.pytest_runtest_logfinish(nodeid=nodeid, location=location)
-
-
-def _store(run: Run, folder: Path) -> None:
-    pages = None
-    try:
-        pages = run_pages(run, folder)
-    finally:  # The records matter more than their pictures.
-        write_run(run, folder, pages)

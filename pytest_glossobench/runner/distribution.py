@@ -1,5 +1,7 @@
 """The controller's part in an xdist run: whole chunks, and a place for each worker."""
 
+import shutil
+import tempfile
 import time
 from collections.abc import Sequence
 from functools import cached_property
@@ -84,7 +86,20 @@ class Distribution:
             "index": _place(own, self._specs),
             "on_machine": (_place(own, neighbours), len(neighbours)),
             "elapsed": time.monotonic() - self._bench.started,
+            "probed": self._bench.pool.probed,
+            "cache": None if _machine(own) else self._passing_cache,
         }
+
+    @cached_property
+    def _passing_cache(self) -> str | None:
+        """Even with the cache off, a writer's readers must all get the one message."""
+        bench = self._bench
+        shared = any(it.lineups[0].writer and len(it.lineups) > it.writers for it in bench.suites)
+        if bench.cache_dir or not shared:
+            return None
+        folder = tempfile.mkdtemp(prefix="glossobench-replies-")
+        bench.config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+        return folder
 
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
         self._ledger.select(ids)

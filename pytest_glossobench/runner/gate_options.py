@@ -9,7 +9,8 @@ from typing import Any
 from pytest_glossobench.core.registry import floor_fault, mode_named
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.language.config import Gates
-from pytest_glossobench.results.baseline import Baseline, load_baseline
+from pytest_glossobench.results.baseline import Baseline, check_replaceable, load_baseline
+from pytest_glossobench.results.store import folder_of
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class GateOptions:
         """Whether writing this file or folder would write over the baseline."""
         if not self.gates.baseline:
             return False
-        return Path(self.gates.baseline).resolve() == target.resolve()
+        return folder_of(Path(self.gates.baseline)).resolve() == target.resolve()
 
 
 def gate_options(
@@ -40,14 +41,25 @@ def gate_options(
         gates = gates.replace(baseline=None, max_flips=None)
     elif given:
         gates = gates.replace(baseline=str(path(given)))
-    saved = option("save_baseline")
-    if saved and GateOptions(gates, None).would_lose_baseline(path(saved)):
-        cause = f"the run would save over {saved}, the baseline that it is compared with"
-        remedy = "Save to another file, or add --glossobench-baseline=none to renew this one"
-        raise InputError(Problem(cause, remedy))
+    if saved := option("save_baseline"):
+        gates = _while_saving(gates, path(saved), from_config=not given)
+        if load:
+            check_replaceable(path(saved))
     return GateOptions(
         gates, load_baseline(Path(gates.baseline)) if gates.baseline and load else None
     )
+
+
+def _while_saving(gates: Gates, saved: Path, from_config: bool) -> Gates:
+    """The run that saves the first baseline has none to be compared with."""
+    same = GateOptions(gates, None).would_lose_baseline(saved)
+    if not gates.baseline or (same and from_config and not saved.exists()):
+        return gates.replace(baseline=None, max_flips=None)
+    if same:
+        cause = f"the run would save over {saved.name}, the baseline that it is compared with"
+        remedy = "Save to another file, or add --glossobench-baseline=none to renew this one"
+        raise InputError(Problem(cause, remedy))
+    return gates
 
 
 def _floor(text: str) -> tuple[str, float]:

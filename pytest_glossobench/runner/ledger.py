@@ -1,7 +1,7 @@
 """What items tell the controller, and its record of what was selected and what came back."""
 
 import copy
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,6 +13,7 @@ from pydantic import JsonValue, TypeAdapter
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.language.language import Language
+from pytest_glossobench.models.model import later_description
 from pytest_glossobench.runner.bench import Bench, Suite
 
 _ATTRIBUTE = "glossobench"
@@ -25,20 +26,36 @@ class Heading:
     variant: str
     mode: str
     id: str
-    models: dict[str, dict[str, JsonValue]] | None = None
-    """None if the fixtures failed."""
     language: dict[str, Any] | None = None
     """A snapshot, once from each worker, if a fixture replaced the config's language."""
 
 
 @dataclass(frozen=True)
+class Forecast:
+    requests: int = 0
+    tokens: int = 0
+    seconds: float | None = 0.0
+    """None for a model that has never been timed."""
+
+    def __add__(self, other: "Forecast") -> "Forecast":
+        seconds = None
+        if self.seconds is not None and other.seconds is not None:
+            seconds = self.seconds + other.seconds
+        return Forecast(self.requests + other.requests, self.tokens + other.tokens, seconds)
+
+
+@dataclass(frozen=True)
 class Note:
     heading: Heading | None = None
+    models: dict[str, dict[str, JsonValue]] | None = None
+    """By seat, whenever this worker knows more of them than it has told."""
     record: Record | None = None
+    traceback: str = ""
+    """Of a back end's exception, under -v."""
     unplanned: bool = False
     """The fixtures turned out to hold no model for this case, or no such case."""
-    forecast: dict[str, tuple[int, int]] | None = None
-    """In a dry run, requests and tokens by model."""
+    forecast: dict[str, Forecast] | None = None
+    """In a dry run, by model."""
     held: Literal["call", "teardown"] | None = None
     """The phase of a report that waits for the other cases, and until then poses as set-up."""
 
@@ -62,6 +79,7 @@ def _codec() -> TypeAdapter[Note]:
 class ItemState:
     """One item."""
 
+    run: "OpenRun"
     nodeid: str
     location: tuple[str, int | None, str]
     mode: str
@@ -69,9 +87,10 @@ class ItemState:
     record: Record | None = None
     failure: str | None = None
     """Why it failed, if it did so without a record."""
+    traceback: str = ""
     skipped: bool = False
     unplanned: bool = False
-    held: list[pytest.TestReport] = field(default_factory=list)
+    held: tuple[pytest.TestReport, ...] = ()
 
     @property
     def ended(self) -> bool:
@@ -86,6 +105,7 @@ class OpenRun:
     variant: str
     language: Language
     models: dict[str, dict[str, JsonValue]] | None = None
+    """None if no item got past its fixtures."""
     entries: dict[str, ItemState] = field(default_factory=dict)
 
 
@@ -95,8 +115,7 @@ class Ledger:
         self._selected: set[str] = set()
         self._entries: dict[str, ItemState] = {}
         self.open_runs: dict[tuple[str, str], OpenRun] = {}
-        self.requests: Counter[str] = Counter()
-        self.tokens: Counter[str] = Counter()
+        self.forecast: dict[str, Forecast] = defaultdict(Forecast)
 
     def select(self, nodeids: Iterable[str]) -> None:
         self._selected.update(id for id in nodeids if _module(id) in self._suites)
@@ -134,22 +153,26 @@ class Ledger:
         if key not in self.open_runs:
             self.open_runs[key] = OpenRun(suite, heading.variant, suite.folder.language)
         open_run = self.open_runs[key]
-        if heading.models is not None:
-            open_run.models = (open_run.models or {}) | heading.models
         if heading.language:
             open_run.language = Language.from_snapshot(heading.language)
-        entry = ItemState(report.nodeid, report.location, heading.mode, heading.id)
+        entry = ItemState(open_run, report.nodeid, report.location, heading.mode, heading.id)
         self._entries[report.nodeid] = open_run.entries[report.nodeid] = entry
         return entry
 
     def _take(self, note: Note, entry: ItemState, report: pytest.TestReport) -> None:
         entry.record = note.record or entry.record
+        entry.traceback = note.traceback or entry.traceback
+        if note.models is not None:
+            known = entry.run.models or {}
+            entry.run.models = known | {
+                seat: later_description(known.get(seat, told), told)
+                for seat, told in note.models.items()
+            }
         if note.held:
-            entry.held.append(copy.copy(report))
+            entry.held += (copy.copy(report),)
             entry.held[-1].when = note.held
-        for model, (requests, tokens) in (note.forecast or {}).items():
-            self.requests[model] += requests
-            self.tokens[model] += tokens
+        for model, forecast in (note.forecast or {}).items():
+            self.forecast[model] += forecast
 
 
 def _module(nodeid: str) -> str:

@@ -9,7 +9,8 @@ from pytest_glossobench.report.terminal_text import scorecard_lines
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench
 from pytest_glossobench.runner.controller import Controller, Finished
-from pytest_glossobench.runner.ledger import Ledger
+from pytest_glossobench.runner.ledger import Forecast, Ledger
+from pytest_glossobench.runner.pace import duration
 
 _CASES_SHOWN = 5
 _STATUS: dict[object, tuple[str, str, tuple[str, Mapping[str, bool]]]] = {
@@ -45,6 +46,8 @@ class Terminal:
             if missing := self._ledger.unreported(suite):
                 line = f"{len(missing)} selected cases have no report, the first {missing[0]}"
                 terminalreporter.write_line(line, red=True)
+        for notice in self._controller.notices():
+            terminalreporter.write_line(printable(notice), yellow=True)
 
     def _reviews(self, terminal: pytest.TerminalReporter, finished: Finished) -> None:
         """What fell short without failing; pytest has shown the failures."""
@@ -62,15 +65,24 @@ class Terminal:
         terminal.write_sep("=", "to review", yellow=True)
         for entry, record in shown:
             terminal.write_line(entry.location[2], bold=True)
-            terminal.write_line(verdicts.explain(record, entry.location))
+            terminal.write_line(verdicts.explain(record, entry.location, entry.traceback))
         if rest := len(found) - len(shown):
             terminal.write_line(f"... and {rest} more, in report.md or with -v")
 
     def _forecast(self, terminal: pytest.TerminalReporter) -> None:
         terminal.write_sep("=", "glossobench: dry run", bold=True)
-        for model, requests in sorted(self._ledger.requests.items()):
-            tokens = self._ledger.tokens[model]
-            line = f"{model}: {requests:,} requests, up to about {tokens:,} tokens"
+        forecast = self._ledger.forecast
+        for model, it in sorted(forecast.items()):
+            line = f"{model}: {it.requests:,} requests, up to about {it.tokens:,} tokens"
             terminal.write_line(printable(line))
-        if not self._ledger.requests:
+        seconds = sum(forecast.values(), Forecast()).seconds
+        if not forecast:
             terminal.write_line("0 requests: none is needed, or the cache holds them all")
+        elif seconds is None:
+            terminal.write_line(
+                "time left: not known until each model has been timed here. A short run does that, "
+                "and its replies are kept: try --glossobench-max-rows=4, with the cache on"
+            )
+        else:
+            pace = "at the pace of the last run here, and not counting loading"
+            terminal.write_line(f"time left: {duration(seconds)}, {pace}")

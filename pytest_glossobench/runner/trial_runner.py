@@ -14,6 +14,7 @@ from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.plan import Trial
 from pytest_glossobench.core.play import Answerer, play
 from pytest_glossobench.language.cases import Case
+from pytest_glossobench.models.backend import OutOfTime
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.request import BaseRequest, Reply
@@ -24,10 +25,6 @@ Addressed = Sequence[tuple[Model, BaseRequest]]
 _PLACEHOLDER_ROOTS = 6
 
 
-class OutOfTime(Exception):
-    """The wall-clock budget is spent, and the cache does not hold the reply."""
-
-
 @dataclass(frozen=True)
 class TrialRunner:
     bench: Bench
@@ -36,8 +33,9 @@ class TrialRunner:
     models: Mapping[str, Model]
     """The writer and the reader, where there are such."""
 
-    def seats(self, case: Case) -> dict[str, Model]:
-        named = self.trial.mode.seats(case).items()
+    def seats(self, case: Case) -> Mapping[str, Model]:
+        if not (named := self.trial.mode.seats(case).items()):
+            return self.models
         return {**self.models, **{seat: self.bench.open(it, self.suite.path) for seat, it in named}}
 
     def run(self, case: Case) -> Record:
@@ -48,10 +46,12 @@ class TrialRunner:
 
         def answer(asks: Sequence[Ask]) -> list[Reply]:
             requests = [(seats[ask.seat], ask.request) for ask in asks]
-            if time.monotonic() >= limit and not all(m.lookup(each) for m, each in requests):
+            late = time.monotonic() >= limit
+            if late and not all(each.free or model.lookup(each) for model, each in requests):
                 raise OutOfTime
-            return _ask(requests)
+            return self._ask(requests, math.inf if late else limit)
 
+        self.bench.progress.task = self.trial.mode.name
         return self._record(case, answer)
 
     def forecast(self, case: Case) -> Addressed:
@@ -63,7 +63,8 @@ class TrialRunner:
         def reply_to(ask: Ask) -> Reply:
             if known := seats[ask.seat].lookup(ask.request):
                 return known
-            unanswered.append((seats[ask.seat], ask.request))
+            if not ask.request.free:
+                unanswered.append((seats[ask.seat], ask.request))
             draw = random.Random("".join(turn.content for turn in ask.request.messages[-1:]))
             return Reply(ask.request.placeholder(draw.choices(forms, k=_PLACEHOLDER_ROOTS)))
 
@@ -74,9 +75,13 @@ class TrialRunner:
         """Step the cases side by side, only to fill the cache. Each item then plays its own."""
         seated = [(case, self.seats(case)) for case in cases]
         batched = [(c, seats) for c, seats in seated if any(m.batches for m in seats.values())]
-        for variant in self.trial.variants:
+        for place, variant in enumerate(self.trial.variants if batched else ()):
             self.bench.progress.task = _title(variant)
-            self._lockstep([(variant.converse(case), seats) for case, seats in batched])
+            with suppress(OutOfTime):
+                self._lockstep(
+                    (self.trial.variants_for(case)[place].converse(case), seats)
+                    for case, seats in batched
+                )
 
     @property
     def _deadline(self) -> float:
@@ -86,9 +91,10 @@ class TrialRunner:
     def _record(self, case: Case, answer: Answerer) -> Record:
         return self.trial.record(case, lambda variant: play(variant, case, answer))
 
-    def _lockstep(self, dialogues: Iterable[tuple[Dialogue[Any], dict[str, Model]]]) -> None:
-        waiting: list[tuple[Dialogue[Any], dict[str, Model], Any]]
+    def _lockstep(self, dialogues: Iterable[tuple[Dialogue[Any], Mapping[str, Model]]]) -> None:
+        waiting: list[tuple[Dialogue[Any], Mapping[str, Model], Any]]
         waiting = [(dialogue, seats, None) for dialogue, seats in dialogues]
+        limit = self._deadline + self.trial.mode.language.config.budget.per_axis_overshoot_seconds
         while waiting and time.monotonic() < self._deadline:
             asking = []
             for dialogue, seats, replies in waiting:
@@ -96,17 +102,20 @@ class TrialRunner:
                 with suppress(Exception):
                     requests = [(seats[ask.seat], ask.request) for ask in dialogue.send(replies)]
                     asking.append((dialogue, seats, requests))
-            answers = iter(_ask([each for _, _, requests in asking for each in requests]))
+            answers = iter(self._ask([each for *_, asked in asking for each in asked], limit))
             waiting = [(d, seats, [next(answers) for _ in asked]) for d, seats, asked in asking]
 
-
-def _ask(requests: Addressed) -> list[Reply]:
-    """One call a model, and the replies in the order of the requests."""
-    batches: dict[Model, list[BaseRequest]] = defaultdict(list)
-    for model, request in requests:
-        batches[model].append(request)
-    replies = {model: iter(model.ask(batch)) for model, batch in batches.items()}
-    return [next(replies[model]) for model, _ in requests]
+    def _ask(self, requests: Addressed, deadline: float) -> list[Reply]:
+        """One call a model, and the replies in the order of the requests."""
+        batches: dict[Model, list[BaseRequest]] = defaultdict(list)
+        for model, request in requests:
+            batches[model].append(request)
+        self.bench.progress.tick()
+        pace, mode = self.bench.pace, self.trial.mode.name
+        replies = {
+            model: iter(pace.ask(model, mode, it, deadline)) for model, it in batches.items()
+        }
+        return [next(replies[model]) for model, _ in requests]
 
 
 def _title(variant: AnyMode) -> str:

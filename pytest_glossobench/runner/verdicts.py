@@ -22,7 +22,11 @@ def properties(record: Record) -> list[tuple[str, object]]:
     return list(found.items())
 
 
-def explain(record: Record, location: tuple[str, int | None, str]) -> str:
+def without_properties(all_of_them: list[tuple[str, object]]) -> list[tuple[str, object]]:
+    return [it for it in all_of_them if it[0] not in ("verdict", "score", "error_kind", "reason")]
+
+
+def explain(record: Record, location: tuple[str, int | None, str], traceback: str = "") -> str:
     file, line, _ = location
     kind = f"{record.verdict} ({record.error_kind})" if record.error_kind else record.verdict
     raw = record.exchanges[-1].output if record.exchanges else ""
@@ -33,4 +37,4 @@ def explain(record: Record, location: tuple[str, int | None, str]) -> str:
             shown = text[:_LONGEST] + ("..." if text[_LONGEST:] else "")
             indented = shown.replace("\n", "\n" + " " * _LABEL_WIDTH)
             lines.append(f"  {label}:".ljust(_LABEL_WIDTH) + indented)
-    return printable("\n".join(lines))
+    return printable("\n".join([*lines, *traceback.splitlines()]))

@@ -1,0 +1,63 @@
+"""Puts a finished run on disk, at no cost to a baseline or to a better run."""
+
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pytest_glossobench.core.registry import all_modes
+from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.errors import GlossobenchError
+from pytest_glossobench.files.tables import csv_text
+from pytest_glossobench.report.pages import run_pages
+from pytest_glossobench.results.keeping import place_to_keep
+from pytest_glossobench.results.store import PARTIAL, run_folder, write_run
+from pytest_glossobench.runner.bench import Bench, Suite
+
+
+@dataclass(frozen=True)
+class Written:
+    run: Run
+    remarks: tuple[str, ...]
+    failure: str = ""
+    """Why it is not where it belongs."""
+
+
+def write(bench: Bench, suite: Suite, run: Run) -> Written:
+    card, is_baseline = run.scorecard, suite.gate_options.would_lose_baseline
+    out = bench.path(bench.option("out"))
+    folder = run_folder(out, card.language, card.bench_version, card.model_id)
+    if card.extent != "whole":
+        folder = Path(f"{folder}{PARTIAL}")
+    if is_baseline(folder):
+        folder = Path(f"{folder}.new")
+    keep_as, why = place_to_keep(folder, run, is_baseline) or (None, "")
+    try:
+        _store(run, folder, keep_as)
+    except GlossobenchError as error:
+        return replace(_write_elsewhere(run), failure=str(error))
+    remarks = [f"written to {bench.shown(folder)}"]
+    if keep_as:
+        remarks.append(f"the run that was there {why}, and is kept as {bench.shown(keep_as)}")
+    return Written(replace(run, folder=folder), tuple(remarks))
+
+
+def _write_elsewhere(run: Run) -> Written:
+    try:
+        folder = Path(tempfile.mkdtemp(prefix="glossobench-"))
+        _store(run, folder)
+    except (OSError, GlossobenchError):
+        remark = "NOT WRITTEN; the next run takes the replies from the cache, if that held"
+        return Written(run, (remark,))
+    return Written(replace(run, folder=folder), (f"written to {folder}",))
+
+
+def _store(run: Run, folder: Path, keep_as: Path | None = None) -> None:
+    files: dict[str, str] = {}
+    try:
+        if groups := run.rows("groups"):
+            files["groups.csv"] = csv_text(list(groups[0]), groups)
+        for mode in run.scorecard.axes:
+            files |= all_modes()[mode].files(run)
+        files |= run_pages(run, folder)
+    finally:  # The records matter more than what is made of them.
+        write_run(run, folder, files, keep_as)
