@@ -6,7 +6,7 @@ from pathlib import Path
 from pytest_glossobench.cli.stored_runs import add_comparing_options, add_store_options, refuse
 from pytest_glossobench.files.printing import figure, interval, print_json, print_lines, table
 from pytest_glossobench.results.leaderboard import Leaderboard, rank_runs
-from pytest_glossobench.results.lookup import find_runs
+from pytest_glossobench.results.lookup import find_contenders
 from pytest_glossobench.results.store import load_run
 
 
@@ -20,7 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     runs = [load_run(folder) for folder in arguments.runs]
-    board = rank_runs(runs or find_runs(arguments.out, arguments.lang, arguments.bench_version))
+    runs = runs or find_contenders(arguments.out, arguments.lang, arguments.bench_version)
+    board = rank_runs(runs)
     if arguments.json:
         print_json(board.model_dump())
     else:
@@ -35,7 +36,7 @@ def _lines(board: Leaderboard) -> list[str]:
     rows = [
         (
             f"{entry.rank or '-'}{'=' if ranks.count(entry.rank) > 1 else ''}",
-            entry.model_id,
+            entry.name,
             entry.language,
             figure(entry.ms),
             interval(entry.ms_ci),
@@ -48,5 +49,5 @@ def _lines(board: Leaderboard) -> list[str]:
         lines.insert(1 + len(board.ranked), "Not ranked:")
     if len(set(ranks)) < len(ranks):
         lines.append("= marks runs that a paired test cannot tell from the best of their rank.")
-    lines += [f"{it.model_id}: {'; '.join(it.unrankable_because)}." for it in board.unranked]
+    lines += [f"{it.name}: {'; '.join(it.unrankable_because)}." for it in board.unranked]
     return [*lines, *board.notes, *(f"No parity: {breach}." for breach in board.parity)]

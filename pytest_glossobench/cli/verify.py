@@ -1,24 +1,38 @@
-"""`glossobench verify`: check a release's hashes, and rescore it with no model."""
+"""`glossobench verify`: check a release's hashes, and rescore it, or a run, with no model."""
 
 import argparse
 from pathlib import Path
 
+from pytest_glossobench.cli.stored_runs import add_store_options
+from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.printing import print_json, print_lines
 from pytest_glossobench.files.text import refusal
-from pytest_glossobench.results.verification import verify_release
+from pytest_glossobench.results.lookup import find_folder
+from pytest_glossobench.results.store import folder_of
+from pytest_glossobench.results.verification import verify
 
 _MOST_SHOWN = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="made by glossobench release")
+    parser.add_argument(
+        "folder", nargs="?", type=Path, metavar="DIR", help="a release, a run or a matrix"
+    )
+    parser.add_argument("--model", metavar="ID", help="a run by its id, in place of a folder")
+    add_store_options(parser)
     parser.add_argument("--json", action="store_true", help="print JSON, with every mismatch")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if not arguments.folder.is_dir():
-        raise refusal(arguments.folder, None, "there is no such folder", "Check the path")
-    found = verify_release(arguments.folder)
+    if (arguments.folder is None) == (arguments.model is None):
+        raise InputError(Problem("verify checks one folder", "Name it, or give --model"))
+    folder = folder_of(
+        arguments.folder
+        or find_folder(arguments.out, arguments.lang, arguments.bench_version, arguments.model)
+    )
+    if not folder.is_dir():
+        raise refusal(folder, None, "there is no such folder", "Check the path")
+    found = verify(folder)
     mismatches = found.mismatches
     if arguments.json:
         print_json(

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.text import refusal
+from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 from pytest_glossobench.metrics.intervals import UNIT
 from pytest_glossobench.results.assemble import had_outage
 from pytest_glossobench.results.parity import Conditions
@@ -35,6 +36,8 @@ class Baseline(Versioned):
     """Of the modes whose scores do not run from 0 to 1."""
     methods: dict[str, str] = {}
     """Of the modes that can be scored in more than one way. Two ways are never compared."""
+    vocabulary: dict[Literal["roots", "compounds"], dict[str, str]] = {}
+    """Each form's meaning, so that a failing gate can name the entries that changed."""
 
     @model_validator(mode="after")
     def _within_range(self) -> Self:
@@ -64,7 +67,19 @@ class Baseline(Versioned):
             },
             passed={mode: tuple(cases) for mode, cases in passed.items()},
             methods=methods_of(run.scorecard),
+            vocabulary={
+                "roots": {it.form: it.meaning for it in run.language.vocabulary.roots},
+                "compounds": {it.form: it.meaning for it in run.language.vocabulary.compounds},
+            },
         )
+
+    def entries(self) -> Vocabulary | None:
+        """None in a baseline that kept none."""
+        found = {
+            kind: [Entry(form=form, meaning=meaning) for form, meaning in meanings.items()]
+            for kind, meanings in self.vocabulary.items()
+        }
+        return Vocabulary.model_validate(found) if found else None
 
 
 def methods_of(scorecard: Scorecard) -> dict[str, str]:

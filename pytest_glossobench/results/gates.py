@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from pytest_glossobench.core.blocks import counted
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
@@ -12,8 +13,10 @@ from pytest_glossobench.metrics.regression import Drop, fewest_to_fail
 from pytest_glossobench.results.assemble import outcomes_of
 from pytest_glossobench.results.baseline import Baseline, methods_of
 from pytest_glossobench.results.parity import Conditions
+from pytest_glossobench.results.vocabulary_changes import EntryChange, changed_entries
 
 _MOST_NAMED = 50
+_MOST_ENTRIES = 5
 _INCOMPLETE = {"cut": "the wall-clock budget cut it short", "interrupted": "it was interrupted"}
 
 
@@ -137,6 +140,8 @@ def _regressions(run: Run, gates: Gates, baseline: Baseline) -> Iterator[GateRes
         for mode, records in shared.items()
     }
     adjusted = dict(zip(drops, holm([drop.p() for drop in drops.values()]), strict=True))
+    earlier = baseline.entries() if baseline.language == scorecard.language else None
+    entries = changed_entries(run, earlier, baseline.scores) if earlier else []
     for mode in dict.fromkeys([*scorecard.axes, *baseline.scores]):
         name = f"regression:{mode}"
         if mode in shared:
@@ -147,6 +152,7 @@ def _regressions(run: Run, gates: Gates, baseline: Baseline) -> Iterator[GateRes
                 missing,
                 _movement(mode, before, shared[mode], p, gates),
                 f"Worse: {_named(worse)}." if worse else "",
+                *_suspects(mode, entries),
                 _sensitivity(drops[mode], gates.alpha / len(drops), len(shared[mode])),
                 _unshared(scorecard, mode, len(before), len(shared[mode])),
                 _also_changed(scorecard, baseline),
@@ -186,6 +192,19 @@ def _too_many_missing(
 def _worse(before: Mapping[str, float], records: Sequence[Record]) -> list[str]:
     changes = [(round(record.score - before[record.id], DIGITS), record.id) for record in records]
     return [case for change, case in sorted(changes) if change < 0]
+
+
+def _suspects(mode: str, entries: Sequence[EntryChange]) -> list[str]:
+    """The changed entries whose cases lost the most."""
+    fallen = [
+        (it, it.moved[mode]) for it in entries if mode in it.moved and it.moved[mode].diff < 0
+    ]
+    fallen.sort(key=lambda pair: pair[1].diff * pair[1].n)
+    return [
+        f"{entry.described('now', 'in the baseline')}: {effect.diff:+.3f} on the "
+        f"{counted(effect.n, 'case')} with it."
+        for entry, effect in fallen[:_MOST_ENTRIES]
+    ]
 
 
 def _movement(

@@ -7,7 +7,7 @@ from pathlib import Path
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.text import refusal
-from pytest_glossobench.results.keeping import is_kept
+from pytest_glossobench.results.keeping import Holdings, is_kept
 from pytest_glossobench.results.store import PARTIAL, SCORECARD, folder_of, load_run, read_scorecard
 
 _VERSION_FOLDER = re.compile(r"v(\d+)")
@@ -26,13 +26,30 @@ def find_folder(out: Path, language: str | None, version: str | None, model_id: 
 def find_runs(out: Path, language: str | None, version: str | None) -> list[Run]:
     """One run for each id: the latest whole one, if there is such."""
     runs: dict[str, Run] = {}
-    for path in sorted(find_folders(out, language, version), key=_standing):
+    for path in sorted(_every_run(out, language, version), key=_standing):
         if (model_id := read_scorecard(path).model_id) not in runs:
             runs[model_id] = load_run(path)
     return list(runs.values())
 
 
-def find_folders(out: Path, language: str | None, version: str | None) -> list[Path]:
+def find_contenders(out: Path, language: str | None, version: str | None) -> list[Run]:
+    """For a ranking. A run that was kept aside counts while it is the better of current data."""
+    folders = _every_run(out, language, version)
+    latest = {path: load_run(path) for path in folders if not is_kept(path)}
+    data = {run.scorecard.provenance.hashes.data for run in latest.values()}
+
+    def still_counts(kept: Run, successor: Run | None) -> bool:
+        if not successor:
+            return True
+        old, new = (Holdings.of(it.scorecard, it.records) for it in (kept, successor))
+        return kept.scorecard.provenance.hashes.data in data and bool(old.advantage(new))
+
+    kept = {path: load_run(path) for path in folders if is_kept(path)}
+    better = [it for path, it in kept.items() if still_counts(it, latest.get(path.with_suffix("")))]
+    return [*latest.values(), *better]
+
+
+def _every_run(out: Path, language: str | None, version: str | None) -> list[Path]:
     """Every run of the given version, else of the highest major version."""
     folder = _version_folder(out, language, version)
     return _of_version(_runs_in(folder), version, folder)

@@ -1,6 +1,7 @@
 """A run's folder. It is read exactly as written, with none of the repairs that users' files get."""
 
 import json
+import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -92,6 +93,12 @@ def folder_of(path: Path) -> Path:
     if not path.exists() and (partial := Path(f"{path}{PARTIAL}")).is_dir():
         return partial
     return path.parent if path.name in _REWRITTEN and path.is_file() else path
+
+
+def is_stored_run(folder: Path) -> bool:
+    """As a run leaves it. A release has no report, or else lies elsewhere."""
+    in_place = re.fullmatch(r"v\d+", folder.resolve().parent.name)
+    return bool(in_place) and (folder / "report.md").is_file()
 
 
 def load_run(path: str | Path) -> Run:

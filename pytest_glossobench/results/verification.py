@@ -19,9 +19,10 @@ from pytest_glossobench.core.play import Unrecorded, lost, play, recorded
 from pytest_glossobench.core.registry import all_modes, built_in_modes
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
-from pytest_glossobench.files.escape import well_formed
+from pytest_glossobench.files.escape import path_part, well_formed
 from pytest_glossobench.format1 import format1
 from pytest_glossobench.results.assemble import assemble
+from pytest_glossobench.results.matrix import MATRIX, Matrix, matrix_of
 from pytest_glossobench.results.provenance import (
     EXTENT_KEYS,
     digest,
@@ -37,14 +38,16 @@ from pytest_glossobench.results.release import (
     records_csv,
     sha256,
 )
-from pytest_glossobench.results.store import RESULTS, SCORECARD, load_run
+from pytest_glossobench.results.store import RESULTS, SCORECARD, is_stored_run, load_run
+from pytest_glossobench.results.versioned import read_versioned
 
 _ROUNDING = 1e-9
 """Processors differ in a float's last digits."""
 _ABSENT = "(absent)"
 _LONGEST_SHOWN = 80
 _PROSE = {"reason", "reasons", "expected", "notes", "warnings", "tables", "unrankable_because"}
-_PROSE |= {"skipped", "ci_method"}
+_PROSE |= {"skipped", "ci_method", "untested"}
+_CLAIMS = ("name", "origin", "third_party", "license", "bench_version")
 _OPEN_ENDED = {"details", "structure", "settings"}
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
@@ -57,22 +60,81 @@ class Verification:
     """What must be taken on trust."""
 
 
+def verify(folder: Path) -> Verification:
+    """Of a release, of a run where it was written, or of a matrix with its runs."""
+    if (folder / MATRIX).exists():
+        return _verify_matrix(folder)
+    return _verify(folder, released=not is_stored_run(folder) or (folder / MANIFEST).exists())
+
+
 def verify_release(folder: Path) -> Verification:
+    return _verify(folder, released=True)
+
+
+def _verify(folder: Path, released: bool) -> Verification:
     found = Verification()
     try:
-        manifest = read_manifest(folder)
-        found.mismatches += _file_mismatches(folder, manifest)
+        manifest = read_manifest(folder) if released else None
+        found.mismatches += _file_mismatches(folder, manifest) if manifest else ()
         run = load_run(folder)
         made_by = run.scorecard.provenance.versions.get("pytest-glossobench")
         comparer = _Comparer(found, same_release=made_by == __version__)
-        expected = Manifest.of(run, manifest.files).replace(warnings=manifest.warnings)
-        comparer.compare(MANIFEST, manifest.model_dump(), expected.model_dump())
-        found.mismatches += _table_mismatches(folder / TABLE, run)
+        if manifest:
+            expected = Manifest.of(run, manifest.files).replace(warnings=manifest.warnings)
+            comparer.compare(MANIFEST, manifest.model_dump(), expected.model_dump())
+            found.mismatches += _table_mismatches(folder / TABLE, run)
         _check_provenance(run, comparer)
         _check_scores(run, comparer)
+        found.unchecked += [*_other_files(folder, manifest), *_taken_on_trust(run)]
     except (GlossobenchError, OSError) as error:
         found.mismatches.append(str(error))
     return found
+
+
+def _verify_matrix(folder: Path) -> Verification:
+    found = Verification()
+    try:
+        stated = read_versioned(Matrix, folder / MATRIX, "Run the writers and readers again")
+        folders = [folder.resolve().parent / path_part(it) for row in stated.runs for it in row]
+        for each in folders:
+            own = verify(each) if is_stored_run(each) else verify_release(each)
+            found.mismatches += [f"{each.name}: {line}" for line in own.mismatches]
+            found.unchecked += [f"{each.name}: {line}" for line in own.unchecked]
+        derived = matrix_of([load_run(each) for each in folders])
+        comparer = _Comparer(found, same_release=False)
+        comparer.compare(MATRIX, stated.model_dump(), derived and derived.model_dump())
+        if others := _names_in(folder) - {MATRIX}:
+            found.unchecked.append(f"the files {', '.join(sorted(others))}")
+    except (GlossobenchError, OSError) as error:
+        found.mismatches.append(str(error))
+    return found
+
+
+def _other_files(folder: Path, manifest: Manifest | None) -> Iterator[str]:
+    others = ", ".join(
+        sorted(_names_in(folder) - {MANIFEST, *(manifest.files if manifest else RUN_FILES)})
+    )
+    if not manifest:
+        yield "the files' hashes: this is a run and not a release, so it has no manifest"
+        yield f"the files {others}"
+    elif others:
+        yield f"files outside the manifest, which anyone may have added: {others}"
+
+
+def _names_in(folder: Path) -> set[str]:
+    return {path.name for path in folder.iterdir()}
+
+
+def _taken_on_trust(run: Run) -> Iterator[str]:
+    """What the replies cannot bear out, so that one who redid the hashes could have changed it."""
+    card, config = run.scorecard, run.language.config
+    stated = config.model_dump(mode="json", include=set(_CLAIMS))
+    yield "what the config states: " + ", ".join(f"{it} {_shown(stated[it])}" for it in _CLAIMS)
+    if names := dict.fromkeys(str(it.get("name")) for it in card.provenance.models.values()):
+        yield f"that {', '.join(names)} gave these replies, with the stated settings and usage"
+    yield f"the run's id, {card.model_id}, and the versions of the software"
+    if card.gates:
+        yield "the gates' results, since their floors and baseline are not stored"
 
 
 def rescore(run: Run) -> Run:

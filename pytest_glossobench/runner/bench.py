@@ -235,7 +235,9 @@ class Bench:
 
 def _listed(specs: str) -> list[str]:
     """A comma in the name of a file or folder, or in a URL's query, parts nothing."""
-    return [specs] if "?" in specs or os.path.exists(Path(specs).expanduser()) else specs.split(",")
+    return (
+        [specs] if "?" in specs or os.path.lexists(Path(specs).expanduser()) else specs.split(",")
+    )
 
 
 def bench_of(config: pytest.Config) -> Bench:

@@ -12,13 +12,14 @@ from pytest_glossobench.files.escape import printable
 from pytest_glossobench.language.cases import lacks_meanings
 from pytest_glossobench.results.baseline import save_baseline
 from pytest_glossobench.results.gates import check_gates, outage_gate
+from pytest_glossobench.results.matrix import Matrix, matrix_of
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench, Suite
 from pytest_glossobench.runner.closing import close_suite
 from pytest_glossobench.runner.ledger import Ledger, OpenRun
 from pytest_glossobench.runner.markers import selected_modes
 from pytest_glossobench.runner.signals import uninterrupted
-from pytest_glossobench.runner.writing import write
+from pytest_glossobench.runner.writing import write, write_matrix
 
 Status = Literal["passed", "failed", "skipped"]
 
@@ -36,6 +37,10 @@ class Controller:
     def __init__(self, bench: Bench, ledger: Ledger) -> None:
         self._bench, self._ledger = bench, ledger
         self.finished: list[Finished] = []
+        self.matrices: list[tuple[Matrix, str]] = []
+        """Each with where it was written."""
+        self.mishaps: list[str] = []
+        """What was to be written and was not."""
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
@@ -88,9 +93,25 @@ class Controller:
             self._report_structure(open_run.suite, ungated)
             written = write(self._bench, open_run.suite, self._gate(open_run, ungated))
             if written.failure:
-                self._report(open_run.suite, "write", "failed", written.failure)
+                self._mishap(open_run.suite, "write", f"{written.failure} ({written.remarks[0]})")
             saved = self._save_baseline(open_run, written.run, len(closed))
             self.finished.append(Finished(open_run, written.run, (*written.remarks, *saved)))
+        for suite in self._bench.suites:
+            self._compare_writers(suite)
+
+    def _compare_writers(self, suite: Suite) -> None:
+        runs = [each.run for each in self.finished if each.open_run.suite is suite]
+        if (matrix := matrix_of(runs)) and matrix.modes:
+            try:
+                remark = write_matrix(self._bench, matrix, runs)
+            except GlossobenchError as error:
+                self._mishap(suite, "write_matrix", str(error))
+                remark = "NOT WRITTEN"
+            self.matrices.append((matrix, remark))
+
+    def _mishap(self, suite: Suite, name: str, reason: str) -> None:
+        self.mishaps.append(reason)
+        self._report(suite, name, "failed", reason)
 
     def _report_structure(self, suite: Suite, run: Run) -> None:
         """Messages with no meanings make no case, and are measured all the same."""
@@ -132,7 +153,7 @@ class Controller:
                 raise GlossobenchError("No baseline was saved: run one language and reader for it.")
             dropped = save_baseline(run, self._bench.path(file))
         except GlossobenchError as error:
-            self._report(open_run.suite, "save_baseline", "failed", str(error))
+            self._mishap(open_run.suite, "save_baseline", str(error))
             return []
         lacks = [f"the baseline no longer holds {', '.join(dropped)}"] if dropped else []
         return [f"baseline saved to {file}", *lacks]

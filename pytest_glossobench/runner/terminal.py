@@ -1,10 +1,11 @@
 """Verdict letters, the cases to review, and the scorecards, in pytest's terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pytest
 
 from pytest_glossobench.files.escape import printable
+from pytest_glossobench.report.matrix import TITLE, matrix_lines
 from pytest_glossobench.report.terminal_text import scorecard_lines
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench
@@ -18,6 +19,12 @@ _STATUS: dict[object, tuple[str, str, tuple[str, Mapping[str, bool]]]] = {
     # Under --glossobench-fail-on=gate. pytest's own "error" would read as a failed run.
     "error": ("unanswered", "U", ("UNANSWERED", {"red": True})),
 }
+
+
+def _section(terminal: pytest.TerminalReporter, title: str, lines: Iterable[str]) -> None:
+    terminal.write_sep("=", printable(f"glossobench: {title}"), bold=True)
+    for line in lines:
+        terminal.write_line(printable(line))
 
 
 class Terminal:
@@ -36,12 +43,12 @@ class Terminal:
         for finished in self._controller.finished:
             self._reviews(terminalreporter, finished)
         for finished in self._controller.finished:
-            card = finished.run.scorecard
-            title = printable(f"glossobench: {card.language}, {card.model_id}")
-            terminalreporter.write_sep("=", title, bold=True)
-            notes = finished.open_run.suite.folder.notes
-            for line in (*scorecard_lines(card), *notes, *finished.remarks):
-                terminalreporter.write_line(printable(line))
+            card, notes = finished.run.scorecard, finished.open_run.suite.folder.notes
+            lines = (*scorecard_lines(card), *notes, *finished.remarks)
+            _section(terminalreporter, f"{card.language}, {card.model_id}", lines)
+        for matrix, remark in self._controller.matrices:
+            lines = (*matrix_lines(matrix), remark)
+            _section(terminalreporter, f"{matrix.language}, {TITLE.lower()}", lines)
         for suite in self._bench.suites if self._controller.finished else ():
             if missing := self._ledger.unreported(suite):
                 line = f"{len(missing)} selected cases have no report, the first {missing[0]}"

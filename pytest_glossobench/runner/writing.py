@@ -1,16 +1,21 @@
 """Puts a finished run on disk, at no cost to a baseline or to a better run."""
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
+from pytest_glossobench.files.atomic import write_text
 from pytest_glossobench.files.tables import csv_text
-from pytest_glossobench.report.pages import run_pages
+from pytest_glossobench.report.pages import pages, run_pages
+from pytest_glossobench.report.subject import Subject, told_apart
 from pytest_glossobench.results.keeping import place_to_keep
+from pytest_glossobench.results.matrix import MATRIX, Matrix
 from pytest_glossobench.results.store import PARTIAL, run_folder, write_run
+from pytest_glossobench.results.versioned import write_versioned
 from pytest_glossobench.runner.bench import Bench, Suite
 
 
@@ -39,6 +44,19 @@ def write(bench: Bench, suite: Suite, run: Run) -> Written:
     if keep_as:
         remarks.append(f"the run that was there {why}, and is kept as {bench.shown(keep_as)}")
     return Written(replace(run, folder=folder), tuple(remarks))
+
+
+def write_matrix(bench: Bench, matrix: Matrix, runs: Sequence[Run]) -> str:
+    """Its figures, and the page of all its runs, in a folder beside theirs."""
+    card, out = runs[0].scorecard, bench.path(bench.option("out"))
+    name = f"{bench.option('id') or 'writers'}.matrix"
+    name += "" if all(run.scorecard.extent == "whole" for run in runs) else PARTIAL
+    folder = run_folder(out, card.language, card.bench_version, name)
+    write_versioned(matrix, folder / MATRIX)
+    subjects = told_apart([Subject.of(run, run.folder or folder) for run in runs])
+    for file, text in pages(subjects).items():
+        write_text(folder / file, text)
+    return f"written to {bench.shown(folder)}"
 
 
 def _write_elsewhere(run: Run) -> Written:

@@ -1,0 +1,55 @@
+"""The matrix of writers and readers, for the page and for the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from pytest_glossobench.core.blocks import Block, Grid, Number, Section, Text
+from pytest_glossobench.core.outcome import Estimate
+from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.files.printing import interval, table
+from pytest_glossobench.results.comparison import ALPHA
+from pytest_glossobench.results.matrix import Matrix, ModeMatrix, matrix_of
+
+TITLE = "Who understands whom"
+_LEGEND = "Each row is a writer and each column a reader. * marks a model that reads itself."
+
+
+def matrix_section(runs: Sequence[Run]) -> Section:
+    """It has no blocks unless the runs make a matrix."""
+    matrix = matrix_of(runs)
+    if not (matrix and matrix.modes):
+        return Section(TITLE, [])
+    blocks: list[Block] = [Text(f"{_LEGEND} Scores come with 95% intervals.")]
+    for mode, part in matrix.modes.items():
+        rows = [(writer, *map(Number, cells)) for writer, *cells in _rows(matrix, part)]
+        blocks += [Grid(("Writer", *matrix.readers), rows, mode), Text(_finding(part))]
+    return Section(TITLE, blocks)
+
+
+def matrix_lines(matrix: Matrix) -> Iterator[str]:
+    yield _LEGEND
+    for mode, part in matrix.modes.items():
+        yield from ("", *table([(mode, *matrix.readers), *_rows(matrix, part)]), _finding(part))
+
+
+def _rows(matrix: Matrix, part: ModeMatrix) -> Iterator[list[str]]:
+    for writer, scores in zip(matrix.writers, part.scores, strict=True):
+        pairs = zip(matrix.readers, scores, strict=True)
+        yield [writer, *(_cell(score, own=reader == writer) for reader, score in pairs)]
+
+
+def _cell(estimate: Estimate, own: bool) -> str:
+    errors = f", {estimate.errors} of {estimate.n} unanswered" if estimate.errors else ""
+    return f"{estimate.score:.3f}{'*' * own} {interval(estimate.ci)}{errors}"
+
+
+def _finding(part: ModeMatrix) -> str:
+    if not (test := part.own_advantage):
+        return f"Whether a model reads its own messages better is not tested: {part.untested}."
+    if test.p_holm > ALPHA:
+        finding = "These cases do not show that a model reads its own messages better"
+    else:
+        finding = f"A model reads its own messages {'better' if test.diff > 0 else 'worse'}"
+    return (
+        f"{finding} than others': {test.diff:+.3f} {interval(test.ci, '+.3f')} on {test.n} cases, "
+        f"allowing for each writer's and reader's skill (Holm-corrected p = {test.p_holm:.2g})."
+    )
