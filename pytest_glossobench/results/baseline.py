@@ -4,15 +4,17 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.text import refusal
+from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 from pytest_glossobench.metrics.intervals import UNIT
+from pytest_glossobench.metrics.jackknife import GROUPS
 from pytest_glossobench.results.assemble import had_outage
 from pytest_glossobench.results.parity import Conditions
 from pytest_glossobench.results.store import folder_of, load_run
@@ -20,6 +22,14 @@ from pytest_glossobench.results.versioned import Versioned, read_versioned, writ
 
 _REMEDY = "Name an earlier run's folder, or a file written by --glossobench-save-baseline"
 _SIGN = re.compile(rb'"format":\s*"glossobench baseline"')
+
+
+class Measured(Frozen):
+    """A structure measure, with what a paired test needs of it."""
+
+    value: float
+    shifts: tuple[float | None, ...] = Field(min_length=GROUPS, max_length=GROUPS)
+    method: str
 
 
 class Baseline(Versioned):
@@ -38,6 +48,7 @@ class Baseline(Versioned):
     """Of the modes that can be scored in more than one way. Two ways are never compared."""
     vocabulary: dict[Literal["roots", "compounds"], dict[str, str]] = {}
     """Each form's meaning, so that a failing gate can name the entries that changed."""
+    structure: dict[str, Measured] = {}
 
     @model_validator(mode="after")
     def _within_range(self) -> Self:
@@ -67,6 +78,7 @@ class Baseline(Versioned):
             },
             passed={mode: tuple(cases) for mode, cases in passed.items()},
             methods=methods_of(run.scorecard),
+            structure=measures_of(run.scorecard),
             vocabulary={
                 "roots": {it.form: it.meaning for it in run.language.vocabulary.roots},
                 "compounds": {it.form: it.meaning for it in run.language.vocabulary.compounds},
@@ -80,6 +92,20 @@ class Baseline(Versioned):
             for kind, meanings in self.vocabulary.items()
         }
         return Vocabulary.model_validate(found) if found else None
+
+
+def measures_of(scorecard: Scorecard) -> dict[str, Measured]:
+    found: dict[str, Any] = scorecard.structure
+    return {
+        name: Measured(
+            value=found[name],
+            shifts=shifts,
+            method=f"the {found['source']}'s messages"
+            + f" by {found['correlation']}" * (name == "topsim"),
+        )
+        for name, shifts in found.get("jackknife", {}).items()
+        if found.get(name) is not None
+    }
 
 
 def methods_of(scorecard: Scorecard) -> dict[str, str]:

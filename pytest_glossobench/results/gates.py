@@ -10,9 +10,12 @@ from pytest_glossobench.language.config import Gates
 from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.paired import DIGITS, holm
 from pytest_glossobench.metrics.regression import Drop, fewest_to_fail
+from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.results.assemble import outcomes_of
 from pytest_glossobench.results.baseline import Baseline, methods_of
 from pytest_glossobench.results.parity import Conditions
+from pytest_glossobench.results.structure_gates import structure_regressions
+from pytest_glossobench.results.structure_scores import structure_estimates, why_undefined
 from pytest_glossobench.results.vocabulary_changes import EntryChange, changed_entries
 
 _MOST_NAMED = 50
@@ -28,7 +31,8 @@ def check_gates(
     results = [_floor(scorecard, mode, floor) for mode, floor in gates.min.items()]
     if baseline:
         results += _regressions(run, gates, baseline)
-    elif gates.baseline:
+        results += structure_regressions(scorecard, gates, baseline)
+    elif gates.baseline or gates.structure:
         results.append(_result("regression", False, "The baseline is missing."))
     if gates.max_flips is not None:
         results.append(_flips(run, gates.max_flips, baseline))
@@ -102,6 +106,13 @@ def _floor(scorecard: Scorecard, mode: str, floor: float) -> GateResult:
         score, over = scorecard.axes[mode].score, f"{scorecard.axes[mode].n} cases"
     elif mode == "ms" and scorecard.ms is not None:
         score, over = scorecard.ms, ", ".join(scorecard.weights)
+    elif measure := structure_estimates(scorecard).get(mode):
+        score, over = measure.score, f"{measure.n} {'languages' if scorecard.study else 'rows'}"
+    elif mode in MEASURES:
+        why = f"{mode} is undefined ({why_undefined(scorecard, mode)})"
+        if scorecard.structure.get("source") == "corpus":  # No filter narrows that.
+            return _result(name, False, f"This gate cannot be checked: {why}.")
+        return _unchecked(name, scorecard, why)
     else:
         return _unchecked(name, scorecard, _why_absent(scorecard, mode))
     met = round(score - floor, DIGITS) >= 0

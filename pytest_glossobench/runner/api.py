@@ -50,7 +50,7 @@ def run(
         raise InputError(Problem("an object cannot be sent to workers", "Give python:module:attr"))
     words = [*_words(options | dict.fromkeys(objects, "none") | {"config": config})]
     names = modes.replace(",", " ").split() if isinstance(modes, str) else modes
-    words += ["-m", " or ".join(mode_named(name, also=["decode"]) for name in names), f"-k={k}"]
+    words += ["-m", " or ".join(mode_named(name, also=["decode"]) for name in names), "-k", k]
     words += ["-p", "xdist.plugin", f"-n={workers}"] if workers else []
     fixtures = [_giving(_FIXTURES[name], it) for name, it in objects.items()]
     runs = _run_pytest(words, fixtures, verbose)

@@ -9,6 +9,8 @@ from typing import Any
 from pytest_glossobench.core.registry import floor_fault, mode_named
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.language.config import Gates
+from pytest_glossobench.language.explain import suggestion
+from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.results.baseline import Baseline, check_replaceable, load_baseline
 from pytest_glossobench.results.store import folder_of
 
@@ -20,7 +22,8 @@ class GateOptions:
 
     @property
     def is_set(self) -> bool:
-        return bool(self.gates.min or self.gates.baseline or self.gates.max_flips is not None)
+        gates = self.gates
+        return bool(gates.min or gates.baseline or gates.structure or gates.max_flips is not None)
 
     def would_lose_baseline(self, target: Path) -> bool:
         """Whether writing this file or folder would write over the baseline."""
@@ -34,11 +37,16 @@ def gate_options(
 ) -> GateOptions:
     """`load` is false in a worker, which may not have the baseline and has no use for it."""
     floors = [*gates.min.items(), *map(_floor, option("min") or ())]
-    gates = gates.replace(min={mode_named(mode, also=["ms"]): floor for mode, floor in floors})
+    gates = gates.replace(
+        min={mode_named(mode, also=["ms", *MEASURES]): floor for mode, floor in floors}
+    )
     if fault := floor_fault(gates.min):
         raise InputError(Problem("--glossobench-min is not a floor", fault))
+    for name in set(gates.structure).difference(MEASURES):
+        cause = f"gates.structure names {name!r}, which is no structure measure"
+        raise InputError(Problem(cause, suggestion(name, MEASURES)))
     if (given := option("baseline")) and given.lower() == "none":
-        gates = gates.replace(baseline=None, max_flips=None)
+        gates = _without_baseline(gates)
     elif given:
         gates = gates.replace(baseline=str(path(given)))
     if saved := option("save_baseline"):
@@ -50,11 +58,15 @@ def gate_options(
     )
 
 
+def _without_baseline(gates: Gates) -> Gates:
+    return gates.replace(baseline=None, max_flips=None, structure=())
+
+
 def _while_saving(gates: Gates, saved: Path, from_config: bool) -> Gates:
     """The run that saves the first baseline has none to be compared with."""
     same = GateOptions(gates, None).would_lose_baseline(saved)
     if not gates.baseline or (same and from_config and not saved.exists()):
-        return gates.replace(baseline=None, max_flips=None)
+        return _without_baseline(gates)
     if same:
         cause = f"the run would save over {saved.name}, the baseline that it is compared with"
         remedy = "Save to another file, or add --glossobench-baseline=none to renew this one"
