@@ -1,0 +1,28 @@
+"""Estimates of the time left. The clock is one that only the model moves, 7 s a request."""
+
+import re
+import time
+
+import pytest
+from support.runs import COUNTING, rows
+
+
+@pytest.fixture
+def reader(shop, monkeypatch):
+    monkeypatch.setattr(time, "now", 0.0, raising=False)
+    monkeypatch.setattr(time, "monotonic", lambda: time.now)
+    shop.language(rows(40), examples=0, axes=["compression", "recoverability"])
+    return shop.model("time.now += 7\n" + COUNTING)
+
+
+def test_a_dry_run_scales_the_pace_of_a_short_run(shop, reader):
+    assert "time left: not known" in shop.run(decoder=reader, dry_run=True, max_rows=12).text
+    shop.run(decoder=reader, max_rows=2)
+    assert "time left: about 70 s" in shop.run(decoder=reader, dry_run=True, max_rows=12).text
+    assert "time left: about 4 min" in shop.run(decoder=reader, dry_run=True).text
+
+
+def test_the_progress_line_counts_down(shop, reader, capfd):
+    shop.run("-s", decoder=reader, max_rows=12)
+    shown = re.findall(r"recoverability, about (\d+) s left", capfd.readouterr().err)
+    assert shown == ["63", "42", "21"]
