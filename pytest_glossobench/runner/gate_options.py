@@ -9,7 +9,6 @@ from typing import Any
 from pytest_glossobench.core.registry import floor_fault, mode_named
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.language.config import Gates
-from pytest_glossobench.language.explain import suggestion
 from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.results.baseline import Baseline, check_replaceable, load_baseline
 from pytest_glossobench.results.store import folder_of
@@ -42,9 +41,6 @@ def gate_options(
     )
     if fault := floor_fault(gates.min):
         raise InputError(Problem("--glossobench-min is not a floor", fault))
-    for name in set(gates.structure).difference(MEASURES):
-        cause = f"gates.structure names {name!r}, which is no structure measure"
-        raise InputError(Problem(cause, suggestion(name, MEASURES)))
     if (given := option("baseline")) and given.lower() == "none":
         gates = _without_baseline(gates)
     elif given:

@@ -1,12 +1,13 @@
 """Verdict letters, the cases to review, and the scorecards, in pytest's terminal."""
 
+import shutil
 from collections.abc import Iterable, Mapping
 
 import pytest
 
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.report.matrix import TITLE, matrix_lines
-from pytest_glossobench.report.terminal_text import scorecard_lines
+from pytest_glossobench.report.terminal_text import run_lines
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench
 from pytest_glossobench.runner.controller import Controller, Finished
@@ -44,7 +45,11 @@ class Terminal:
             self._reviews(terminalreporter, finished)
         for finished in self._controller.finished:
             card, notes = finished.run.scorecard, finished.open_run.suite.folder.notes
-            lines = (*scorecard_lines(card), *notes, *finished.remarks)
+            lines = (
+                *run_lines(finished.run, shutil.get_terminal_size((100, 24)).columns),
+                *notes,
+                *finished.remarks,
+            )
             _section(terminalreporter, f"{card.language}, {card.model_id}", lines)
         for matrix, remark in self._controller.matrices:
             lines = (*matrix_lines(matrix), remark)

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.atomic import write_text
-from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.report.pages import pages, run_pages
 from pytest_glossobench.report.subject import Subject, told_apart
 from pytest_glossobench.results.keeping import place_to_keep
@@ -70,12 +68,8 @@ def _write_elsewhere(run: Run) -> Written:
 
 
 def _store(run: Run, folder: Path, keep_as: Path | None = None) -> None:
-    files: dict[str, str] = {}
+    files = None
     try:
-        if groups := run.rows("groups"):
-            files["groups.csv"] = csv_text(list(groups[0]), groups)
-        for mode in run.scorecard.axes:
-            files |= all_modes()[mode].files(run)
-        files |= run_pages(run, folder)
-    finally:  # The records matter more than what is made of them.
+        files = run_pages(run, folder)
+    finally:  # The records matter more than their pictures.
         write_run(run, folder, files, keep_as)
