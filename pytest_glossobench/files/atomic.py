@@ -1,5 +1,6 @@
 """Writes files and folders whole or not at all."""
 
+import ctypes
 import os
 import re
 import secrets
@@ -15,6 +16,7 @@ from pytest_glossobench.files.text import refusal
 if sys.platform != "win32":
     import fcntl
 
+_AT_FDCWD, _EXCHANGE = -100, 2
 _WORK_FOLDER = re.compile(r"\..*\.[0-9a-f]{12}\.new")
 
 
@@ -53,9 +55,7 @@ def replace_folder(path: Path) -> Iterator[Path]:
         with (work / "lock").open("wb") as lock:
             _take(lock.fileno())
             yield work / "new"
-            with suppress(FileNotFoundError):
-                target.rename(work / "old" / target.name)
-            (work / "new").rename(target)
+            _put(work / "new", target, work)
     except OSError as error:
         raise _unwritable(path, error) from error
     finally:
@@ -72,6 +72,19 @@ def move_folder(source: Path, target: Path) -> None:
         source.rename(target)
     finally:
         _clear(work)
+
+
+def _put(staging: Path, target: Path, work: Path) -> None:
+    if not _exchange(staging, target):
+        with suppress(FileNotFoundError):
+            target.rename(work / "old" / target.name)
+        staging.rename(target)
+
+
+def _exchange(one: Path, other: Path) -> bool:
+    """Linux can swap two folders in one step, so that even a kill leaves no gap."""
+    swap = sys.platform == "linux" and getattr(ctypes.CDLL(None), "renameat2", None)
+    return bool(swap and swap(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _EXCHANGE) == 0)
 
 
 def _clear_abandoned(folder: Path) -> None:

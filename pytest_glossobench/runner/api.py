@@ -100,8 +100,14 @@ def _texts(keyword: str, value: Any) -> list[str]:
 
 
 class _Witness:
-    controller: Controller | None = None
-    interrupted = False
+    def __init__(self, fixtures: Sequence[object]) -> None:
+        self._fixtures = fixtures
+        self.controller: Controller | None = None
+        self.interrupted = False
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        for each in self._fixtures:  # Only now, since the plugin that comes later wins.
+            config.pluginmanager.register(each)
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         plugins = session.config.pluginmanager.get_plugins()
@@ -116,13 +122,13 @@ def _run_pytest(words: Sequence[str], fixtures: Sequence[object], verbose: bool)
     alone = ["-c", os.devnull, f"--rootdir={Path.cwd()}", "--noconftest", "--assert=plain"]
     alone += ["--disable-plugin-autoload", "-p", plugin.__name__, "--capture=no"]
     alone += ["-p", "no:cacheprovider", "-p", "no:faulthandler", "-p", "no:logging"]
-    witness, output, errors = _Witness(), io.StringIO(), io.StringIO()
+    witness, output, errors = _Witness(fixtures), io.StringIO(), io.StringIO()
     with (
         _own_environment(),
         redirect_stderr(errors),
         redirect_stdout(sys.stdout if verbose else output),
     ):
-        status = pytest.main([*alone, *words], plugins=[witness, *fixtures])
+        status = pytest.main([*alone, *words], plugins=[witness])
     if witness.interrupted:
         raise KeyboardInterrupt
     if status == pytest.ExitCode.USAGE_ERROR:

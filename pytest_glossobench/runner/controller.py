@@ -56,8 +56,13 @@ class Controller:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         missing = self._runs_cases and any(map(self._ledger.unreported, self._bench.suites))
-        if missing and session.exitstatus == pytest.ExitCode.OK:
+        if session.exitstatus != pytest.ExitCode.OK:
+            return
+        if missing:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        elif self._ledger.unplanned() == session.testscollected > 0:
+            # Had the fixtures been known to hold no model, these would never have been collected.
+            session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
 
     def notices(self) -> Iterator[str]:
         """Where exit code 0 would say more than was checked."""

@@ -123,6 +123,9 @@ class Ledger:
     def started(self, nodeid: str) -> bool:
         return nodeid in self._entries
 
+    def unplanned(self) -> int:
+        return sum(entry.unplanned for entry in self._entries.values())
+
     def unreported(self, suite: Suite) -> list[str]:
         ended = {nodeid for nodeid, entry in self._entries.items() if entry.ended}
         return sorted(id for id in self._selected - ended if _module(id) == suite.nodeid)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.runs import COUNTING, rows
+from support.runs import COUNTING, ROOT, rows
 
 NOTHING_RUN = "No gate was checked, because no case was run."
 
@@ -131,8 +131,15 @@ def test_a_cut_run_says_so_and_passes_no_gate_and_saves_no_baseline(shop):
 )
 def test_another_plugin_cannot_wave_a_gate_through(shop, hook):
     shop.language(rows(2))
-    shop.pytester.makeconftest(f"import pytest\n{hook}")
-    assert shop.run(min="compression:0").ret != 0
+    shop.pytester.makepyfile(waver=f"import pytest\n{hook}")
+    shop.pytester.syspathinsert()
+    assert shop.run("-p", "waver", min="compression:0").ret == 1
+
+
+def test_nothing_to_run_is_not_success_even_where_a_fixture_might_have_been_a_model(shop):
+    shop.language(rows(4))
+    shop.pytester.makeconftest((ROOT / "conftest.py").read_text())
+    assert shop.run("-m", "recoverability").ret == pytest.ExitCode.NO_TESTS_COLLECTED
 
 
 def test_messages_with_no_meanings_are_measured_and_take_floors(shop):

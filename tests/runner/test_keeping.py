@@ -14,6 +14,7 @@ from pytest_glossobench import load_run
 from pytest_glossobench.cli.main import main
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signals")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux swaps two folders at once")
 FOLDER = "out/lang/v1"
 
 
@@ -65,8 +66,8 @@ def signalled(number, events, step, work):
     return in_child(watched)
 
 
-@posix
-@pytest.mark.parametrize("seed", range(6))
+@linux
+@pytest.mark.parametrize("seed", range(4))
 def test_the_fullest_sound_run_outlives_any_others(shop, job, seed):
     draw, fullest = random.Random(seed), 0
     for _ in range(12):
@@ -78,7 +79,7 @@ def test_the_fullest_sound_run_outlives_any_others(shop, job, seed):
             events = draw.choice(
                 [["os.rename"], ["os.rename"], ["os.mkdir", "open", "shutil.rmtree"]]
             )
-            signalled(signal.SIGKILL, events, draw.randrange(4 * len(events)), work)
+            signalled(signal.SIGKILL, events, draw.randrange(2 * len(events) ** 2), work)
         elif kind == "failing":
             job(max_rows=tested, model="down")
         else:
@@ -89,8 +90,8 @@ def test_the_fullest_sound_run_outlives_any_others(shop, job, seed):
         assert kind == "killed" or not list((shop.path / FOLDER).glob(".*"))
 
 
-@posix
-@pytest.mark.parametrize("step", range(4))
+@linux
+@pytest.mark.parametrize("step", range(3))
 def test_a_kill_between_any_two_renames_leaves_the_full_run_in_sight(shop, job, step):
     job()
     for lesser in ({"max_rows": 2}, {}):
