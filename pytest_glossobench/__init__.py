@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from pytest_glossobench.language.load import load_language
     from pytest_glossobench.results.measure import measure
     from pytest_glossobench.results.store import load_run
+    from pytest_glossobench.runner.api import run
 
 __version__ = "0.2.0"
-__all__ = ["GlossobenchError", "Language", "Veyru", "load_language", "load_run", "measure"]
+__all__ = ["GlossobenchError", "Language", "Veyru", "load_language", "load_run", "measure", "run"]
 
 _HOMES = {
     "GlossobenchError": "errors",
@@ -25,6 +26,7 @@ _HOMES = {
     "load_language": "language.load",
     "load_run": "results.store",
     "measure": "results.measure",
+    "run": "runner.api",
 }
 
 
