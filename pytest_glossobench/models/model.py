@@ -40,9 +40,9 @@ class Model:
     def serves(self) -> tuple[str, ...]:
         return self._backend.serves
 
-    def probe(self, free_only: bool = False) -> None:
+    def probe(self, free_only: bool = False, deadline: float = math.inf) -> None:
         """Find out all that it serves. `free_only` forbids a request that could be charged."""
-        known = self.serves
+        known, self._backend.deadline = self.serves, deadline
         self._backend.probe(free_only)
         if self.serves != known:
             self._redescribe()

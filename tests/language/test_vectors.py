@@ -76,3 +76,10 @@ def test_messages_need_no_meanings_if_none_has_one(tmp_path):
 def test_what_cannot_be_a_row_is_named(tmp_path, name, content, said):
     [problem] = refused(load, tmp_path, name, content)
     assert said in problem
+
+
+def test_messages_with_no_meanings_get_their_entropy(shop):
+    shop.language([{"ailang": [n % 4 + 1, 0, n]} for n in range(8)], eos=0)
+    result = shop.run()
+    assert (result.ret, result.card["structure"]["entropy"]) == (0, 2)
+    assert "no meanings" in result.card["skipped"]["expressivity"]

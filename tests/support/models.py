@@ -1,7 +1,9 @@
 """Scripted models and a loopback server, for the tests of the model layer."""
 
 import json
+import re
 import threading
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from pytest_glossobench.models.backend import Backend, Context
@@ -54,6 +56,29 @@ def failure(status, message="no", **headers):
 
 def many(count):
     return [request(str(number)) for number in range(count)]
+
+
+def vllm(body):
+    """A token is a word with the space before it, and costs a tenth of a nat for each character."""
+    if grammar := body.get("structured_outputs"):
+        return completion(grammar["grammar"].split('"')[1])
+    if "prompt_logprobs" not in body:
+        return completion()
+    if "prompt" in body:
+        text = "<s>" * body["add_special_tokens"] + body["prompt"]
+    else:
+        text = "".join(f"<{turn['role']}>{turn['content']}<end>" for turn in body["messages"])
+        assert body["continue_final_message"] != body["add_generation_prompt"]
+        text = text + "<assistant>" if body["add_generation_prompt"] else text.removesuffix("<end>")
+    places = [
+        {
+            "0": {"logprob": -0.01, "rank": 1},
+            zlib.crc32(token.encode()): {"logprob": -len(token) / 10, "rank": 2},
+        }
+        for token in re.findall(r"<\w+>| ?\w+|.", text)
+    ]
+    figures = {"prompt_logprobs": [None, *places[1:]]}
+    return {"choices": [{"text": "", **figures}]} if "prompt" in body else completion(extra=figures)
 
 
 class MockServer(ThreadingHTTPServer):

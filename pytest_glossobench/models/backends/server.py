@@ -34,7 +34,12 @@ _UNREACHED = "unreached"
 
 
 class ServerBackend(Backend):
-    output_settings = ("temperature", "thinking_tokens", "context_size", "provider")
+    output_settings: tuple[str, ...] = (
+        "temperature",
+        "thinking_tokens",
+        "context_size",
+        "provider",
+    )
 
     def __init__(self, settings: ModelSettings, context: Context) -> None:
         super().__init__(settings, context)
@@ -138,8 +143,8 @@ class ServerBackend(Backend):
         folder = CacheFolder(self.context.cache_dir, "abilities")
         if (known := folder.read(self._key)) is not None or self._endpoint.origin in HOSTED:
             return known or ""
-        seconds = min(_PROBE_SECONDS, self.settings.timeout)
-        patience = Patience(min(2, self.settings.retries), time.monotonic() + seconds)
+        deadline = min(self.deadline, time.monotonic() + _PROBE_SECONDS)
+        patience = Patience(min(2, self.settings.retries), deadline)
         if free_only or self.settings.max_requests == 0:
             owners = (
                 str(it.get("owned_by")) for it in self._connection.listing("/models", patience)

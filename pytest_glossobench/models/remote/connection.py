@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pytest_glossobench.models.backend import OutOfTime
@@ -95,38 +95,49 @@ class Connection:
 
         A part is known to be refused only once a request has succeeded without it.
         """
-        left_out, attempt, last = set(self._habits.known), 0, None
+        left_out = set(self._habits.known)
+        while True:
+            try:
+                return self._retried(body, left_out, patience, route)
+            except Fault as fault:
+                sent = without(body, left_out)
+                if named := named_by(fault, sent):
+                    left_out |= named
+                    continue
+                for suspects in suspected_by(fault, sent):
+                    with suppress(Fault, OutOfTime):
+                        return self._retried(
+                            body, left_out | suspects, replace(patience, retries=0), route
+                        )
+                raise
+
+    def _retried(
+        self, body: dict[str, Any], left_out: set[str], patience: Patience, route: str
+    ) -> dict[str, Any]:
+        sent = without(body, left_out) | routing(self._slug(patience), self._endpoint.origin)
+        attempt, last = 0, None
         while not self.given_up and patience.seconds_left > 0:
-            sent = without(body, left_out) | routing(self._slug(patience), self._endpoint.origin)
             try:
                 answer = self._transport.send(route, sent, patience.seconds_left)
             except Fault as fault:
                 if not fault.status and patience.seconds_left <= 0:
                     break
-                last = fault
                 # Until a silent server is back, each request gets one attempt.
                 spent = attempt >= patience.retries or (self._is_silent and not fault.status)
-                if parts := named_by(fault, sent):
-                    left_out |= parts
-                    last = None
-                elif fault.may_pass and not spent:
-                    seconds = min(pause(attempt, fault.retry_after), patience.seconds_left)
-                    patience.abandoned.wait(seconds)
-                    attempt += 1
-                elif parts := suspected_by(fault, sent):
-                    left_out |= parts
-                else:
+                if spent or not fault.may_pass or named_by(fault, sent):
                     self._is_silent = not fault.status
                     raise
+                patience.abandoned.wait(
+                    min(pause(attempt, fault.retry_after), patience.seconds_left)
+                )
+                attempt, last = attempt + 1, fault
             else:
                 self._is_silent = False
                 self._habits.learn(left_out)
                 with self._lock:
                     self._provider.pin(answer.get("provider"))
                 return answer
-        if last or self.given_up:
-            raise last or Fault(0, self.given_up)
-        raise OutOfTime
+        raise last or (Fault(0, self.given_up) if self.given_up else OutOfTime())
 
     def _note(self, fault: Fault, patience: Patience) -> None:
         if self.given_up or fault.is_overflow:
@@ -137,7 +148,7 @@ class Connection:
         with self._lock:
             self.failures += 1
             is_due = self.failures == FAILURES_IN_A_ROW
-        if is_due and self._is_down(patience):
+        if is_due and self._is_down(patience) and self.failures:
             self.given_up = f"not sent, as {FAILURES_IN_A_ROW} requests in a row failed: {fault}"
         elif is_due:
             self.failures = 0
@@ -147,7 +158,7 @@ class Connection:
         limit = _SIMPLEST.max_new_tokens + self._settings.thinking_tokens
         body = request_body(_SIMPLEST, self._settings, self._endpoint.origin, limit)
         try:
-            self.attempts(body, Patience(0, patience.deadline, patience.abandoned), CHAT)
+            self.attempts(body, patience, CHAT)
         except (Fault, OutOfTime) as error:
             return isinstance(error, Fault) and not error.is_overflow
         return False

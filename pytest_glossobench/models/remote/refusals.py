@@ -47,12 +47,17 @@ def named_by(fault: Fault, body: dict[str, Any]) -> set[str]:
     return {name for *_, name in sorted(found)[:1]}
 
 
-def suspected_by(fault: Fault, body: dict[str, Any]) -> set[str]:
-    """What is worth leaving out once, before a fault that names nothing is accepted."""
+def suspected_by(fault: Fault, body: dict[str, Any]) -> list[set[str]]:
+    """What is worth leaving out in turn, before a fault that names nothing is accepted."""
     if fault.is_overflow or fault.bars_access:
-        return set()
+        return []
     neutral = NEUTRAL.keys() & body.keys() if fault.status in (400, 422) else set()
-    return neutral or ({"response_format"} & body.keys() if fault.status in (400, 500) else set())
+    schema = {"response_format"} & body.keys() if fault.status in (400, 422, 500) else set()
+    return (
+        [neutral, schema, neutral | schema]
+        if neutral and schema
+        else [*filter(None, [neutral | schema])]
+    )
 
 
 def _has(body: dict[str, Any], name: str) -> bool:

@@ -1,10 +1,7 @@
 """Scoring and grammars on a server: vLLM's protocol on a mock, and GBNF against llguidance."""
 
-import re
-import zlib
-
 import pytest
-from support.models import completion, failure, request
+from support.models import completion, failure, request, vllm
 
 from pytest_glossobench.models.answer import likelihoods
 from pytest_glossobench.models.pool import ModelPool
@@ -12,29 +9,6 @@ from pytest_glossobench.models.remote.gbnf import Untranslatable, to_gbnf
 from pytest_glossobench.models.request import Message, ScoreRequest
 
 QUESTION = (Message("user", "What is ka?"),)
-
-
-def vllm(body):
-    """A token is a word with the space before it, and costs a tenth of a nat for each character."""
-    if grammar := body.get("structured_outputs"):
-        return completion(grammar["grammar"].split('"')[1])
-    if "prompt_logprobs" not in body:
-        return completion()
-    if "prompt" in body:
-        text = "<s>" * body["add_special_tokens"] + body["prompt"]
-    else:
-        text = "".join(f"<{turn['role']}>{turn['content']}<end>" for turn in body["messages"])
-        assert body["continue_final_message"] != body["add_generation_prompt"]
-        text = text + "<assistant>" if body["add_generation_prompt"] else text.removesuffix("<end>")
-    places = [
-        {
-            "0": {"logprob": -0.01, "rank": 1},
-            zlib.crc32(token.encode()): {"logprob": -len(token) / 10, "rank": 2},
-        }
-        for token in re.findall(r"<\w+>| ?\w+|.", text)
-    ]
-    figures = {"prompt_logprobs": [None, *places[1:]]}
-    return {"choices": [{"text": "", **figures}]} if "prompt" in body else completion(extra=figures)
 
 
 def llama_cpp(body):

@@ -99,6 +99,12 @@ def test_a_schema_that_breaks_the_server_is_dropped(server, connect, said):
     assert "refused a JSON schema" in model.describe()["notes"][0]
 
 
+def test_a_schema_refused_without_a_word_costs_nothing_else(server, connect):
+    server.answer = refusing("response_format", said="Bad request")
+    assert outputs(connect().ask([request(text, json_keys=("k",)) for text in "ab"])) == {"fine"}
+    assert server.bodies[-1]["top_k"] == -1
+
+
 def test_a_slot_may_be_a_list_and_a_refusal_is_quoted(server, connect):
     server.answer = lambda body: completion(None, refusal="I can't help with that.")
     (reply,) = connect().ask([request("a", json_keys=("k",))])
@@ -110,7 +116,7 @@ def test_a_slot_may_be_a_list_and_a_refusal_is_quoted(server, connect):
 @pytest.mark.parametrize(
     ("answer", "most"),
     [
-        (failure(503), 10),
+        (failure(503), 12),
         (failure(404, "no such model"), 4),
         ((429, {"error": {"message": "Check your plan", "code": "insufficient_quota"}}, {}), 1),
         ((400, [{"error": {"message": "API key not valid. Please pass a valid one."}}], {}), 1),
