@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _config_and_cases(original: Path, language: str) -> dict[str, str]:
     """Bundled languages keep their cases in folders that they share. A copy gets its own."""
     config = read_yaml(original / "config.yaml")
-    texts = {}
+    texts: dict[str, str] = {}
     for folder in config.get("cases", ()):
         for path in sorted((original / folder).glob("*.jsonl")):
             cases = (case for _, case in read_json_records(path))
