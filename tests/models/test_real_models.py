@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -128,6 +129,14 @@ def test_a_grammar_holds_a_local_model_to_its_words(pool, spec):
     asked = [request(it.messages[-1].content, 20, grammar=grammar) for it in QUESTIONS]
     found = [reply.output for reply in pool.open(spec).ask(asked)]
     assert found == [f"🏙️ {capital}" for capital in CAPITALS.values()]
+
+
+def test_llama_server_obeys_a_grammar(pool, llama_server):
+    model = pool.open(llama_server)
+    model.probe()
+    assert model.serves == ("generate", "grammar")
+    (reply,) = model.ask([request("Say hello.", 20, grammar='start: ("mi" | "🍎"){2} /[0-9]/')])
+    assert re.fullmatch("(mi|🍎){2}[0-9]", reply.output)
 
 
 def test_a_damaged_gguf_file_is_an_error_with_its_reason(pool, tmp_path):
