@@ -19,6 +19,7 @@ from pytest_glossobench.core.blocks import (
     Marked,
     Plot,
     Section,
+    Term,
     Verbatim,
     counted,
     interval,
@@ -133,6 +134,7 @@ def _prose(grid: Grid) -> list[bool]:
         not numeric
         and any(
             isinstance(cell, Marked | Glossed | Verbatim)
+            or (isinstance(cell, Term) and bool(cell.hint))
             or len(text_of(cell)) > (_PROSE // 2 if isinstance(cell, Badge) else _PROSE)
             for cell in column
         )

@@ -214,8 +214,10 @@ function follow(anchor) {
 }
 
 for (const name of CONTROLS) {
-  byId(name).addEventListener("input", () => choose(choices()));
-  byId(name).addEventListener("change", remember);
+  byId(name).addEventListener("input", () => {
+    choose(choices());
+    remember();
+  });
 }
 for (const it of document.querySelectorAll("[data-step]")) {
   it.addEventListener("click", () => turnPage(Number(it.dataset.step)));
@@ -236,6 +238,5 @@ function restore() {
   if (!history.state) follow(anchorOf(location.hash));
 }
 addEventListener("popstate", restore);
-addEventListener("pagehide", remember);
 byId("browser").hidden = false;
 restore();

@@ -1,0 +1,114 @@
+"""Every kind of page on a laptop, on a phone and on paper."""
+
+import json
+from dataclasses import replace
+from itertools import product
+
+import pytest
+import yaml
+from support.report import OPEN_ALL, with_card, with_game, with_mode
+from support.stats import run_of, store
+
+from pytest_glossobench.core.outcome import Summary, Table
+from pytest_glossobench.language.config import Gates
+from pytest_glossobench.results.baseline import Baseline
+from pytest_glossobench.results.gates import check_gates
+from pytest_glossobench.results.review import export_worksheet, import_worksheet
+
+pytestmark = pytest.mark.slow
+
+OFF_SCREEN = """(selector) => [...document.querySelectorAll(selector)]
+    .filter((it) => it.getBoundingClientRect().right > innerWidth + 1)
+    .map((it) => it.textContent)"""
+SQUEEZED = """() => [...document.querySelectorAll('td, dd')]
+    .filter((it) => it.checkVisibility() && it.innerText.length > 40 && it.offsetWidth < 150)
+    .map((it) => it.innerText)"""
+UNPRINTED = """() => [...document.querySelectorAll('tbody tr')]
+    .filter((it) => !it.checkVisibility() && !it.closest('.optional:not([open])'))
+    .map((it) => it.textContent)"""
+
+
+def language(folder, rows=(), **config):
+    (folder / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    config |= {"language": "toy"} | ({"corpus": "rows.jsonl"} if rows else {})
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    return folder
+
+
+@pytest.fixture
+def gates_and_grades(sighted, blind, tmp_path):
+    gates = check_gates(blind, Gates(min={"compression": 0.1}, max_flips=0), Baseline.of(sighted))
+    folder, sheet = store(blind, tmp_path), tmp_path / "sheet.csv"
+    export_worksheet(folder, blind, sheet)
+    answer = sheet.read_text("utf-8").splitlines()[1].split(",")[0]
+    sheet.write_text(f"answer_id,grade,comment\n{answer},gist,no colour\n")
+    import_worksheet(folder, blind, sheet)
+    return [replace(with_card(blind, gates=gates), folder=folder)], "#gates .badge, #grades td"
+
+
+@pytest.fixture
+def comparison(sighted, blind):
+    return [sighted, blind], "#differences .badge"
+
+
+@pytest.fixture
+def game(modelless):
+    return [with_game(modelless, "drape a cloth over the left face, then ring the bell")], "code"
+
+
+@pytest.fixture
+def study(tmp_path):
+    rows = [
+        {"pressure": pressure, "chain": chain, "generation": time, "meaning": f"{a} {b}"}
+        | {
+            "ailang": (a + b)[: 1 + (time + chain + len(pressure)) % 2],
+        }
+        | {"meaning_slots": {"colour": a, "thing": b}}
+        for pressure, chain, time, a, b in product(("free", "filtered"), (1, 2), (0, 1), "rg", "kc")
+    ]
+    design = {"by": ["pressure", "chain", "generation"], "time": "generation", "unit": "chain"}
+    return [run_of(language(tmp_path, rows, study=design), None)], "#study svg, #study .badge"
+
+
+@pytest.mark.parametrize("kind", ["gates_and_grades", "comparison", "game", "study"])
+def test_a_page_can_be_read_on_a_laptop_on_a_phone_and_on_paper(request, show, kind):
+    runs, its_point = request.getfixturevalue(kind)
+    page = show(*runs, width=1366, height=650)
+
+    def bottom(locator):
+        return locator.evaluate("it => it.getBoundingClientRect().bottom")
+
+    answers = page.locator(".answers > p:has(> b)")
+    assert [it.split(".")[0] for it in answers.all_inner_texts()] == ["Measured", "Result", "Next"]
+    assert max(bottom(answers.last), bottom(page.locator("#glance table"))) <= 650
+
+    page.set_viewport_size({"width": 680, "height": 1000})  # A4, less its margins
+    page.emulate_media(media="print")
+    assert page.evaluate(UNPRINTED) == []
+    assert page.evaluate(OFF_SCREEN, "td, th, svg") == []
+
+    page.emulate_media(media="screen")
+    page.set_viewport_size({"width": 360, "height": 640})
+    assert bottom(answers.last) <= 640
+    page.locator(".case button").first.click()
+    page.evaluate(OPEN_ALL)
+    assert page.locator(its_point).count()
+    assert page.evaluate(OFF_SCREEN, f"nav a, {its_point}") == []
+    assert page.evaluate(SQUEEZED) == []
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_paper_has_long_tables_and_says_what_it_lacks(show, modelless):
+    table = Table(title="Verses", columns=("verse",), rows=tuple((f"v{n}",) for n in range(40)))
+    run = with_mode(with_game(modelless), "rhyme", Summary(score=1, n=1, tables=(table,)), [])
+    page = show(run)
+    last = page.get_by_text("v39", exact=True)
+    assert last.is_hidden()
+    page.select_option("#mode", "compression")
+    page.fill("#search", "row")
+    page.emulate_media(media="print")
+    assert last.evaluate("it => it.checkVisibility()")
+    said = f"25 of the {len(run.records)} cases, chosen by mode “compression”, search “row”"
+    assert said in page.locator("#printed:visible").inner_text()
+    transcripts = page.locator("summary", has_text="Transcripts")
+    assert "not printed" in transcripts.evaluate("it => getComputedStyle(it, '::after').content")
