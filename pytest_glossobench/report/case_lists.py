@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from pytest_glossobench.core.blocks import Block, Cell, Facts, Grid, Section, Text
-from pytest_glossobench.core.outcome import Outcome, Record
+from pytest_glossobench.core.outcome import Exchange, Outcome, Record
+from pytest_glossobench.models.request import CountRequest
 from pytest_glossobench.report.glosses import gloss_of, key_blocks
 from pytest_glossobench.report.scores import spelled
 from pytest_glossobench.report.size import chosen_cases, clipped, left_out
@@ -27,6 +28,11 @@ def case_sections(subject: Subject) -> list[Section]:
         Section("Errors", [_in_full(subject, r) for r in records if r.verdict == "error"]),
         Section("Parsed replies", [Section(mode, _parsed(it)) for mode, it in by_mode.items()]),
     ]
+
+
+def asked(exchanges: Iterable[Exchange]) -> list[Exchange]:
+    """Less those that only count tokens, which are no model's answer."""
+    return [it for it in exchanges if it.request.get("kind") != CountRequest.kind]
 
 
 def verdict_of(outcome: Outcome) -> str:
@@ -75,7 +81,7 @@ def _facts(subject: Subject, record: Record) -> Iterator[tuple[str, str]]:
     yield "message", record.message
     yield "expected", record.expected
     yield "answer", record.answer
-    if record.verdict == "error" and (exchanges := record.exchanges or record.upstream):
+    if record.verdict == "error" and (exchanges := asked(record.exchanges) or record.upstream):
         yield "reply", exchanges[-1].output
     yield verdict_of(record), record.reason or f"score {record.score:.3f}"
     yield "grade", grade_of(subject, record)
@@ -86,7 +92,7 @@ def _parsed(records: Sequence[Record]) -> list[Block]:
     pairs = [
         (record.id, clipped(_taken(record), _LONGEST_TEXT) or "(nothing)")
         for record in records
-        if record.exchanges and not shows_details(record.mode)
+        if asked(record.exchanges) and not shows_details(record.mode)
     ]
     return [Facts(pairs)]
 
@@ -97,4 +103,4 @@ def _taken(record: Record) -> str:
     if parsed:
         return spelled(parsed)
     # Where a case's message is the model's own, that is what was taken from the reply.
-    return record.answer or (record.message if record.exchanges[0].label == "write" else "")
+    return record.answer or (record.message if asked(record.exchanges)[0].label == "write" else "")

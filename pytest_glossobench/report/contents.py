@@ -73,7 +73,7 @@ class Contents:
                 if isinstance(it, Notice):
                     whose.setdefault(it, []).append(subject.label)
         if not self.subjects[1:]:
-            return list(whose)
+            return sorted(whose, key=lambda it: it.tone == "plain")
         found = [replace(it, text=f"{it.text} ({_some(labels)})") for it, labels in whose.items()]
         fair = parity([subject.run for subject in self.subjects])
         return found if fair.met else [Notice("No parity.", fair.reason), *found]

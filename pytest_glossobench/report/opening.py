@@ -23,6 +23,8 @@ _LEVELS: tuple[tuple[float, str, Tone], ...] = (
     (-float("inf"), "very low", "bad"),
 )
 """By how much of the way a score has come from its floor to the top of its range."""
+_VAGUE = 0.7
+"""An interval that spans more of the range than this places a score nowhere."""
 _MOST_STEPS = 2
 
 
@@ -46,19 +48,26 @@ def opening_of(subject: Subject) -> Opening:
     study = [Headline(study_headline(run))] if card.study else []
     steps = list(_steps(card))[:_MOST_STEPS]
     measured = [Headline(" ".join(_measured(run)))]
-    return Opening(measured, [*_gates(card), *study, *_scores(card), *own], steps, _glance(card))
+    # A study's means, or an overall score that is missing or in doubt, say less than a mode can.
+    weak = card.study or card.ms is None or card.ms_warnings
+    results = [*own, *_scores(card)] if weak else [*_scores(card), *own]
+    return Opening(measured, [*_gates(card), *study, *results], steps, _glance(card))
 
 
 def standing(summary: Summary) -> Badge:
     """A score in a word or two."""
     if summary.n and summary.errors == summary.n:
         return Badge("no answers", "bad")
+    level = next(Badge(word, tone) for least, word, tone in _LEVELS if _height(summary) >= least)
     if summary.warnings:
-        return Badge("in doubt", "warn")
+        return Badge(f"{level.text}, but in doubt" if level.tone == "good" else "in doubt", "warn")
     chance = summary.controls.get("chance")
     if chance and _lowest(summary) <= chance.score:
         return Badge("not clearly above guessing", "bad")
-    return next(Badge(word, tone) for least, word, tone in _LEVELS if _height(summary) >= least)
+    low, high = summary.score_range
+    if summary.ci and summary.ci[1] - summary.ci[0] > _VAGUE * (high - low):
+        return Badge("too few cases to tell", "plain")
+    return level
 
 
 def _lowest(summary: Summary) -> float:
@@ -83,12 +92,11 @@ def _measured(run: Run) -> Iterator[str]:
     yield f"{language.name} was put to {kinds} of test, {cases} in all{part}."
     names = {seat: _model_name(card, seat) for seat in card.provenance.models}
     if writer := names.pop(WRITER, None):
-        yield f"The writer, {writer}, wrote the messages."
+        yield f"The writer of the messages was {writer}."
     if reader := names.pop(READER, None):
-        given = ", given the language's rules and word list" if language.primer else ""
-        if language.config.lookup and language.primer:
-            given = ", given the language's rules and the English for each word"
-        yield f"The reader, {reader}, read {'them' if writer else 'its messages'}{given}."
+        aid = "the English for each word" if language.config.lookup else "word list"
+        given = f", given the language's rules and {aid}" if language.primer else ""
+        yield f"The reader of the messages was {reader}{given}."
     if names:
         also = " also" if writer or reader else ""
         yield f"It{also} used {listed(list(dict.fromkeys(names.values())))}."
@@ -114,24 +122,19 @@ def _gates(card: Scorecard) -> Iterator[Headline]:
 
 
 def _scores(card: Scorecard) -> Iterator[Headline]:
-    sentences = []
     if card.ms is not None:
+        whose = "On average over the languages, the" if card.study else "The"
         english = card.control_ms.get("english")
         beside = f"; plain English gets {english.score:.3f}" if english else ""
-        whose = " On average over the languages," if card.study else ""
-        sentences.append(
-            sentence(f"{whose} the overall score is {card.ms:.3f} out of 1{beside}".strip())
-        )
-        if card.ms_warnings:
-            sentences.append(f"It rests on {listed(list(card.weights))} alone: see its warning.")
+        doubt = f" It rests on {listed(list(card.weights))} alone." if card.ms_warnings else ""
+        yield Headline(f"{whose} overall score is {card.ms:.3f} out of 1{beside}.{doubt}")
     levels = defaultdict(list)
     for name, summary in sorted(card.axes.items(), key=lambda each: -_height(each[1])):
         chance = summary.controls.get("chance")
-        floor = f"; guessing gets {chance.score:.2f}" if chance and chance.score >= 0.005 else ""
+        floor = f"; guessing {chance.score:.2f}" if chance and chance.score >= 0.005 else ""
         levels[standing(summary).text].append(f"{name} ({summary.score:.3f}{floor})")
-    sentences += [sentence(f"{level}: {', '.join(names)}") for level, names in levels.items()]
-    if sentences:
-        yield Headline(" ".join(sentences))
+    if levels:
+        yield Headline(" ".join(sentence(f"{it}: {', '.join(levels[it])}") for it in levels))
 
 
 def _steps(card: Scorecard) -> Iterator[Headline]:
@@ -142,7 +145,8 @@ def _steps(card: Scorecard) -> Iterator[Headline]:
         text = f"Find out why {counted(errors, 'case')} got no answer, which scores 0."
         yield Headline(text, "cases:error:", "Show them")
     if doubted := [name for name, summary in card.axes.items() if summary.warnings]:
-        yield Headline(f"Read the warning on {listed(doubted)}.", "notices", "Warnings")
+        verb = "are" if doubted[1:] else "is"
+        yield Headline(f"See why {listed(doubted)} {verb} in doubt.", "notices", "Warnings")
     if card.study:
         yield Headline("See how the languages differ, which their means hide.", "study", "Study")
     elif short := [name for name, it in card.axes.items() if it.reviews and not it.warnings]:
@@ -176,4 +180,8 @@ def _glance(card: Scorecard) -> Grid:
 
 def _against(summary: Summary) -> str:
     known = (name for name in CONTROL_NAMES if name in summary.controls)
-    return ",\n".join(f"{CONTROL_NAMES[name]} {summary.controls[name].score:.2f}" for name in known)
+    pairs = (
+        f"{CONTROL_NAMES[name]}\N{NO-BREAK SPACE}{summary.controls[name].score:.2f}"
+        for name in known
+    )
+    return ", ".join(pairs)

@@ -13,7 +13,7 @@ from functools import partial
 from pytest_glossobench.core.outcome import Exchange, Outcome, Record
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.models.request import ClassifyRequest, Message, ScoreRequest
-from pytest_glossobench.report.case_lists import grade_of
+from pytest_glossobench.report.case_lists import asked, grade_of
 from pytest_glossobench.report.glosses import gloss_of
 from pytest_glossobench.report.size import Place, chosen_cases, clipped, left_out
 from pytest_glossobench.report.subject import Subject, shows_details
@@ -42,12 +42,12 @@ def casebook(subjects: Sequence[Subject]) -> Casebook:
         return {it: partial(book.case, subjects[it[0]], it, whole) for it in places}
 
     cases = book.fill(entries(chosen_cases(subjects, _MOST_CASES), False), _BYTES_FOR_ROWS)
-    asked = [it for it in cases if _has_exchanges(subjects[it[0]].run.records[it[1]])]
-    whole = book.fill(entries(asked, True), _BYTES_IN_ALL)
+    prompted = [it for it in cases if _has_exchanges(subjects[it[0]].run.records[it[1]])]
+    whole = book.fill(entries(prompted, True), _BYTES_IN_ALL)
     cases |= whole
     total = sum(len(subject.run.records) for subject in subjects)
     omissions = [left_out(len(cases), total)] if len(cases) < total else []
-    if bare := len(asked) - len(whole):
+    if bare := len(prompted) - len(whole):
         omissions.append(
             f"The prompts and replies of {bare:,} listed cases are only in results.jsonl."
         )
@@ -71,7 +71,7 @@ def _shown(text: str) -> str:
 
 def _has_exchanges(record: Record) -> bool:
     outcomes = (record, *record.controls.values(), *record.repeats)
-    return any(it.exchanges or it.upstream for it in outcomes)
+    return any(asked(it.exchanges) or it.upstream for it in outcomes)
 
 
 class _Book:
@@ -122,7 +122,7 @@ class _Book:
             *(it.verdict, it.error_kind or "", it.reason, it.message, it.answer, it.expected),
             _dumps(details) if details and detailed else "",
         )
-        exchanges = (*it.upstream, *it.exchanges)
+        exchanges = asked((*it.upstream, *it.exchanges))
         return [
             round(it.score, 6),
             *(self._text(clipped(text, _LONGEST_FIELD)) for text in texts),

@@ -130,12 +130,14 @@ def _template() -> jinja2.Template:
 
 def _prose(grid: Grid) -> list[bool]:
     """For each column, whether it is too wide to share a phone's width with the others."""
+    crowded = len(grid.columns) > 3 and not any(grid.drawn)
     return [
         not numeric
         and any(
             isinstance(cell, Marked | Glossed | Verbatim)
             or (isinstance(cell, Term) and bool(cell.hint))
-            or len(text_of(cell)) > (_PROSE // 2 if isinstance(cell, Badge) else _PROSE)
+            or (isinstance(cell, Badge) and crowded)
+            or len(text_of(cell)) > _PROSE
             for cell in column
         )
         for numeric, column in zip(grid.numeric, zip(*grid.rows, strict=True), strict=False)

@@ -74,7 +74,7 @@ def _by_run(subjects: Sequence[Subject]) -> list[Plot]:
         series = Series("with its 95% interval" if named else "a run", points, "dot")
         x, y = (Scale(name, "linear"), runs) if named else (runs, Scale(name, "linear"))
         stem = "scores" if name == "ms" else f"scores-{path_part(name)}"
-        caption = meaning_of(name) if name != "ms" else ""
+        caption = meaning_of(name)
         plots += plot_of(stem, title_of(name), caption and sentence(caption), x, y, [series])
     return plots
 

@@ -81,9 +81,11 @@ def _table(card: Scorecard) -> Iterator[str]:
 def _key(card: Scorecard) -> Iterator[str]:
     terms = {name: meaning for name in card.axes if (meaning := meaning_of(name))}
     if card.ms is not None:
-        terms["ms"] = f"the overall score: from {listed(list(card.weights))}"
+        terms["ms"] = f"the overall score, from {listed(list(card.weights))}"
     controls = {name for summary in card.axes.values() for name in summary.controls}
-    terms |= {name: words for name, words in CONTROLS_IN_BRIEF.items() if name in controls}
+    terms |= {
+        name: f"the score of {it}" for name, it in CONTROLS_IN_BRIEF.items() if name in controls
+    }
     yield from [""] if terms else []
     yield from (f"  {name} = {meaning}" for name, meaning in terms.items())
 

@@ -20,14 +20,14 @@ CONTROLS = {
 
 CONTROL_NAMES = {
     "chance": "guessing",
-    "word_for_word": "copying the gloss",
-    "english": "plain English",
-    "no_primer": "untaught reader",
+    "word_for_word": "copying",
+    "english": "English",
+    "no_primer": "untaught",
 }
 
 CONTROLS_IN_BRIEF = {
-    "chance": "what guessing gets",
-    "word_for_word": "what copying the English for each word gets",
+    "chance": "guessing",
+    "word_for_word": "copying out the English for each word",
     "english": "the same test in plain English",
     "no_primer": "a reader not taught the language",
 }
@@ -62,7 +62,9 @@ def meaning_of(mode: str, card: Scorecard | None = None) -> str:
         return MEASURES[mode].description
     if mode != "ms":
         return getattr(all_modes().get(mode), "description", "")
-    weighted = "" if card and len(set(card.weights.values())) == 1 else "weighted "
+    if not card:
+        return "a weighted mean of up to five of the other scores"
+    weighted = "" if len(set(card.weights.values())) == 1 else "weighted "
     return f"the {weighted}mean of the scores above"
 
 

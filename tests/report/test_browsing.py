@@ -107,7 +107,7 @@ def test_minimal_pairs_show_their_glosses_and_link_to_their_cases(show, tmp_path
         """[{"id": "is", "input": "ka ma", "required": ["red", "cup"], "pair": "negation"},
         {"id": "is not", "input": "ne ka ma", "required": ["not", "red"], "pair": "negation"}]"""
     )
-    page = show(run_of(folder, keep=lambda mode, case: mode == "strict_decode"))
+    page = show(run_of(folder, extent="filtered", keep=lambda mode, case: mode == "strict_decode"))
     rows = [" ".join(it.split()) for it in page.locator("#pairs tbody tr").all_inner_texts()]
     assert rows == [
         "negation is ka red ma cup red, cup passed",
