@@ -70,7 +70,30 @@ def study(tmp_path):
     return [run_of(language(tmp_path, rows, study=design), None)], "#study svg, #study .badge"
 
 
-@pytest.mark.parametrize("kind", ["gates_and_grades", "comparison", "game", "study"])
+@pytest.fixture
+def chain(tmp_path):
+    meanings = {"shape": ["key", "cup"], "colour": ["red", "blue"]}
+    design = {"generations": 1, "bottleneck": 3, "seeds": [1, 2], "pressure": ["none", "filter"]}
+    return [run_of(language(tmp_path, chain=design | {"meanings": meanings}), None)], "#chains p"
+
+
+@pytest.fixture
+def fidelity(tmp_path):
+    class Doubter:
+        def generate(self, prompt, max_new_tokens):
+            return json.dumps({"entailment": 0.1, "neutral": 0.9, "contradiction": 0.0})
+
+    meaning = "The motor drives the pump through a belt. The pressure must not exceed 6 bar."
+    folder = language(
+        tmp_path, [{"meaning": meaning, "ailang": "Motor drive pump."}], also=["fidelity"]
+    )
+    run = run_of(folder, Doubter(), extent="filtered", keep=lambda mode, _: mode == "fidelity")
+    return [run], "#fidelity mark"
+
+
+@pytest.mark.parametrize(
+    "kind", ["gates_and_grades", "comparison", "game", "study", "chain", "fidelity"]
+)
 def test_a_page_can_be_read_on_a_laptop_on_a_phone_and_on_paper(request, show, kind):
     runs, its_point = request.getfixturevalue(kind)
     page = show(*runs, width=1366, height=650)

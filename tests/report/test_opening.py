@@ -25,7 +25,8 @@ def chance(score):
         ({"score": 0.6, "ci": (0.55, 0.65), "controls": chance(0.5)}, "low"),
         ({"score": 0.6, "ci": (0.45, 0.7), "controls": chance(0.5)}, "not clearly above guessing"),
         ({"score": 0.6, "score_range": (0, 10)}, "very low"),
-        ({"score": 1, "warnings": ("It copies.",)}, "in doubt"),
+        ({"score": 1, "warnings": ("It copies.",)}, "high, but in doubt"),
+        ({"score": 0.5, "ci": (0, 1)}, "too few cases to tell"),
         ({"score": 0, "errors": 20}, "no answers"),
         ({"score": 1, "controls": chance(1)}, "not clearly above guessing"),
     ],
@@ -38,10 +39,10 @@ def test_the_terminal_and_both_reports_lead_with_the_same_sentences(blind, tmp_p
     card = blind.scorecard
     sentences = [
         f"toy was put to {len(card.axes)} kinds of test, {len(blind.records)} cases in all.",
-        "The reader, the model scripted, read its messages",
+        "The reader of the messages was the model scripted",
         f"is {card.ms:.3f} out of 1; plain English gets {card.control_ms['english'].score:.3f}.",
         "strict_decode (0.667",
-        "Read the warning on learnability",
+        "See why learnability is in doubt",
     ]
     pages = run_pages(blind, tmp_path)
     tops = pages["report.md"].split("\n## ")[0], pages["report.html"].split("<nav")[0]
