@@ -19,6 +19,7 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.report import background, glosses, scores, wording
 from pytest_glossobench.report.case_lists import verdict_of
 from pytest_glossobench.report.checklist import checklist, parity
+from pytest_glossobench.report.matrix import matrix_section
 from pytest_glossobench.report.opening import Opening, opening_of
 from pytest_glossobench.report.score_plots import register_plots, score_plots, uncrowded
 from pytest_glossobench.report.side_by_side import SideBySide, score_blocks, scores_grid
@@ -136,6 +137,7 @@ class Contents:
         part = Section if len(subjects) <= FEW else Fold
         each: list[Block] = [part(it.label, _one_of_several(it)) for it in subjects]
         return [
+            matrix_section([subject.run for subject in subjects]),
             Section("Scores", score_blocks(subjects)),
             Section("Differences", self._together.difference_blocks()),
             *own,
