@@ -92,6 +92,7 @@ def test_a_postmortem_counts_its_turns_and_ends_when_told(remarks, logged):
         ("**SEND:** a = bell\nSEND: b = board", ("a = bell\nb = board", False)),
         ("Fine.\n\n**END**", ("Fine.", True)),
         ("send: End.", ("", True)),
+        ("END: all is settled", ("all is settled", True)),
         ("Z = END", ("Z = END", False)),
         ("Say it at the\nend.", ("Say it at the\nend.", False)),
         ("END\nis our code for a cure.", ("END\nis our code for a cure.", False)),

@@ -19,7 +19,9 @@ _MARKER = re.compile(r"^[ \t>*#`-]*(SEND|ACT)(?:\*\*:|:\*\*|[ \t]*:)", re.MULTIL
 _SEND_LABEL = re.compile(
     r"(?:\A[\s>*#`-]*(?i:SEND)|^[ \t>*#`-]*SEND)(?:\*\*:|:\*\*|[ \t]*:) *", re.M
 )
-_CLOSING = re.compile(rf"\A\W{{0,9}}(?i:{END})\W*\Z|(?:^|(?<=[.!?] ))[*`\[]{{0,3}}{END}\W*\Z", re.M)
+_CLOSING = re.compile(
+    rf"\A\W{{0,9}}(?i:{END})\W*\Z|\A{END}:|(?:^|(?<=[.!?] ))[*`\[]{{0,3}}{END}\W*\Z", re.M
+)
 
 
 class Move(NamedTuple):
