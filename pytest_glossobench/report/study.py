@@ -35,6 +35,7 @@ from pytest_glossobench.results.comparison import ALPHA
 GROUPS = "groups.csv"
 
 _MOST_LINES, _MOST_DOTS, _MOST_ROWS, _MOST_TESTS = 8, 24, 24, 6
+_DETAIL = ("posdis", "bosdis", "entropy", "learning_bits")
 _ERROR = (
     f"{TRANSMISSION_ERROR} is how far a language's messages are from those of the time before, "
     "from 0 (the same) to 1 (nothing in common)."
@@ -57,19 +58,21 @@ def study_headline(run: Run) -> str:
         design.append(f"{len({group.key[column] for group in study.groups}):,} values of {column}")
     parts = f" ({', '.join(design)})" if design else ""
     text = f"A study of {counted(len(study.groups), 'language')}{parts}, each scored on its own."
-    if found := sorted((it for it in study.tests if it.p_holm <= ALPHA), key=lambda it: it.p_holm):
+    if found := _findings(study):
         return f"{text} The clearest difference: {_finding(found[0])}."
-    return f"{text} No two conditions differ significantly." if study.tests else text
+    if study.tests and all(test.p_holm > ALPHA for test in study.tests):
+        return f"{text} No two conditions differ significantly."
+    return text
 
 
 def study_lines(study: Study) -> Iterator[str]:
     """For the terminal."""
     points = _shown_points(study)
-    grid = _point_grid(study, points[:_MOST_ROWS], intervals=False)
+    main = study.replace(measures=_main_measures(study))
+    grid = _point_grid(main, points[:_MOST_ROWS], intervals=False)
     yield from table([grid.columns, *([*map(text_of, row)] for row in grid.rows)])
-    if len(study.points) > len(grid.rows):
-        yield f"{len(grid.rows)} of {len(study.points):,} rows; every language is in {GROUPS}"
-    found = sorted((it for it in study.tests if it.p_holm <= ALPHA), key=lambda it: it.p_holm)
+    yield f"every language and every measure is in {GROUPS}"
+    found = _findings(study)
     yield from map(_finding, found[:_MOST_TESTS])
     if more := len(found[_MOST_TESTS:]):
         yield f"and {counted(more, 'more significant difference')}, in the report"
@@ -105,6 +108,17 @@ def study_section(runs: Sequence[Run]) -> Section:
         for plot in (_over_time(name, time, shown) if time else _side_by_side(name, shown))
     ]
     return Section("Study", [Text(about), Plots(plots), *tables])
+
+
+def _main_measures(study: Study) -> tuple[str, ...]:
+    """As many as a terminal has room for."""
+    return tuple(name for name in study.measures if name not in _DETAIL)
+
+
+def _findings(study: Study) -> list[StudyTest]:
+    """The significant differences in the main measures, the surest first."""
+    found = (it for it in study.tests if it.p_holm <= ALPHA and it.measure not in _DETAIL)
+    return sorted(found, key=lambda test: test.p_holm)
 
 
 def _line_name(condition: str, run: str, study: Study) -> str:

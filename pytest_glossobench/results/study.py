@@ -62,6 +62,8 @@ class ScoredStudy:
         }
         for each in scored:
             self._bounds |= {name: it.score_range for name, it in each.summaries.axes.items()}
+        columns = zip(config.by, zip(*(each.key for each in scored), strict=True), strict=False)
+        self._constant = [name for name, values in columns if len(set(values)) == 1]
         if config.time:
             self._add_transmission_errors()
 
@@ -83,7 +85,7 @@ class ScoredStudy:
 
     @classmethod
     def of_made(cls, made: MadeLanguages) -> "ScoredStudy":
-        """On the axes that need no model."""
+        """On those of its config's axes that need no model."""
         assert made.corpus.config.study
         scored = []
         for key, language in languages_of(made.corpus).items():
@@ -152,7 +154,7 @@ class ScoredStudy:
         return [pair for pair in zip(self._config.by, key, strict=True) if pair[0] not in columns]
 
     def _condition(self, key: GroupKey) -> str:
-        pairs = self._without(key, self._config.time, self._config.unit)
+        pairs = self._without(key, self._config.time, self._config.unit, *self._constant)
         worded = (value if value[:1].isalpha() else f"{name} {value}" for name, value in pairs)
         return ", ".join(worded) or "all"
 
@@ -288,7 +290,7 @@ def _score(
     written = summaries.written if has_writer else None
     structure = measure_structure(language, written, brief=True)
     measures: dict[str, float | None] = {name: it.score for name, it in summaries.axes.items()}
-    if summaries.ms:
+    if summaries.ms and len(summaries.weights) > 1:
         measures["ms"] = summaries.ms.score
     for name in MEASURES:
         measures[name] = value if isinstance(value := structure.get(name), float) else None
