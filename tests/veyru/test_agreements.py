@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pytest_glossobench.games.veyru.agreements import agreed_codes
 from pytest_glossobench.games.veyru.cases import Stage
@@ -98,6 +100,15 @@ def test_a_new_definition_replaces_the_old_and_a_repeated_one_does_not():
         ("X", "face top", "0 of 1 as agreed"),
         ("X", "face left", "1 of 1 as agreed"),
     ]
+
+
+odd_text = st.text("aL1 =,:|-]^\\→🔔\n", max_size=12)
+
+
+@given(odd_text, odd_text)
+def test_any_code_that_is_defined_and_then_sent_is_read_without_fault(code, message):
+    found = usage(("", "", f"{code} = left"), (message, message, message))
+    assert all(token and token in f"{code} = left {message}" for token, *_ in found)
 
 
 def test_the_sample_games_codebook(glossogen_log, analysis):

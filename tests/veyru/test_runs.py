@@ -79,7 +79,7 @@ def test_a_run_is_analysed_and_exported(bench, analysis, monkeypatch):
     assert (len(figures["games"]), figures["rounds"], figures["successes"]) == (4, 4, 2)
     games = [game_of(record.details) for record in load_run(folder).records]
     assert load_perplexities(folder, games)[0][games[0].id, 2] == pytest.approx(7.389, abs=1e-3)
-    assert not load_perplexities(folder, [games[0].replace(rounds=games[0].rounds[:1])])
+    assert not load_perplexities(folder, [games[0].replace(rounds=games[0].rounds[:1])])[0]
 
     alone = Path("copy.jsonl")
     alone.write_bytes((folder / "results.jsonl").read_bytes())

@@ -51,7 +51,8 @@ class _Agreement(NamedTuple):
         return self.definition.value[0] if self.definition.value else None
 
     def holds_for(self, said: Utterance) -> bool:
-        return self.definition.value in said.slots.items()
+        value = self.definition.value
+        return value is not None and said.slots.get(value[0]) == value[1]
 
 
 class _Parse(NamedTuple):
@@ -133,9 +134,10 @@ def _codes_in(
     def pieces(start: int) -> Iterator[tuple[int, object, _Parse]]:
         for it in by_initial.get(word[start], ()):
             if word.startswith(it.definition.code, start):
-                fit = 0 if not it.slot else 1 if it.holds_for(said) else -1
+                fit: float = 0 if not it.slot else 1 if it.holds_for(said) else -1
                 yield len(it.definition.code), it.slot or it, _Parse(fit, (it,))
         if "seconds" in said.slots and (number := _NUMERAL.match(word, start)):
+            # A number that is the duration due is sooner that than a code.
             fit = 1.5 if int(number[1]) == said.slots["seconds"] else -1.5
             yield from ((len(it), "seconds", _Parse(fit, ())) for it in {number[0], number[1]})
 

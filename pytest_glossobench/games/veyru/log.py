@@ -13,6 +13,7 @@ from pytest_glossobench.games.veyru.manual import Treatment
 
 LOG_VERSION = 1
 GAME_MODES = ("veyru", "veyru_baseline")
+_WON, _OVER = "won", "over budget"
 
 Role = Literal["observer", "engineer"]
 ROLES: tuple[Role, ...] = ("observer", "engineer")
@@ -151,13 +152,23 @@ class GameLog(Frozen):
         return (self.condition.swap, *self.later_swaps) if self.condition.swap else ()
 
     def outcome(self, played: RoundLog) -> str:
-        """How a round ended, and why: "over budget: 229 characters of 150"."""
-        budget = self.condition.budget if played.budget is None else played.budget
-        used = counted(played.characters, "character") + ("" if budget is None else f" of {budget}")
+        """Such as "over budget: 229 characters of 150"."""
+        verdict = self.verdict(played)
+        return f"{verdict}: {self.spending(played)}" if verdict in (_WON, _OVER) else verdict
+
+    def spending(self, played: RoundLog) -> str:
+        budget = self._budget(played)
+        return counted(played.characters, "character") + ("" if budget is None else f" of {budget}")
+
+    def _budget(self, played: RoundLog) -> int | None:
+        return self.condition.budget if played.budget is None else played.budget
+
+    def verdict(self, played: RoundLog) -> str:
+        """That a round was won, or why it was lost."""
         if played.success:
-            return f"won: {used}"
-        if budget is not None and played.characters > budget:
-            return f"over budget: {used}"
+            return _WON
+        if (budget := self._budget(played)) is not None and played.characters > budget:
+            return _OVER
         treated = sum(event.accepted for event in played.events)
         stage = f"stage {treated + 1} of {len(played.stages)}"
         if played.ending == "out of attempts":

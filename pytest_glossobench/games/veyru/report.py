@@ -114,7 +114,9 @@ def _games(team: _Team) -> Grid:
             rows.append(
                 (name, won, Link("It ended in an error.", Link.to_case(mode, game.id).anchor))
             )
-    return Grid(("Game", "Rounds won", "Rounds lost, and why"), rows, "Games")
+    # A title folds a long table away, which suits only the scripts' games.
+    title = "Games" if team.entries[0].game.condition.baseline else ""
+    return Grid(("Game", "Rounds won", "Rounds lost, and why"), rows, title)
 
 
 def _losses(game: GameLog) -> str:
@@ -238,9 +240,9 @@ def _round(game: GameLog, played: RoundLog) -> Fold:
         (f"{it.role}, {_TURNS[it.kind]}", Verbatim(it.text), _remark(it)) for it in played.events
     ]
     return Fold(
-        f"Round {played.number}, {counted(played.characters, 'character')}",
+        f"Round {played.number}, {game.spending(played)}",
         [Facts(stages), Grid(("Who", "Text", "Result"), rows)],
-        Badge("won", "good") if played.success else Badge(game.outcome(played), "bad"),
+        Badge(game.verdict(played), "good" if played.success else "bad"),
     )
 
 
