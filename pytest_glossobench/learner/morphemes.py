@@ -9,6 +9,7 @@ It only adds, multiplies and divides, in a fixed order, so every machine gets th
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
@@ -49,22 +50,28 @@ class _Pieces:
         """Each message gains a leading space if any has several words, so that all words do."""
         spaced = any(" " in message for message in messages)
         messages = [f" {message}" if spaced else message for message in messages]
-        places = [_cuts(message) for message in messages]
-        size = max(map(len, places))
+        each = [_pieces_of(message) for message in messages]
+        size = max(len(odds) for _, _, odds in each)
         ids = np.zeros((len(messages), size, size), np.int64)
         odds = np.zeros(ids.shape)
         known = {"": 0}
-        for row, (text, cuts) in enumerate(zip(messages, places, strict=True)):
-            ids[row, : len(cuts), : len(cuts)] = [
-                [known.setdefault(text[start:end], len(known)) for end in cuts] for start in cuts
-            ]
-            several = " " in text[1:]
-            odds[row, :, : len(cuts)] = [
-                _WITHIN_WORD if several and text[end : end + 1].strip() else 1 for end in cuts
-            ]
+        for row, (texts, own_ids, own_odds) in enumerate(each):
+            shared = np.array([known.setdefault(text, len(known)) for text in texts])
+            ids[row, : len(own_odds), : len(own_odds)] = shared[own_ids]
+            odds[row, :, : len(own_odds)] = own_odds
         odds = np.triu(odds, 1) + np.eye(size)
-        last = np.array([len(cuts) - 1 for cuts in places])
+        last = np.array([len(odds) - 1 for _, _, odds in each])
         return cls(list(known), np.array(list(map(len, known))), ids, odds, last)
+
+
+@lru_cache(maxsize=256)
+def _pieces_of(text: str) -> tuple[list[str], Integers, list[float]]:
+    """Its distinct pieces, which of them lies between each two cuts, and each cut's odds."""
+    cuts, several = _cuts(text), " " in text[1:]
+    known: dict[str, int] = {}
+    ids = [[known.setdefault(text[start:end], len(known)) for end in cuts] for start in cuts]
+    odds = [_WITHIN_WORD if several and text[end : end + 1].strip() else 1.0 for end in cuts]
+    return list(known), np.array(ids), odds
 
 
 def _cuts(text: str) -> Sequence[int]:

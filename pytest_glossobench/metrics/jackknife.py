@@ -5,12 +5,15 @@ when one group is left out. Two languages put a shared meaning in the same group
 pair up where they have meanings in common, and are independent where they have none.
 """
 
-import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from zlib import crc32
+
+import numpy as np
 
 from pytest_glossobench.metrics.intervals import Bounds, mean, t_quantile
 from pytest_glossobench.metrics.paired import Difference
+from pytest_glossobench.metrics.structure import Integers
 
 GROUPS = 16
 Shifts = Sequence[float | None]
@@ -19,8 +22,12 @@ _FEWEST = 4
 _MDE_FACTOR = 2.80
 
 
-def group_of(meaning: str) -> int:
-    return hashlib.sha256(meaning.encode(errors="replace")).digest()[0] % GROUPS
+def groups_of(meanings: Iterable[str]) -> Integers:
+    """A checksum alone would follow a grid of meanings, so it is scrambled."""
+    sums = np.array([crc32(meaning.encode(errors="replace")) for meaning in meanings], np.int64)
+    for _ in range(2):
+        sums = (sums ^ sums >> 16) * 0x45D9F3B % 2**32
+    return (sums >> 16) % GROUPS
 
 
 def interval(value: float, shifts: Shifts, bounds: Bounds) -> tuple[float, float] | None:

@@ -50,8 +50,8 @@ def measure(
     if meanings is None:
         figures["reasons"]["expressivity"] = NO_MEANINGS
         return {"expressivity": None, **figures}
-    sharing = measured.meanings_by_message
-    own = math.fsum(1 / len(sharing[each.text]) for each in said if each.text.strip())
+    sharing = {text: len(each) for text, each in measured.meanings_by_message.items()}
+    own = math.fsum(1 / sharing.get(it.text, 1) for it in said if it.text.strip())
     return {"expressivity": own / len(said), **figures}
 
 
@@ -90,14 +90,14 @@ def _rows(given: Any, name: str) -> list[Any]:
 
 def _plain(value: Any) -> Any:
     """As JSON would hold it, whichever library made it. NaN is a gap."""
-    if type(value) in _PLAIN:
+    if type(value) in _PLAIN or (type(value) is list and _PLAIN.issuperset(map(type, value))):
         return value
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
         return {str(name): _plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return value if _PLAIN.issuperset(map(type, value)) else list(map(_plain, value))
+        return list(map(_plain, value))
     if isinstance(value, float):
         return None if math.isnan(value) else value
     return None if value is None else str(value)

@@ -1,12 +1,11 @@
 """The scorecard's `structure`: how a language's messages mirror their meanings, with no model."""
 
 import heapq
-import json
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from hashlib import sha256
 
 import numpy as np
@@ -19,6 +18,7 @@ from pytest_glossobench.learner.meanings import Meaning
 from pytest_glossobench.learner.speaker import Example
 from pytest_glossobench.learner.spelling import Spelling
 from pytest_glossobench.metrics import jackknife, topsim
+from pytest_glossobench.metrics.slots import canonical_slots
 from pytest_glossobench.metrics.structure import (
     MEASURES,
     Disentanglement,
@@ -26,6 +26,7 @@ from pytest_glossobench.metrics.structure import (
     Integers,
     Undefined,
     entropy,
+    numbered,
 )
 from pytest_glossobench.results.structure_sample import Said, Sample
 
@@ -70,7 +71,6 @@ class Structure:
         self._config, self._seed = language.config.structure, language.config.seed
         self._sample = Sample(language, [each for each in said if each.slots], written)
         self._lacks_meanings = bool(said) and not said[0].meaning
-        self._group_of = cache(jackknife.group_of)
         self._sampled: dict[str, int] = {}
         self._taught: dict[str, int] = {}
         self._cut_for_learner = 0
@@ -98,7 +98,7 @@ class Structure:
         sizes |= dict.fromkeys(("posdis", "bosdis"), len(sample.rows))
         return {
             **{name: _rounded(found[name][0]) if name in found else None for name in measures},
-            "n": len(sample.said),
+            "n": sample.count,
             "sizes": {name: sizes[name] for name in MEASURES if name in found},
             "source": "writer" if self._written else "corpus",
             "correlation": self._config.correlation,
@@ -113,18 +113,19 @@ class Structure:
 
     @cached_property
     def meanings_by_message(self) -> dict[str, set[str]]:
-        """Meanings are told apart as expressivity does it."""
-        found = defaultdict(set)
-        for each, key in zip(self._said, self._keys, strict=True):
-            found[each.text].add(key)
-        return found
+        """Of the messages that have several. Meanings are told apart as expressivity does it."""
+        return _with_several([each.text for each in self._said], self._keys)
 
     @cached_property
     def _keys(self) -> list[str]:
         return [" ".join(each.meaning.split()) for each in self._said]
 
+    @cached_property
+    def _meanings(self) -> Counter[str]:
+        return Counter(self._keys)
+
     def _groups(self, rows: Iterable[Said]) -> Integers:
-        return np.array([self._group_of(" ".join(row.meaning.split())) for row in rows], np.int64)
+        return jackknife.groups_of(" ".join(row.meaning.split()) for row in rows)
 
     def _topsim(self) -> Found:
         distances, correlation = self._sample.distances, self._config.correlation
@@ -153,12 +154,12 @@ class Structure:
         texts = [each.text for each in self._said]
         if self._brief:
             return entropy(texts), {}
-        counts = Counter(texts)
+        codes = numbered(sorted(texts) if self._lacks_meanings else texts)
         if self._lacks_meanings:
-            texts.sort()
-            dealt = np.random.RandomState(0).permutation(len(texts))
-        groups = dealt % jackknife.GROUPS if self._lacks_meanings else self._groups(self._said)
-        return entropy(texts), _shifts(np.log2([len(texts) / counts[it] for it in texts]), groups)
+            groups = np.random.RandomState(0).permutation(len(texts)) % jackknife.GROUPS
+        else:
+            groups = jackknife.groups_of(self._keys)
+        return entropy(texts), _shifts(np.log2(len(texts) / np.bincount(codes)[codes]), groups)
 
     def _ease(self) -> Found:
         scores = learning.ease_by_row(self._lessons[1], self._sample.periods, self._seed)
@@ -172,7 +173,7 @@ class Structure:
 
     def _learned(self, name: str, by_row: Floats) -> Found:
         rows, self._taught[name] = self._lessons[0], len(by_row)
-        if len(by_row) < len(rows) or len(set(self._keys)) > learning.MOST_ROWS:
+        if len(by_row) < len(rows) or len(self._meanings) > learning.MOST_ROWS:
             self._sampled[name] = len(by_row)
         shifts = {} if self._brief else _shifts(by_row, self._groups(rows[: len(by_row)]))
         return float(by_row.mean()), {group: _ALSO_TAUGHT * it for group, it in shifts.items()}
@@ -184,15 +185,17 @@ class Structure:
     @cached_property
     def _lessons(self) -> tuple[list[Said], list[Example]]:
         """One row for each meaning: to recall a row that came before is not to learn a rule."""
-        alike: dict[str, list[Said]] = defaultdict(list)
+        drawn = heapq.nsmallest(learning.MOST_ROWS, self._meanings, key=self._draw)
+        alike: dict[str, list[Said]] = {key: [] for key in drawn}
         for each, key in zip(self._said, self._keys, strict=True):
-            alike[key].append(each)
+            if key in alike:
+                alike[key].append(each)
         rows: dict[object, Said] = {}
-        for key in heapq.nsmallest(learning.MOST_ROWS, alike, key=self._draw):
-            forms = {(json.dumps(it.slots, sort_keys=True), it.text): it for it in alike[key]}
-            counts = Counter(it.text for it in alike[key])
-            form = min(forms, key=lambda form: (-counts[form[1]], self._draw(repr((key, form)))))
-            rows.setdefault(form if forms[form].slots else key, forms[form])
+        for key, own in alike.items():
+            counts = Counter(each.text for each in own)
+            text = min(counts, key=lambda text: (-counts[text], self._draw(key + text)))
+            row = next(each for each in own if each.text == text)
+            rows.setdefault((canonical_slots(row.slots), text) if row.slots else key, row)
         if len(rows) < 2:
             raise Undefined(f"it needs 2 meanings with a message, and there are {len(rows)}")
         messages = [self._symbols(row) for row in rows.values()]
@@ -215,7 +218,7 @@ class Structure:
         sample = self._sample
         sizes = {"topsim": sample.paired, "topsim_p": min(sample.paired, MANTEL_ROWS)}
         sizes |= dict.fromkeys(("posdis", "bosdis"), len(sample.rows))
-        rows: dict[str, JsonValue] = {name: n for name, n in sizes.items() if n < len(sample.said)}
+        rows: dict[str, JsonValue] = {name: n for name, n in sizes.items() if n < sample.count}
         rows |= self._sampled
         if not (rows or sample.cut):
             return {}
@@ -236,24 +239,30 @@ class Structure:
     def _collisions(self) -> dict[str, JsonValue]:
         """Each meaning is shown in one of its wordings."""
         wording: dict[str, str] = {}
-        messages = defaultdict(set)
-        for each, key in () if self._lacks_meanings else zip(self._said, self._keys, strict=True):
+        for each, key in zip(self._said, self._keys, strict=True):
             wording[key] = min(each.meaning, wording.get(key, each.meaning))
-            messages[key].add(each.text)
+        texts = [each.text for each in self._said]
+        synonyms = {} if self._lacks_meanings else _with_several(self._keys, texts)
         return {
             "ambiguous": [
-                {"message": text, "meanings": [*sorted(wording[key] for key in keys)]}
-                for text, keys in _with_several(self.meanings_by_message)
+                {"message": text, "meanings": [*sorted(map(wording.__getitem__, keys))]}
+                for text, keys in sorted(self.meanings_by_message.items())
             ],
             "synonyms": [
                 {"meaning": wording[key], "messages": [*sorted(texts)]}
-                for key, texts in _with_several(messages)
+                for key, texts in sorted(synonyms.items())
             ],
         }
 
 
-def _with_several(sets: Mapping[str, set[str]]) -> list[tuple[str, set[str]]]:
-    return sorted(pair for pair in sets.items() if len(pair[1]) > 1)
+def _with_several(keys: Sequence[str], values: Sequence[str]) -> dict[str, set[str]]:
+    """Only the keys that have several values get a set, as most have one."""
+    last = dict(zip(keys, values, strict=True))
+    found: dict[str, set[str]] = {}
+    for key, value in zip(keys, values, strict=True):
+        if value != last[key]:
+            found.setdefault(key, {last[key]}).add(value)
+    return found
 
 
 def _shifts(by_row: Floats, groups: Integers) -> dict[int, float]:

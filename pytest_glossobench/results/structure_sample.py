@@ -21,10 +21,10 @@ from pytest_glossobench.metrics.structure import Message, Undefined
 
 LONGEST_MESSAGE = 2000
 """In characters, or in symbols for a list. Edit distance is quadratic, so longer ones are cut."""
+MOST_ROWS = 10_000
 TOPSIM_ROWS = 2000
 TOPSIM_LENGTH = 200_000
 """Of all the sampled messages together."""
-DISENTANGLEMENT_ROWS = 10_000
 DISENTANGLEMENT_LENGTH = 500_000
 
 _GRAPHEME = regex.compile(r"\X")
@@ -49,12 +49,14 @@ class Sample:
         self.language = language
         self.written = written
         self.periods = language.config.structure.periods
-        self.said = _shuffled(said, language.config.seed)
+        self.count = len(said)
         lengths = [len(self._uncut(each)) for each in said]
         self.cut = sum(length > LONGEST_MESSAGE for length in lengths)
         mean = max(1, fmean([min(length, LONGEST_MESSAGE) for length in lengths] or [0]))
-        most = len(said) if language.scoring_version == 1 else DISENTANGLEMENT_ROWS
-        self.rows = self.said[: min(most, int(DISENTANGLEMENT_LENGTH / mean))]
+        seed = language.config.seed
+        if len(said) > MOST_ROWS and language.scoring_version > 1:
+            said = _drawn(said, seed)
+        self.rows = _shuffled(said, seed)[: int(DISENTANGLEMENT_LENGTH / mean)]
         self.paired = min(len(said), TOPSIM_ROWS, int(TOPSIM_LENGTH / mean))
 
     def _uncut(self, said: Said) -> str | tuple[str, ...]:
@@ -111,6 +113,14 @@ class Sample:
         for angles, period in self._circular:
             meanings += topsim.circular_distances(angles[:size], period)
         return topsim.Distances(topsim.message_distances(self.messages[:size]), meanings)
+
+
+def _drawn(said: Sequence[Said], seed: int) -> list[Said]:
+    """As many rows as any measure takes. It is blind to order too, but quicker than a shuffle."""
+    contents = [f"{each.meaning}\n{each.text}" for each in said]
+    order = sorted(range(len(said)), key=contents.__getitem__)
+    dealt = np.random.RandomState(seed % 2**32).permutation(len(said))[:MOST_ROWS]
+    return [said[order[place]] for place in dealt.tolist()]
 
 
 def _shuffled(said: Iterable[Said], seed: int) -> list[Said]:
