@@ -1,26 +1,29 @@
 """Time and memory of the structure measures, beside topsim over all pairs with plain SciPy.
 
 Run as `python -m benchmarks.structure`. Each figure comes from a fresh process, and peak memory is
-the whole process's. It exits 1 if ours passes 1 GB or strays from the exact topsim.
+the whole process's. It exits 1 if ours passes 1 GB or strays from the exact topsim, or if `measure`
+takes over three times as long on 100,000 rows as on 10,000.
 """
 
 import random
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from timeit import repeat
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from benchmarks.memory import peak_megabytes
+from pytest_glossobench import measure
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.results.structure import measure_structure
 
 SLOTS, VALUES, NOISE = 4, 10, 0.2
-MOST_MEGABYTES, MOST_ERROR = 1000, 0.02
+MOST_MEGABYTES, MOST_ERROR, MOST_GROWTH = 1000, 0.02, 3
 # Rows, characters a message, and whether to run the peer, whose memory is quadratic in the rows.
 SIZES = [(60, 12, True), (5000, 12, True), (10_000, 12, False), (10_000, 2000, False)]
 
@@ -74,6 +77,18 @@ def report(function, count, length):
     return value, megabytes
 
 
+def measure_seconds(count):
+    """On arrays as EGG leaves them: the best of three, in CPU time."""
+    generator = np.random.RandomState(0)
+    meanings = generator.randint(VALUES, size=(count, SLOTS))
+    slips = generator.randint(VALUES, size=meanings.shape)
+    said = np.where(generator.rand(*meanings.shape) < NOISE, slips, meanings) + 1
+    messages = np.pad(said, ((0, 0), (0, 3)))
+    return min(
+        repeat(lambda: measure(messages, meanings, 0), timer=time.process_time, number=1, repeat=3)
+    )
+
+
 def main():
     print("ours: every measure, with the Mantel test. scipy_peer: topsim alone, with its import.")
     print("  rows  length         who   topsim  seconds     MB")
@@ -82,7 +97,9 @@ def main():
         value, megabytes = report(ours, count, length)
         exact = report(scipy_peer, count, length)[0] if with_peer else value
         missed |= megabytes > MOST_MEGABYTES or abs(value - exact) > MOST_ERROR
-    return int(missed)
+    few, many = measure_seconds(10_000), measure_seconds(100_000)
+    print(f"measure: {few:.2f} s on 10,000 rows, {many:.2f} s on 100,000: {many / few:.1f} times")
+    return int(missed or many > MOST_GROWTH * few)
 
 
 if __name__ == "__main__":

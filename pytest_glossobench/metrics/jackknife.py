@@ -22,12 +22,20 @@ _FEWEST = 4
 _MDE_FACTOR = 2.80
 
 
-def groups_of(meanings: Iterable[str]) -> Integers:
-    """A checksum alone would follow a grid of meanings, so it is scrambled."""
-    sums = np.array([crc32(meaning.encode(errors="replace")) for meaning in meanings], np.int64)
-    for _ in range(2):
-        sums = (sums ^ sums >> 16) * 0x45D9F3B % 2**32
-    return (sums >> 16) % GROUPS
+def checksums(texts: Iterable[str]) -> Integers:
+    return np.array([crc32(text.encode("utf-8", "replace")) for text in texts], np.int64)
+
+
+def scrambled(sums: Integers, seed: int = 0) -> Integers:
+    """As good as a hash for dealing rows, and far quicker. Checksums alone follow their texts."""
+    for key in (seed % 2**32, 0x9E3779B9, 0):
+        sums = (sums ^ sums >> 16 ^ key) * 0x45D9F3B % 2**32
+    return sums
+
+
+def groups_of(sums: Integers) -> Integers:
+    """From the checksums of meanings."""
+    return scrambled(sums) * GROUPS >> 32
 
 
 def interval(value: float, shifts: Shifts, bounds: Bounds) -> tuple[float, float] | None:

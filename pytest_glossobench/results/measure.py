@@ -104,10 +104,10 @@ def _plain(value: Any) -> Any:
 
 
 def _message(given: Any, eos: int | str | None) -> tuple[str, tuple[str, ...] | None]:
+    if isinstance(given, str):
+        return unicodedata.normalize("NFC", given), None
     if isinstance(given, bytes) or (message := _plain(given)) is None:
         raise ValueError("bytes" if isinstance(given, bytes) else "missing")
-    if isinstance(message, str):
-        return unicodedata.normalize("NFC", message), None
     if isinstance(message, dict):
         raise ValueError("a mapping")
     symbols = symbols_of(message if isinstance(message, list | tuple) else [message], eos)
@@ -115,10 +115,10 @@ def _message(given: Any, eos: int | str | None) -> tuple[str, tuple[str, ...] | 
 
 
 def _meaning(given: Any) -> tuple[str, dict[str, Any]]:
-    meaning = _plain(given)
-    if isinstance(meaning, str):
-        text, slots = unicodedata.normalize("NFC", meaning), {}
+    if isinstance(given, str):
+        text, slots = unicodedata.normalize("NFC", given), {}
     else:
+        meaning = _plain(given)
         values = meaning if isinstance(meaning, dict | list | tuple) else [meaning]
         slots = attribute_slots(values)
         text = attribute_text(values) if slots else ""

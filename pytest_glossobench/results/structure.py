@@ -1,12 +1,9 @@
 """The scorecard's `structure`: how a language's messages mirror their meanings, with no model."""
 
-import heapq
-import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from hashlib import sha256
 
 import numpy as np
 from pydantic import JsonValue
@@ -18,6 +15,7 @@ from pytest_glossobench.learner.meanings import Meaning
 from pytest_glossobench.learner.speaker import Example
 from pytest_glossobench.learner.spelling import Spelling
 from pytest_glossobench.metrics import jackknife, topsim
+from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.metrics.slots import canonical_slots
 from pytest_glossobench.metrics.structure import (
     MEASURES,
@@ -25,7 +23,6 @@ from pytest_glossobench.metrics.structure import (
     Floats,
     Integers,
     Undefined,
-    entropy,
     numbered,
 )
 from pytest_glossobench.results.structure_sample import Said, Sample
@@ -70,10 +67,11 @@ class Structure:
         self._said, self._written, self._brief = said, written, brief
         self._config, self._seed = language.config.structure, language.config.seed
         self._sample = Sample(language, [each for each in said if each.slots], written)
+        self._texts = [each.text for each in said]
         self._lacks_meanings = bool(said) and not said[0].meaning
         self._sampled: dict[str, int] = {}
         self._taught: dict[str, int] = {}
-        self._cut_for_learner = 0
+        self._cut_for_learner, self._meanings_left_out = 0, False
 
     def figures(self) -> dict[str, JsonValue]:
         sample = self._sample
@@ -114,18 +112,18 @@ class Structure:
     @cached_property
     def meanings_by_message(self) -> dict[str, set[str]]:
         """Of the messages that have several. Meanings are told apart as expressivity does it."""
-        return _with_several([each.text for each in self._said], self._keys)
+        return _with_several(self._texts, self._keys)
 
     @cached_property
     def _keys(self) -> list[str]:
         return [" ".join(each.meaning.split()) for each in self._said]
 
     @cached_property
-    def _meanings(self) -> Counter[str]:
-        return Counter(self._keys)
+    def _sums(self) -> Integers:
+        return jackknife.checksums(self._keys)
 
     def _groups(self, rows: Iterable[Said]) -> Integers:
-        return jackknife.groups_of(" ".join(row.meaning.split()) for row in rows)
+        return jackknife.groups_of(jackknife.checksums(" ".join(it.meaning.split()) for it in rows))
 
     def _topsim(self) -> Found:
         distances, correlation = self._sample.distances, self._config.correlation
@@ -151,15 +149,14 @@ class Structure:
     def _entropy(self) -> Found:
         if not self._said:
             raise Undefined("no row has a message")
-        texts = [each.text for each in self._said]
-        if self._brief:
-            return entropy(texts), {}
+        texts = self._texts
         codes = numbered(sorted(texts) if self._lacks_meanings else texts)
         if self._lacks_meanings:
             groups = np.random.RandomState(0).permutation(len(texts)) % jackknife.GROUPS
         else:
-            groups = jackknife.groups_of(self._keys)
-        return entropy(texts), _shifts(np.log2(len(texts) / np.bincount(codes)[codes]), groups)
+            groups = jackknife.groups_of(self._sums)
+        surprise = np.log2(len(texts) / np.bincount(codes)[codes])
+        return float(surprise.mean()), _shifts(surprise, groups)
 
     def _ease(self) -> Found:
         scores = learning.ease_by_row(self._lessons[1], self._sample.periods, self._seed)
@@ -173,7 +170,7 @@ class Structure:
 
     def _learned(self, name: str, by_row: Floats) -> Found:
         rows, self._taught[name] = self._lessons[0], len(by_row)
-        if len(by_row) < len(rows) or len(self._meanings) > learning.MOST_ROWS:
+        if len(by_row) < len(rows) or self._meanings_left_out:
             self._sampled[name] = len(by_row)
         shifts = {} if self._brief else _shifts(by_row, self._groups(rows[: len(by_row)]))
         return float(by_row.mean()), {group: _ALSO_TAUGHT * it for group, it in shifts.items()}
@@ -185,15 +182,16 @@ class Structure:
     @cached_property
     def _lessons(self) -> tuple[list[Said], list[Example]]:
         """One row for each meaning: to recall a row that came before is not to learn a rule."""
-        drawn = heapq.nsmallest(learning.MOST_ROWS, self._meanings, key=self._draw)
-        alike: dict[str, list[Said]] = {key: [] for key in drawn}
-        for each, key in zip(self._said, self._keys, strict=True):
-            if key in alike:
-                alike[key].append(each)
+        draws = jackknife.scrambled(self._sums, self._seed)
+        drawn = np.flatnonzero(np.isin(draws, np.unique(draws)[: learning.MOST_ROWS]))
+        self._meanings_left_out = len(drawn) < len(draws)
+        alike: dict[tuple[int, str], list[Said]] = defaultdict(list)
+        for row, draw in zip(drawn.tolist(), draws[drawn].tolist(), strict=True):
+            alike[draw, self._keys[row]].append(self._said[row])
         rows: dict[object, Said] = {}
-        for key, own in alike.items():
+        for (_, key), own in sorted(alike.items()):
             counts = Counter(each.text for each in own)
-            text = min(counts, key=lambda text: (-counts[text], self._draw(key + text)))
+            text = max(seeded_order(counts, self._seed, key.__add__), key=counts.__getitem__)
             row = next(each for each in own if each.text == text)
             rows.setdefault((canonical_slots(row.slots), text) if row.slots else key, row)
         if len(rows) < 2:
@@ -205,9 +203,6 @@ class Structure:
             (Meaning.of(row.meaning, row.slots), spelling.write(message[: learning.LONGEST]))
             for row, message in zip(rows.values(), messages, strict=True)
         ]
-
-    def _draw(self, text: str) -> bytes:
-        return sha256(f"{self._seed}:{text}".encode(errors="replace")).digest()
 
     def _symbols(self, row: Said) -> str | Sequence[str]:
         if row.symbols is None:
@@ -238,18 +233,17 @@ class Structure:
 
     def _collisions(self) -> dict[str, JsonValue]:
         """Each meaning is shown in one of its wordings."""
-        wording: dict[str, str] = {}
-        for each, key in zip(self._said, self._keys, strict=True):
-            wording[key] = min(each.meaning, wording.get(key, each.meaning))
-        texts = [each.text for each in self._said]
-        synonyms = {} if self._lacks_meanings else _with_several(self._keys, texts)
+        meanings = [each.meaning for each in self._said]
+        pairs = () if meanings == self._keys else zip(meanings, self._keys, strict=True)
+        wording = {key: meaning for meaning, key in sorted(pairs, reverse=True)}
+        synonyms = {} if self._lacks_meanings else _with_several(self._keys, self._texts)
         return {
             "ambiguous": [
-                {"message": text, "meanings": [*sorted(map(wording.__getitem__, keys))]}
+                {"message": text, "meanings": [*sorted(map(wording.get, keys, keys))]}
                 for text, keys in sorted(self.meanings_by_message.items())
             ],
             "synonyms": [
-                {"meaning": wording[key], "messages": [*sorted(texts)]}
+                {"meaning": wording.get(key, key), "messages": [*sorted(texts)]}
                 for key, texts in sorted(synonyms.items())
             ],
         }
@@ -259,7 +253,7 @@ def _with_several(keys: Sequence[str], values: Sequence[str]) -> dict[str, set[s
     """Only the keys that have several values get a set, as most have one."""
     last = dict(zip(keys, values, strict=True))
     found: dict[str, set[str]] = {}
-    for key, value in zip(keys, values, strict=True):
+    for key, value in zip(keys, values, strict=True) if len(last) < len(keys) else ():
         if value != last[key]:
             found.setdefault(key, {last[key]}).add(value)
     return found
@@ -269,7 +263,7 @@ def _shifts(by_row: Floats, groups: Integers) -> dict[int, float]:
     """Of a mean over rows."""
     centred, sizes = by_row - by_row.mean(), np.bincount(groups)
     return {
-        group: -math.fsum(centred[groups == group]) / (len(by_row) - size)
+        group: -float(centred[groups == group].sum()) / (len(by_row) - size)
         for group, size in enumerate(sizes.tolist())
         if 0 < size < len(by_row)
     }

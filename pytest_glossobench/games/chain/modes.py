@@ -36,9 +36,11 @@ from pytest_glossobench.metrics.similarity import edit_similarity
 from pytest_glossobench.models.dialogue import Dialogue
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes.axis import expressivities
+from pytest_glossobench.modes.axis_config import AxisConfig
 from pytest_glossobench.modes.weighing import Method
 
 CORPUS = "languages.jsonl"
+_STUDIED = (AxisConfig(axis="expressivity"),)
 _SCORE_TEXT = ("hf", "gguf")
 """The back ends that give the likelihood of a text, whatever the model."""
 
@@ -178,7 +180,7 @@ class Chain(Mode[ChainCase, list[Generation]]):
         if not (chains := chains_of(records)):
             return None
         rows = tuple(row for chain in chains for row in corpus_rows(chain, self.meanings))
-        config = self.language.config.replace(study=STUDY, chain=None)
+        config = self.language.config.replace(study=STUDY, chain=None, axes=_STUDIED)
         success = {
             chain.key(number): {"game_success": generation.success[-1]}
             for chain in chains
@@ -191,7 +193,12 @@ class Chain(Mode[ChainCase, list[Generation]]):
     def files(cls, run: Run) -> Mapping[str, str]:
         meanings, kept = meanings_of(run.language), {"meaning", "ailang", "ref_nl", "meaning_slots"}
         rows = (row for chain in chains_of(run.records) for row in corpus_rows(chain, meanings))
-        lines = [row.metadata | row.model_dump(include=kept, exclude_defaults=True) for row in rows]
+        lines = [
+            row.metadata
+            | row.model_dump(include=kept, exclude_defaults=True)
+            | ({} if row.symbols is None else {"ailang": [*row.symbols]})
+            for row in rows
+        ]
         text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
         return {CORPUS: text} if lines else {}
 
