@@ -28,6 +28,8 @@ DAMAGES: dict[str, damage.Damage] = {
     "roots made arbitrary": damage.arbitrary_roots,
 }
 HARMLESS: dict[str, damage.Damage] = {"rows reordered": damage.reordered_rows}
+AXES = ("compression", "recoverability", "learnability", "expressivity")
+"""Task effectiveness would read the same slots again."""
 ROWS = 24
 SEED = 0
 
@@ -44,7 +46,7 @@ def write(language: Language, folder: Path, baseline: Path | None = None) -> Pat
         sheet.writerows(("compound", it.form, it.meaning) for it in language.vocabulary.compounds)
     config: dict[str, object] = {"corpus": "corpus.jsonl", "vocabulary": "vocabulary.csv"}
     config |= {"language": folder.name, "spec": "spec.md", "coverage": [], "max_rows": ROWS}
-    config |= {"preset": "local", "decoder_model": READER}
+    config |= {"preset": "local", "decoder_model": READER, "axes": AXES}
     config |= {"gates": {"baseline": str(baseline)}} if baseline else {}
     (folder / "config.yaml").write_text(json.dumps(config), "utf-8")
     return folder
