@@ -27,14 +27,14 @@ def reader_warnings(
     elif WORD_FOR_WORD in controls and not _is_above(mode, answered, controls[WORD_FOR_WORD]):
         if mean(record.score for record in answered) < _READS_WELL:
             yield (
-                f"{_BLIND} beyond its dictionary: the score is not clearly above word_for_word, "
-                f"which the gloss line earns with no model. {mode.remedy}."
+                f"{_BLIND} beyond its dictionary: it does not clearly beat copying out the "
+                f"English for each word (word_for_word). {mode.remedy}."
             )
         else:
             yield (
-                "The gloss line alone earns about as much (word_for_word), so the score tests the "
-                "dictionary and not the grammar. Add cases that turn on word order, or turn "
-                "`lookup` off."
+                "Copying out the English for each word scores about as much (word_for_word), so "
+                "this tests the word list and not the grammar. Add cases that turn on word "
+                "order, or turn `lookup` off."
             )
     if stock := _stock_answer(answered):
         yield f"{_BLIND}: it gave one answer to {stock} of {len(answered)} cases. {mode.remedy}."

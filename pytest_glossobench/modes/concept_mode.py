@@ -23,7 +23,7 @@ from pytest_glossobench.modes.interpretation import (
     reading_request,
     reading_turn,
 )
-from pytest_glossobench.modes.lookup import GLOSS_LABEL, Briefing
+from pytest_glossobench.modes.lookup import SYMBOL, Briefing
 from pytest_glossobench.modes.split import apart_from_cases, shuffled, split_rows
 
 ConceptCaseT = TypeVar("ConceptCaseT", bound=ConceptCase)
@@ -33,8 +33,6 @@ Found = Interpretation | NoAnswer
 
 SPARE_ROOTS = 5
 """English needs words that a message lacks (`to`, `of`, `that`), and they may be glosses too."""
-
-_SYMBOL = regex.compile(r"\w+|[^\s\p{P}]")
 
 
 class ConceptMode(Mode[ConceptCaseT, AnswerT]):
@@ -99,7 +97,7 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
             return self.unread(message, str(found)).replace(verdict="error", error_kind=found.kind)
         text = self._own_words(found.reading, message)
         recital = self._recital(text, held)
-        copied = self._copies_gloss(self.language.normalize(found.reading), message)
+        copied = self.briefing.is_copy(self.language.normalize(found.reading), message)
         refusal = "a copy of the gloss line is not a reading" if copied else recital
         faults = [refusal] if refusal else _faults(case, text)
         roots = self.briefing.forms(message)
@@ -149,28 +147,9 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
         """Shortcodes are turned into roots first, since they are often English."""
         reading = self.language.normalize(reading)
         copies = reading_turn(self.prompts, message), message
-        if not self.briefing.glosses:
-            return _without_copies(reading, copies, self.language.primer)
-        if self._copies_gloss(reading, message):
+        if self.briefing.is_copy(reading, message):
             return Text("")
-        return _without_copies(reading, copies, self._primer)
-
-    def _copies_gloss(self, reading: str, message: str) -> bool:
-        """Whether it repeats entries of the gloss line, or is that line's English and no more."""
-        if not self.briefing.glosses:
-            return False
-        given = _spaced(reading)
-        entries = [(word.text, word.entry) for word in self.briefing.words(message) if word.entry]
-        repeats = (
-            _spaced(f"{before} {entry.meaning}") in given
-            for form, entry in entries
-            for before in (form, "=")
-        )
-        if _spaced(GLOSS_LABEL) in given or any(repeats):
-            return True
-        # For a word with one gloss, that gloss is all that a reading could be.
-        english = _spaced(self.briefing.bare_gloss(message))
-        return given == english and sum(len(w.senses) for w in self.briefing.words(message)) > 1
+        return _without_copies(reading, copies, self._primer or self.language.primer)
 
     def _recital(self, text: Text, held: Collection[str]) -> str:
         extra = self.lexicon.named_beyond(text, held)
@@ -217,12 +196,6 @@ def _listed(concepts: Sequence[Concept], between: str = ", ") -> str:
     return between.join(concept[0] for concept in concepts)
 
 
-@lru_cache(maxsize=4096)
-def _spaced(text: str) -> str:
-    """Its words and symbols with a space round each, and no case or punctuation."""
-    return f" {' '.join(_SYMBOL.findall(root_key(text).lower()))} "
-
-
 @lru_cache(maxsize=64)
 def _without_copies(reading: str, copies: tuple[str, ...], primer: str) -> Text:
     """A copy of the message is one whatever its spacing, case and punctuation."""
@@ -230,7 +203,7 @@ def _without_copies(reading: str, copies: tuple[str, ...], primer: str) -> Text:
     if primer:
         reading = reading.replace(primer, " ; ")
     for copied in copies:
-        symbols = _SYMBOL.findall(root_key(copied).lower())
+        symbols = SYMBOL.findall(root_key(copied).lower())
         if symbols and all(symbol in reading for symbol in symbols):
             body = r"[\s\p{P}]*".join(map(regex.escape, symbols))
             reading = regex.sub(rf"(?!\B\w){body}(?<!\w\B)", " ; ", reading)

@@ -1,21 +1,23 @@
 """What a model is shown of a language: the whole primer or, with `lookup`, a few entries a turn."""
 
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import regex
 
 from pytest_glossobench.core.mode import Setup
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.lexicon import Lexicon, Word
+from pytest_glossobench.language.symbols import root_key
 from pytest_glossobench.language.vocabulary import Entry
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.grammars import MessageShape
 from pytest_glossobench.templating import Prompts
 
-GLOSS_LABEL = "Word by word"
+SYMBOL = regex.compile(r"\w+|[^\s\p{P}]")
 QUOTATION = regex.compile(r'"([^"\n]+)"|“([^“”\n]+)”')
 
+_GLOSS_LABEL = "Word by word"
 _STRONGER = "Name a stronger reader with --glossobench-decoder"
 _NAME = regex.compile(r"(?<!\w)\p{Lu}\w+(?: \p{Lu}\w+)*")
 _SENTENCE_OPENS = regex.compile(r"(?:\A|[.!?:\n\"“])\W*\Z")
@@ -75,11 +77,28 @@ class Briefing:
             word.entry.meaning if word.entry else word.text for word in self.words(message)
         )
 
+    def is_copy(self, reading: str, message: str) -> bool:
+        """Whether it repeats the gloss line or an entry of it, or is only that line's English."""
+        if not self.glosses:
+            return False
+        given, words = _spaced(reading), self.words(message)
+        entries = (f"= {word.entry.meaning}" for word in words if word.entry)
+        if any(_spaced(part) in given for part in (_GLOSS_LABEL, *entries)):
+            return True
+        english = _spaced(self.bare_gloss(message))
+        line = _spaced(self.gloss_line(message).replace("=", " "))
+        if line != english and line in given:
+            return True
+        if any(word.senses[1:] for word in words):
+            return english in given  # a reading chooses among a word's senses
+        # For a lone word with one gloss, that gloss is all that a reading could be.
+        return len(words) > 1 and given == english
+
     def glossed(self, turn: str, message: str) -> str:
         """A reader's turn, with the gloss line under it if there is to be one."""
         if not self.glosses:
             return turn
-        return f"{turn}\n{fewshot.labelled(self._prompts, GLOSS_LABEL, self.gloss_line(message))}"
+        return f"{turn}\n{fewshot.labelled(self._prompts, _GLOSS_LABEL, self.gloss_line(message))}"
 
     def message_turn(self, message: str, keys: Iterable[str] = ()) -> str:
         return self.glossed(fewshot.message_turn(self._prompts, message, keys), message)
@@ -140,6 +159,12 @@ def literals_in(english: str, names: Collection[str] = ()) -> set[str]:
             words = words[1:]
         allowed |= {*words, " ".join(words)}
     return allowed
+
+
+@lru_cache(maxsize=4096)
+def _spaced(text: str) -> str:
+    """Its words and symbols with a space round each, and no case or punctuation."""
+    return f" {' '.join(SYMBOL.findall(root_key(text).lower()))} "
 
 
 def _looked_up(word: Word) -> str:

@@ -187,11 +187,11 @@ def _log_total(logs: Sequence[float]) -> float:
 
 def _advice(opaque: Table) -> str:
     named = [
-        f"{form} ({meaning}), taken for {rivals}"
+        f"{form} ({meaning}), mistaken for {rivals}"
         for form, meaning, _, rivals in opaque.rows
         if rivals
     ]
-    return f"the most opaque roots are {'; '.join(named[:_MOST_NAMED])}" if named else ""
+    return f"the words hardest to guess: {'; '.join(named[:_MOST_NAMED])}" if named else ""
 
 
 MODES = [Transparency]

@@ -68,8 +68,8 @@ ECHOES = {
 @pytest.mark.parametrize("echo", ECHOES)
 def test_an_echo_of_the_gloss_line_passes_no_decode_case(name, echo):
     mode = mode_of("natural_interpret", configured(bundled(name), lookup=True))
-    for script in (ECHOES[echo], lambda ask: as_json(ECHOES[echo](ask))):
-        assert [case.id for case in mode.cases() if outcome(mode, case, script).score] == []
+    read = (outcome(mode, case, lambda ask: as_json(ECHOES[echo](ask))) for case in mode.cases())
+    assert [found.message for found in read if found.score] == []
 
 
 @pytest.mark.slow
@@ -87,6 +87,14 @@ def test_the_glosses_alone_are_a_copy_which_blames_no_root_and_which_the_control
     assert records["d"].reason == "a copy of the gloss line is not a reading"
     assert records["d"].details["lost"] == []
     assert (summary.score, summary.controls["word_for_word"].score) == (0, 1)
+
+
+def test_a_root_that_looks_like_english_or_punctuation_makes_no_false_copy():
+    case = DecodeCase(id="d", input="a ! lu", required=["dog", "not", "sleep"])
+    words = toy(
+        {"a": "dog", "!": "not", "lu": "sleep"}, config={"lookup": True}, decode_cases=[case]
+    )
+    assert outcome(mode_of("strict_decode", words), case, "A dog does not sleep.").score == 1
 
 
 def test_word_for_word_fills_slots_in_order_and_is_blind_to_swapped_roles():

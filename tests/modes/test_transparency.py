@@ -49,7 +49,7 @@ def test_by_letter_an_opaque_root_is_named_with_what_it_is_taken_for():
     records, summary = run(mode_of("transparency", toy(ROOTS)), reader)
     assert records["stone"].score == pytest.approx((0 + 0.5 + 0.5) / 3)
     assert table(summary, "Opaque roots") == (("zib", "stone", pytest.approx(1 / 3), "sun"),)
-    assert "zib (stone), taken for sun" in summary.notes[-1]
+    assert "zib (stone), mistaken for sun" in summary.notes[-1]
     assert summary.details["method"] == "lettered"
 
 
