@@ -29,7 +29,8 @@ def without_properties(all_of_them: list[tuple[str, object]]) -> list[tuple[str,
 def explain(record: Record, location: tuple[str, int | None, str], traceback: str = "") -> str:
     file, line, _ = location
     kind = f"{record.verdict} ({record.error_kind})" if record.error_kind else record.verdict
-    raw = record.exchanges[-1].output if record.exchanges else ""
+    written = [it for it in record.exchanges if it.request.get("kind", "generate") == "generate"]
+    raw = written[-1].output if written else ""
     parts = {"message": record.message, "answer": record.answer or raw, "expected": record.expected}
     lines = [f"{file}:{(line or 0) + 1}: {kind}: {record.reason}"]
     for label, text in parts.items():
