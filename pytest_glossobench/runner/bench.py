@@ -6,6 +6,7 @@ import os
 import time
 from collections import deque
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any, NoReturn
@@ -26,6 +27,7 @@ from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool, parse_spec
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes.axis_config import axes_of
+from pytest_glossobench.runner import large_runs
 from pytest_glossobench.runner.gate_options import GateOptions, gate_options
 from pytest_glossobench.runner.pace import Pace
 from pytest_glossobench.runner.progress import Progress
@@ -77,6 +79,10 @@ class Suite:
     @property
     def path(self) -> Path:
         return self.folder.config_path
+
+    @cached_property
+    def is_large(self) -> bool:
+        return len(self.folder.language.cases) >= large_runs.LARGE
 
     @property
     def writers(self) -> int:
@@ -150,7 +156,12 @@ class Bench:
         if language.config.lookup or language.config.also:
             for model in models:
                 if isinstance(model, Model):
-                    model.probe(free_only=self.option("dry_run"))
+                    model.probe(self.option("dry_run"), self.deadline(language))
+
+    def deadline(self, language: Language) -> float:
+        """When its wall-clock budget is spent, by `time.monotonic`."""
+        seconds = language.config.budget.max_wall_seconds
+        return self.started + (math.inf if seconds is None else seconds)
 
     def _refuse_empty_options(self) -> None:
         """An unset variable in a CI job would otherwise change what is checked, in silence."""
@@ -177,6 +188,8 @@ class Bench:
                 self.open(settings, folder.config_path)
         gates = gate_options(language.config.gates, self.option, self.path, load=judges)
         self.suites.append(Suite(folder, self._nodeid(folder), lineups, gates))
+        for case in language.cases if self.suites[-1].is_large else ():
+            large_runs.share_field_set(case)
 
     def _load(self, name: str) -> LanguageFolder:
         keys = ("max_rows", "seeds", "preset", "learner", "lookup")

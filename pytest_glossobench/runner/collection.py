@@ -16,6 +16,7 @@ from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.errors import Source
 from pytest_glossobench.language.cases import Case
 from pytest_glossobench.runner.bench import Bench, Lineup, Suite
+from pytest_glossobench.runner.large_runs import slim
 from pytest_glossobench.runner.markers import markers_of, refuse_mistyped
 
 
@@ -114,6 +115,7 @@ class CaseModule(pytest.Module):
             pytest.mark.usefixtures(*fixtures)(run)
         setattr(self.obj, mode.name, run)
         made = self.ihook.pytest_pycollect_makeitem(collector=self, name=mode.name, obj=run)
+        first: dict[str, pytest.Function] = {}
         for item in made:
             case = item.callspec.params["case"]
             variant = item.callspec.id.removeprefix(case_label(case)).removeprefix("-")
@@ -123,6 +125,8 @@ class CaseModule(pytest.Module):
             source = case.source or Source(self.path)
             file = _from_root(source.path, self.config.rootpath)
             item.location = (file, (source.line or 1) - 1, item.name)
+            if self._suite.is_large:
+                slim(item, first.setdefault(variant, item))
             yield item
 
 

@@ -91,6 +91,7 @@ class Execution:
             self._bench.pool.forget_errors()
             item.user_properties = verdicts.without_properties(item.user_properties)
         attempt = self._attempt = _Attempt(item)
+        item.funcargs["case"] = job.case  # It spares pytest a fixture's set-up at every item.
         yield
         fixtures = _defaults(job, item.funcargs.get(LINEUP, job.suite.lineups[0])) | item.funcargs
         seating = self._seating(job, fixtures)
@@ -183,9 +184,9 @@ class Execution:
             return
         jobs: dict[str, list[Job]] = defaultdict(list)
         for index in rest:
-            sibling = self._items[index].stash[JOB]
+            sibling = self._items[index].stash.get(JOB, None)
             # A sibling that needs a fixture of its own is batched by the first item that has it.
-            if sibling.variant == job.variant and _is_ready(sibling, fixtures):
+            if sibling and sibling.variant == job.variant and _is_ready(sibling, fixtures):
                 self._prefetched.add(index)
                 jobs[sibling.mode].append(sibling)
         with time_for(item, len(rest)):

@@ -15,6 +15,7 @@ from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.models.model import later_description
 from pytest_glossobench.runner.bench import Bench, Suite
+from pytest_glossobench.runner.large_runs import share_field_set
 
 _ATTRIBUTE = "glossobench"
 
@@ -164,6 +165,8 @@ class Ledger:
 
     def _take(self, note: Note, entry: ItemState, report: pytest.TestReport) -> None:
         entry.record = note.record or entry.record
+        if note.record and entry.run.suite.is_large:
+            share_field_set(note.record)
         entry.traceback = note.traceback or entry.traceback
         if note.models is not None:
             known = entry.run.models or {}

@@ -10,6 +10,7 @@ from pytest_glossobench.runner.bench import bench_of
 from pytest_glossobench.runner.collection import Collection
 from pytest_glossobench.runner.controller import Controller
 from pytest_glossobench.runner.execution import Execution
+from pytest_glossobench.runner.large_runs import LargeRun
 from pytest_glossobench.runner.ledger import Ledger
 from pytest_glossobench.runner.markers import declare_markers
 from pytest_glossobench.runner.other_plugins import HtmlColumns, Timeouts
@@ -25,6 +26,8 @@ def start(config: pytest.Config) -> None:
     signals.enter_context(stopped_as_by_ctrl_c())
     config.add_cleanup(signals.close)
     plugins += [Collection(bench), Execution(bench), Timeouts()]
+    if large := {suite.nodeid for suite in bench.suites if suite.is_large}:
+        plugins.append(LargeRun(config, large))
     if not hasattr(config, "workerinput"):
         ledger = Ledger(bench)
         controller = Controller(bench, ledger)

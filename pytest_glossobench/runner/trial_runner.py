@@ -85,8 +85,7 @@ class TrialRunner:
 
     @property
     def _deadline(self) -> float:
-        seconds = self.trial.mode.language.config.budget.max_wall_seconds
-        return self.bench.started + (math.inf if seconds is None else seconds)
+        return self.bench.deadline(self.trial.mode.language)
 
     def _record(self, case: Case, answer: Answerer) -> Record:
         return self.trial.record(case, lambda variant: play(variant, case, answer))
