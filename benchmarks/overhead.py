@@ -1,30 +1,32 @@
-"""What the plugin adds to empty parametrized tests, and how that grows.
+"""What the plugin adds to empty parametrized tests, and the memory that a large corpus takes.
 
-Run as `python -m benchmarks.overhead`. It exits 1 if a target is missed. Each contender is a whole
-pytest process, and the best of three counts. The plugin's items are recoverability cases with a
-primer, eight examples and a model that answers at once, from an empty reply cache; its time takes
-in loading, scoring, the controls, structure, and writing the run with its reports.
+Run as `python -m benchmarks.overhead [--items N] [--rows N]`. It exits 1 if a target is missed.
+Each contender is a whole pytest process, and the least CPU time of three counts. The plugin's items
+are recoverability cases with a primer, eight examples and a model that answers at once, from an
+empty reply cache; its time takes in loading, scoring, the controls, structure, and writing the run
+with its reports. The first release, taken from git, runs the same items.
 """
 
+import argparse
 import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.memory import peak_megabytes
+from benchmarks.study import FIRST_RELEASE
 from pytest_glossobench.language.locate import bundled_languages
 
-SIZES = (1_000, 10_000)
+ROOT = Path(__file__).parents[1]
 EXAMPLES = 8
-TRIES = 3
 MODEL = 'def model(prompt, max_new_tokens):\n    return \'{"a": "1", "b": "2"}\'\n'
 EMPTY = "import pytest\n\n@pytest.mark.parametrize('n', range({}))\ndef test_empty(n): pass\n"
 
 
-def write_language(folder: Path, items: int) -> None:
+def write_language(folder: Path, items: int, **settings: object) -> None:
     rows = (
         {
             "id": f"r{n}",
@@ -35,7 +37,7 @@ def write_language(folder: Path, items: int) -> None:
         for n in range(items + EXAMPLES)
     )
     starter = bundled_languages()["starter"]
-    config = {"language": "big", "corpus": "rows.jsonl", "axes": ["recoverability"], "coverage": []}
+    config = {"language": "big", "corpus": "rows.jsonl", "coverage": []} | settings
     config |= {key: str(starter / f"{key}.md") for key in ("spec", "vocabulary")}
     (folder / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     (folder / "config.yaml").write_text(json.dumps(config))
@@ -43,37 +45,78 @@ def write_language(folder: Path, items: int) -> None:
     (folder / "test_empty.py").write_text(EMPTY.format(items))
 
 
-def measure(items: int, *arguments: str) -> tuple[float, float]:
-    """Seconds and peak megabytes."""
+@dataclass(frozen=True, order=True)
+class Cost:
+    seconds: float
+    megabytes: float
+    page_megabytes: float
+
+
+def cost(items: int, arguments: list[str], package: Path = ROOT, **settings: object) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        write_language(Path(folder), items)
-        start = time.perf_counter()
+        write_language(Path(folder), items, **settings)
         command = [sys.executable, "-m", "pytest", "-q", *arguments]
-        child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        environment = os.environ | {"PYTHONPATH": str(package), "OPENBLAS_NUM_THREADS": "1"}
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        child = subprocess.Popen(command, cwd=folder, env=environment, **quiet)
         _, status, usage = os.wait4(child.pid, 0)
         if status:
-            raise SystemExit(f"{' '.join(command)} failed")
-        return time.perf_counter() - start, peak_megabytes(usage)
+            raise SystemExit(f"{' '.join(command)} failed with the package in {package}")
+        page = sum(path.stat().st_size for path in Path(folder).glob("reports/**/report.html"))
+        return Cost(usage.ru_utime + usage.ru_stime, peak_megabytes(usage), page / 1e6)
+
+
+def overhead_is_met(items: int, tries: int, first: Path) -> bool:
+    options = ("config=config.yaml", "decoder=python:free:model", "cache=replies")
+    plugin = [f"--glossobench-{option}" for option in options]
+    contenders = {
+        "empty tests": (items, ["test_empty.py"], ROOT),
+        "plugin": (items, plugin, ROOT),
+        "first release": (items, plugin, first),
+        "plugin, a tenth": (items // 10, plugin, ROOT),
+    }
+    rounds = [
+        [cost(*it, axes=["recoverability"]) for it in contenders.values()] for _ in range(tries)
+    ]
+    empty, ours, theirs, tenth = best = [min(each) for each in zip(*rounds, strict=True)]
+    for (name, (count, *_)), it in zip(contenders.items(), best, strict=True):
+        print(f"{count:>7,} items, {name:<16}{it.seconds:6.2f} s {it.megabytes:5.0f} MB")
+    added, before = ((it.seconds - empty.seconds) / items * 1000 for it in (ours, theirs))
+    growth = ours.seconds / tenth.seconds, ours.megabytes / tenth.megabytes
+    print(
+        f"added: {added:.2f} ms an item (target: at most 0.5, and the first release's {before:.2f})"
+    )
+    print(
+        "ten times the items: {:.1f} times the time, {:.1f} times the memory".format(*growth),
+        "(target: at most 11)",
+    )
+    return added <= min(0.5, before) and max(growth) <= 11
+
+
+def memory_is_met(rows: int) -> bool:
+    it = cost(rows - EXAMPLES, ["--glossobench-config=config.yaml"])
+    print(
+        f"{rows:,} rows with no model: {it.megabytes:.0f} MB (target: under 1,000), "
+        f"a page of {it.page_megabytes:.1f} MB (target: under 10), {it.seconds:.0f} s"
+    )
+    return it.megabytes < 1000 and it.page_megabytes < 10
 
 
 def main() -> int:
-    options = ("config=config.yaml", "decoder=python:free:model", "cache=replies")
-    plugin = [f"--glossobench-{option}" for option in options]
-    ours, empty = {}, {}
-    for items in SIZES:
-        tries = [(measure(items, *plugin), measure(items, "test_empty.py")) for _ in range(TRIES)]
-        ours[items], empty[items] = map(min, zip(*tries, strict=True))
-        for name, (seconds, memory) in (("empty tests", empty[items]), ("plugin", ours[items])):
-            print(f"{items:>7,} items, {name:<12}{seconds:6.2f} s {memory:5.0f} MB")
-    few, many = SIZES
-    added = (ours[many][0] - empty[many][0]) / many * 1000
-    time_growth, memory_growth = (b / a for a, b in zip(ours[few], ours[many], strict=True))
-    print(f"added at {many:,} items: {added:.2f} ms an item (target: at most 1)")
-    print(
-        f"ten times the items: {time_growth:.1f} times the time, "
-        f"{memory_growth:.1f} times the memory (target: at most 11)"
-    )
-    return int(added > 1 or max(time_growth, memory_growth) > 11)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--items", type=int, default=10_000, help="0 leaves out the overhead")
+    parser.add_argument("--rows", type=int, default=100_000, help="0 leaves out the memory")
+    parser.add_argument("--tries", type=int, default=3)
+    arguments, met = parser.parse_args(), []
+    if arguments.items:
+        with tempfile.TemporaryDirectory() as first:
+            archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+            subprocess.run(["tar", "-x"], input=archive, cwd=first, check=True)
+            subprocess.run([sys.executable, "-m", "compileall", "-q", first], check=True)
+            met.append(overhead_is_met(arguments.items, arguments.tries, Path(first)))
+    if arguments.rows:
+        met.append(memory_is_met(arguments.rows))
+    return int(not all(met))
 
 
 if __name__ == "__main__":

@@ -8,13 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pytest_glossobench.api import run
     from pytest_glossobench.errors import GlossobenchError
     from pytest_glossobench.games.veyru.world import Veyru
     from pytest_glossobench.language.language import Language
     from pytest_glossobench.language.load import load_language
     from pytest_glossobench.results.measure import measure
     from pytest_glossobench.results.store import load_run
-    from pytest_glossobench.runner.api import run
 
 __version__ = "0.2.0"
 __all__ = ["GlossobenchError", "Language", "Veyru", "load_language", "load_run", "measure", "run"]
@@ -26,7 +26,7 @@ _HOMES = {
     "load_language": "language.load",
     "load_run": "results.store",
     "measure": "results.measure",
-    "run": "runner.api",
+    "run": "api",
 }
 
 

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import islice
 from typing import Any
 
 import pytest
@@ -41,6 +42,15 @@ class _Seating:
     plan: Plan
     runner: TrialRunner | None
 
+    @cached_property
+    def batches(self) -> bool:
+        """Whether any mode may have a model that gains by a batch."""
+        trials = self.plan.trials.values()
+        seated = (
+            trial.mode.seats(case) for trial in trials for case in islice(trial.cases.values(), 1)
+        )
+        return any(model.batches for model in self.models.values()) or any(seated)
+
 
 @dataclass
 class _Attempt:
@@ -58,10 +68,9 @@ class Execution:
         self._dry_run: bool = bench.option("dry_run")
         self._travels = hasattr(bench.config, "workerinput")
         self._items: list[pytest.Item] = []
-        self._places: dict[pytest.Item, int] = {}
-        self._chunks: dict[int, range] = {}
         self._next: pytest.Item | None = None
         self._attempt: _Attempt | None = None
+        self._seen_any = False
         self._prefetched: set[int] = set()
         self._seatings: dict[str, _Seating] = {}
         self._announced: dict[tuple[str, str], Language] = {}
@@ -70,12 +79,17 @@ class Execution:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         """Only now are the items final: --lf filters them after `modifyitems`."""
-        bench = self._bench
         self._items = session.items
-        self._places = {item: place for place, item in enumerate(session.items)}
+
+    @cached_property
+    def _places(self) -> dict[pytest.Item, int]:
+        return {item: place for place, item in enumerate(self._items)}
+
+    @cached_property
+    def _chunks(self) -> dict[int, range]:
+        bench, nodeids = self._bench, [item.nodeid for item in self._items]
         modules = {suite.nodeid for suite in bench.suites}
-        nodeids = [item.nodeid for item in session.items]
-        self._chunks = chunks_of(nodeids, modules, bench.option("batch"), bench.workers)
+        return chunks_of(nodeids, modules, bench.option("batch"), bench.workers)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, nextitem: pytest.Item | None) -> Generator[None, Any, Any]:
@@ -106,9 +120,10 @@ class Execution:
             why = plan.skipped.get(job.mode, "no such case with these fixtures")
             pytest.skip(f"{job.mode}: {why}")
         attempt.runner = runner
-        if not self._dry_run:
-            if not last:
-                self._bench.pace.forecast = partial(self._requests_left, fixtures)
+        if not self._seen_any:
+            self._seen_any = True
+            self._bench.pace.forecast = partial(self._requests_left, fixtures)
+        if seating.batches and not self._dry_run:
             self._prefetch(item, fixtures)
 
     @pytest.hookimpl(tryfirst=True)

@@ -6,7 +6,6 @@ A smaller run is left as pytest made it, since other plugins may look back at it
 
 from collections.abc import Container, Generator
 from dataclasses import replace
-from typing import Any
 
 import pytest
 from pydantic import BaseModel
@@ -14,8 +13,8 @@ from pydantic import BaseModel
 LARGE = 20_000
 """Rows and other cases of one language."""
 
+_KEPT = ("name", "parent", "config", "session", "path", "location", "_id", "_nodeid")
 _INHERITED = ("keywords", "own_markers", "extra_keyword_matches", "stash", "_store")
-_DROPPED = ("callspec", "funcargs", "_request", "_report_sections", "user_properties")
 _field_sets: dict[frozenset[str], set[str]] = {}
 
 
@@ -32,32 +31,32 @@ def slim(item: pytest.Function, like: pytest.Function) -> None:
     shared = like.callspec
     item.callspec = replace(item.callspec, indices=shared.indices, _arg2scope=shared._arg2scope)
     # As after a test has run. pytest makes both afresh when it runs one in that state.
-    vars(item).update(_request=False, funcargs=None)
+    item._request, item.funcargs = False, None  # type: ignore[assignment]
 
 
 class LargeRun:
     def __init__(self, config: pytest.Config, modules: Container[str]) -> None:
         self._config, self._modules = config, modules
-        self._keywords: dict[str, Any] = {"glossobench": 1}
+        self._first: dict[str, pytest.TestReport] = {}
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         """A finished item keeps only its name and place."""
-        if not (module := item.parent) or module.nodeid not in self._modules:
-            return (yield)
-        kept = {name: value for name, value in vars(item).items() if name not in _DROPPED}
         result = yield
-        item.__dict__ = kept | {name: getattr(module, name) for name in _INHERITED}
+        if (module := item.parent) and module.nodeid in self._modules:
+            item.__dict__ = {name: value for name, value in vars(item).items() if name in _KEPT}
+            for name in _INHERITED:
+                setattr(item, name, getattr(module, name))
         return result
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:
-        """The terminal keeps every report, though only --durations reads the silent ones."""
+        """The terminal keeps every report. Where it only counts them, one can stand for all."""
         yield
-        if not report.passed or report.nodeid.partition("::")[0] not in self._modules:
-            return
-        report.keywords = self._keywords
         terminal = self._config.pluginmanager.get_plugin("terminalreporter")
-        silent = terminal.stats.get("") if terminal else None
-        if silent and silent[-1] is report and self._config.option.durations is None:
-            silent.pop()
+        if not (terminal and report.passed and report.nodeid.partition("::")[0] in self._modules):
+            return
+        if self._config.option.durations is None and not {"p", "P"} & set(terminal.reportchars):
+            for category, reports in terminal.stats.items():
+                if reports and reports[-1] is report:
+                    reports[-1] = self._first.setdefault(category, report)

@@ -7,8 +7,7 @@ import signal
 import pytest
 from support.runs import COUNTING, rows
 
-from pytest_glossobench import GlossobenchError, load_run
-from pytest_glossobench.runner.api import run
+from pytest_glossobench import GlossobenchError, load_run, run
 
 
 @pytest.fixture(autouse=True)

@@ -47,7 +47,7 @@ def test_each_message_is_written_once_and_the_matrix_verifies(shop, workers, cap
     result.pytest.stdout.fnmatch_lines(
         ["python:b:model  0.250 *1.000[*] *", "A model reads its own messages better*+0.875*"]
     )
-    assert (folder / "report.html").is_file()
+    assert "reads its own messages better" in (folder / "report.html").read_text()
 
     assert main(["verify", str(folder)]) == 0
     (folder / "matrix.json").write_text(json.dumps(matrix).replace("0.875", "0.975"))
