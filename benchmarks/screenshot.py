@@ -1,4 +1,4 @@
-"""A picture of a run's report, for the README: `python -m benchmarks.screenshot RUN OUT.png`.
+"""A report's first screen, for the README: `python -m benchmarks.screenshot RUN OUT.png`.
 
 It needs Playwright, and Chromium on PATH.
 """
@@ -15,7 +15,7 @@ from playwright.sync_api import Browser, sync_playwright
 from pytest_glossobench.report.pages import run_pages
 from pytest_glossobench.results.store import load_run
 
-WIDTH = 1160
+WIDTH = 1366
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
@@ -39,9 +39,7 @@ def main() -> None:
             viewport={"width": WIDTH, "height": 800}, device_scale_factor=1.5, offline=True
         )
         page.set_content(run_pages(load_run(arguments.run), arguments.run)["report.html"])
-        bottom = page.locator("#scorecard, #plots").last.evaluate(
-            "section => section.getBoundingClientRect().bottom"
-        )
+        bottom = page.locator("header").evaluate("it => it.getBoundingClientRect().bottom")
         page.set_viewport_size({"width": WIDTH, "height": round(bottom) + 16})
         page.screenshot(path=arguments.out)
 

@@ -148,7 +148,7 @@ def gate_blocks(card: Scorecard, *, brief: bool = False) -> list[Block]:
             Badge(gate.status.replace("_", " "), _GATE_TONES[gate.status]),
             " ".join(gate.reason.split("\n")[: 1 if brief and gate.status != "failed" else None]),
         )
-        for gate in card.gates
+        for gate in sorted(card.gates, key=lambda gate: gate.status != "failed")
     ]
     return [Grid(("Gate", "Status", "Why"), rows)] if rows else []
 
