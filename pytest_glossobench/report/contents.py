@@ -7,6 +7,7 @@ from functools import cached_property
 from pytest_glossobench.core.blocks import (
     Badge,
     Block,
+    Cell,
     Facts,
     Fold,
     Grid,
@@ -152,7 +153,9 @@ def _some(labels: Sequence[str]) -> str:
 
 
 def _counts(subjects: Sequence[Subject]) -> Grid:
-    rows = [(it.label, *scores.verdict_counts(it.run).values()) for it in subjects]
+    rows: list[Sequence[Cell]] = [
+        (it.label, *scores.verdict_counts(it.run).values()) for it in subjects
+    ]
     return Grid(("Run", *(f"{words} ({name})" for name, words in wording.VERDICTS.items())), rows)
 
 

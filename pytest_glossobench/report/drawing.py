@@ -198,7 +198,7 @@ def _label_points(axes: Axes, points: Sequence[Point], own_font: bool) -> None:
         rise = min(places, key=lambda it: places[it].count_overlaps(taken))
         taken.append(places[rise])
         align = "left" if side > 0 else "right"
-        at = {"xytext": (5 * side, rise), "textcoords": "offset points"}
+        at: dict[str, Any] = {"xytext": (5 * side, rise), "textcoords": "offset points"}
         axes.annotate(label, (point.x, point.y), **at, ha=align, va="center", fontsize=8)
 
 

@@ -72,8 +72,12 @@ def groups_file(subjects: Sequence[Subject]) -> dict[str, str]:
 
 def _group_rows(subject: Subject) -> list[dict[str, object]]:
     card = subject.run.scorecard
-    run = {"run": subject.label, "language": card.language, "model_id": card.model_id}
-    scores = {name: it.score for name, it in all_estimates(card).items()}
+    run: dict[str, object] = {
+        "run": subject.label,
+        "language": card.language,
+        "model_id": card.model_id,
+    }
+    scores: dict[str, object] = {name: it.score for name, it in all_estimates(card).items()}
     own = card.study.rows() if card.study else [{"n": len(subject.run.language.rows), **scores}]
     # A study may have a column of its own called `run` or `language`.
     return [{f"_{k}" if k in row else k: it for k, it in run.items()} | row for row in own]

@@ -82,6 +82,11 @@ def modes_of(figures: Sequence[Iterable[str]]) -> list[str]:
     return sorted(names, key=lambda name: name in MEASURES)
 
 
+def asks_for_ms(card: Scorecard) -> bool:
+    """False for a game or a chain, of which it is no news that it cannot be ranked."""
+    return not set(ms_axes()) <= set(card.unasked)
+
+
 def notices(card: Scorecard) -> Iterator[Notice]:
     if failed := [gate.name for gate in card.gates if gate.status == "failed"]:
         yield Notice(f"{counted(len(failed), 'gate')} failed:", f"{', '.join(failed)}.", "bad")
@@ -89,7 +94,7 @@ def notices(card: Scorecard) -> Iterator[Notice]:
         yield Notice("Partial run.", _PARTIAL[card.extent])
     for warning, names in card.warnings().items():
         yield Notice(f"{', '.join(names)}:", warning)
-    if not card.rankable:
+    if not card.rankable and asks_for_ms(card):
         why = f"{'; '.join(card.unrankable_because)}. So a leaderboard would leave this run out."
         yield Notice("Not rankable:", why, "plain")
     models = card.provenance.models

@@ -194,7 +194,7 @@ def _differences(comparison: Comparison, a: str, b: str) -> list[Block]:
 
 def _entry_blocks(entries: Sequence[EntryChange]) -> list[Block]:
     rows: list[Sequence[Cell]] = [
-        (*(side and f"{side.form} = {side.meaning}" for side in (it.a, it.b)), it.effect)
+        (*(f"{side.form} = {side.meaning}" if side else None for side in (it.a, it.b)), it.effect)
         for it in entries
     ]
     about = (

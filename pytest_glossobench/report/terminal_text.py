@@ -8,7 +8,7 @@ from typing import Any
 from pytest_glossobench.core.outcome import Estimate, Summary
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.report.opening import opening_of
-from pytest_glossobench.report.scores import structure_notes, structure_summaries
+from pytest_glossobench.report.scores import asks_for_ms, structure_notes, structure_summaries
 from pytest_glossobench.report.study import study_lines
 from pytest_glossobench.report.subject import Subject
 from pytest_glossobench.report.wording import CONTROLS_IN_BRIEF, listed, meaning_of
@@ -55,7 +55,8 @@ def scorecard_lines(card: Scorecard) -> Iterator[str]:
     yield from structure_notes(card)
     for warning, names in card.warnings().items():
         yield f"WARNING {', '.join(names)}: {warning}"
-    yield "rankable" if card.rankable else f"not rankable: {'; '.join(card.unrankable_because)}"
+    if asks_for_ms(card):
+        yield "rankable" if card.rankable else f"not rankable: {'; '.join(card.unrankable_because)}"
 
 
 def _table(card: Scorecard) -> Iterator[str]:

@@ -225,8 +225,9 @@ def _contrast(
     changed = {case for it in tested for case, by in _differences(it).items() if round(by, DIGITS)}
     erred = (all(pair[side].verdict == "error" for pair in it) for it in tested for side in (0, 1))
     finding = "no_answers" if any(erred) else _finding(test.diff, p_holm)
-    figures = {"a": a, "b": b, "p_holm": p_holm, "p_bh": p_bh, "changed": len(changed)}
-    return Contrast(finding=finding, **figures, **asdict(test))
+    return Contrast(
+        a=a, b=b, p_holm=p_holm, p_bh=p_bh, finding=finding, changed=len(changed), **asdict(test)
+    )
 
 
 def _unpaired(a: Run, b: Run, mode: str, paired: int) -> str:

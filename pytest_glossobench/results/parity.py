@@ -86,7 +86,7 @@ def unfair_differences(a: Scorecard, b: Scorecard) -> list[str]:
 def _decoding(provenance: Provenance) -> dict[str, str]:
     models = provenance.models
     readers = [models[seat] for seat in reading_seats(models)]
-    used = {
+    used: dict[str, list[JsonValue]] = {
         "temperature": [it["temperature"] for it in models.values() if "temperature" in it],
         "reasoning_effort": [it.get("reasoning_effort") for it in models.values()],
         "dtype": [it.get("dtype") or "auto" for it in readers],

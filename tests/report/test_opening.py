@@ -4,6 +4,7 @@ import pytest
 from support.report import with_card, with_mode
 
 from pytest_glossobench.core.outcome import Estimate, Summary
+from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.scorecard import GateResult
 from pytest_glossobench.report.opening import standing
 from pytest_glossobench.report.pages import run_pages
@@ -67,6 +68,12 @@ def test_a_failed_gate_and_errors_come_before_a_weak_score(modelless):
 def test_a_run_with_no_model_says_what_its_overall_score_rests_on(modelless):
     assert "No language model took part." in lead(modelless)
     assert "It rests on compression and expressivity alone" in lead(modelless)
+
+
+def test_a_run_that_asked_for_no_axis_is_not_told_that_it_cannot_be_ranked(modelless, tmp_path):
+    for run, told in ((modelless, True), (with_card(modelless, unasked=ms_axes()), False)):
+        assert ("not rankable" in "\n".join(run_lines(run))) is told
+        assert ("Not rankable" in run_pages(run, tmp_path)["report.md"]) is told
 
 
 def test_structure_has_its_intervals_in_the_terminal_and_in_markdown(modelless, tmp_path):
