@@ -61,12 +61,12 @@ def standing(summary: Summary) -> Badge:
     level = next(Badge(word, tone) for least, word, tone in _LEVELS if _height(summary) >= least)
     if summary.warnings:
         return Badge(f"{level.text}, but in doubt" if level.tone == "good" else "in doubt", "warn")
+    low, high = summary.score_range
+    if summary.n == 1 or (summary.ci and summary.ci[1] - summary.ci[0] > _VAGUE * (high - low)):
+        return Badge("too few cases to tell", "plain")
     chance = summary.controls.get("chance")
     if chance and _lowest(summary) <= chance.score:
         return Badge("not clearly above guessing", "bad")
-    low, high = summary.score_range
-    if summary.ci and summary.ci[1] - summary.ci[0] > _VAGUE * (high - low):
-        return Badge("too few cases to tell", "plain")
     return level
 
 
