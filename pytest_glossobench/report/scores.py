@@ -168,7 +168,7 @@ def register_blocks(card: Scorecard) -> list[Block]:
     rows: list[Sequence[Cell]] = [
         (name, Strip(score), score, _weight(weights, name)) for name, score in scores.items()
     ]
-    about = "The overall score (ms) on the rows of each register, or level of formality."
+    about = "The overall score (ms) on the rows of each register, and their weighted composite."
     grid = Grid(("Register", "", "ms", "Weight"), rows, total="composite")
     return [Text(about), grid] if rows else []
 
