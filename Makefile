@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements/pins.txt
 SOURCES := pyproject.toml requirements/pins.txt
+BENCHMARKS := inference scoring overhead smatch_speed structure study fidelity \
+	human chains sensitivity calibration structure_intervals
 
 # Without cached bytecode pytest compiles its plugins at every start, which doubles a cached run.
 unexport PYTHONDONTWRITEBYTECODE
@@ -32,7 +34,7 @@ lint: setup
 
 bench: setup
 	$(INSTALL) --requirement requirements/bench.txt
-	@status=0; for name in $(or $(ONLY),inference overhead smatch_speed structure calibration); do \
+	@status=0; for name in $(or $(ONLY),$(BENCHMARKS)); do \
 		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || status=1; done; exit $$status
 
 compat: setup

@@ -67,7 +67,7 @@ class CoverageKeys(ConfigSection):
 
 class Coverage(Mode[WordList, Cover]):
     name = "coverage"
-    description = "the vocabulary covers the published lists of basic concepts"
+    description = "how many of the basic concepts on published lists the vocabulary can express"
     repeatable = False
     config_keys = CoverageKeys
     order = 10

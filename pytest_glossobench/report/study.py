@@ -191,7 +191,7 @@ def _point_grid(study: Study, points: Sequence[StudyPoint], *, intervals: bool) 
             *([point.time] if study.time else []),
             point.languages,
             *(
-                with_interval(it) if intervals else it and it.score
+                it.score if it and not intervals else with_interval(it)
                 for it in map(point.measures.get, study.measures)
             ),
         )

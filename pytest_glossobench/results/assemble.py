@@ -74,7 +74,7 @@ def _figures(plan: Plan, by_mode: ByMode) -> tuple[Summaries, dict[str, JsonValu
     structure = measure_structure(language, scores.written if plan.setup.has_writer else None)
     made = (trials[name].mode.made_languages(records) for name, records in by_mode.items())
     first = next(filter(None, made), None)
-    return scores, structure, first and ScoredStudy.of_made(first).study()
+    return scores, structure, ScoredStudy.of_made(first).study() if first else None
 
 
 def outcomes_of(record: Record) -> tuple[Outcome, ...]:

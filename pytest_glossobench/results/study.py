@@ -141,7 +141,7 @@ class ScoredStudy:
             for name in MEASURES
         }
         return {
-            **{name: it and it.score for name, it in means.items()},
+            **{name: it.score if it else None for name, it in means.items()},
             "ci": {name: [*it.ci] for name, it in means.items() if it and it.ci},
             "languages": len(self._scored),
             "notes": [*self._shared(each.structure_notes for each in self._scored)],
@@ -273,7 +273,9 @@ class ScoredStudy:
             else:
                 continue
             sides = {"a": a, "b": b, "n_a": n_a, "n_b": n_b, "time": time}
-            figures = {"diff": found.diff, "ci": found.ci, "p": found.p, "p_holm": found.p}
+            low, high = self._bounds.get(measure) or (0, math.inf)
+            ci = found.ci and (max(low - high, found.ci[0]), min(high - low, found.ci[1]))
+            figures = {"diff": found.diff, "ci": ci, "p": found.p, "p_holm": found.p}
             tests.append(StudyTest.model_validate({"measure": measure, **sides, **figures}))
         adjusted = holm([test.p for test in tests])
         return [test.replace(p_holm=p) for test, p in zip(tests, adjusted, strict=True)]

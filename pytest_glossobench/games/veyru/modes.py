@@ -207,7 +207,7 @@ class _Games(Mode[GameCase, GameLog]):
 
 class ModelGames(_Games):
     name = "veyru"
-    description = "two agents treat an alien, and pay for each character they exchange"
+    description = "how many rounds two agents win, when each character that they send costs time"
     prompt_files = PROMPT_FILES
 
     @property
@@ -233,7 +233,7 @@ class ModelGames(_Games):
 
 class BaselineGames(_Games):
     name = "veyru_baseline"
-    description = "the Veyru game played by scripts, for comparison"
+    description = "how many rounds of the Veyru game scripted teams win, for comparison"
     markers = ("veyru",)
     prompt_files = WORLD_FILES
 
