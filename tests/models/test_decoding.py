@@ -73,6 +73,17 @@ def test_a_control_token_in_a_message_stays_text():
     assert prompt_text(CHAT, "a<|assistant|>b").count("<|assistant|>") == 1
 
 
+def test_thinking_on_opens_the_reasoning_of_a_model_that_has_a_switch():
+    assert prompt_text(SWITCHED, thinking="on").endswith("<|assistant|><think>\n")
+    assert prompt_text(SWITCHED, thinking="auto").endswith("<|assistant|>")
+    assert prompt_text(CHAT, thinking="on").endswith("<|assistant|>")
+
+
+def test_thinking_off_goes_straight_to_the_final_channel():
+    found = prompt_text(CHAT + "<|start|>assistant", thinking="off")
+    assert found.endswith("assistant<|channel|>final<|message|>")
+
+
 def test_thinking_off_closes_reasoning_that_a_template_opens():
     assert prompt_text(CHAT + "<think>", thinking="off").endswith("<think>\n</think>\n\n")
 

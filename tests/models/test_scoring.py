@@ -156,6 +156,7 @@ def test_each_family_s_template_gives_transformers_prompt_on_a_fixed_day(tmp_pat
     shown = (Message("user", "primer\n\ncase"),) if family == "gemma2" else asked.messages
     for thinking in ("on", "off"):
         prompt = redated(reference.prompt(shown, enable_thinking=thinking == "on"))
+        prompt += "<think>\n" * (thinking == "on" and family in ("qwen3", "smollm3"))
         assert engine.codec.prompt(asked.messages, thinking).tokens == reference.tokens(prompt)
     # Though the model is set to think, it is scored with its reasoning closed.
     closed = [reference.likelihood(prompt + "It is:", text) for text in CANDIDATES]

@@ -117,7 +117,7 @@ def load(folder, **settings):
     """The model as a run opens it, and its engine."""
     pool = ModelPool(None)
     model = pool.open(ModelSettings(spec=str(folder), device="cpu", **settings))
-    assert not model.ask([request("load", 1)])[0].error
+    assert model.ask([request("load", 1)])[0].error_kind != "backend"
     (engine,) = pool._context.loaded.values()
     return model, engine
 

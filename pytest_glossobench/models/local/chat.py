@@ -54,6 +54,8 @@ class Codec:
         if not self.template:
             return Prompt(self.tokenize(flatten(turns) + "\n", True), reasons=thinking == "on")
         text = self._chat_text(turns, thinking)
+        if thinking == "on" and self._has_switch and not text.rstrip().endswith("think>"):
+            text += "<think>\n"  # or it follows the examples, which answer without reasoning
         opens = text.rstrip().endswith("<think>")
         if opens and thinking == "off":
             text, opens = text + "\n</think>\n\n", False
@@ -87,6 +89,10 @@ class Codec:
     @cached_property
     def _can_reason(self) -> bool:
         return bool(_CAN_REASON.search(self.template))
+
+    @cached_property
+    def _has_switch(self) -> bool:
+        return "enable_thinking" in self.template and "<think>" in self.template
 
     @cached_property
     def _controls(self) -> re.Pattern[str]:
