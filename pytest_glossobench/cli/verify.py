@@ -8,6 +8,7 @@ from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.printing import print_json, print_lines
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.results.lookup import find_folder
+from pytest_glossobench.results.release import MANIFEST
 from pytest_glossobench.results.store import folder_of
 from pytest_glossobench.results.verification import verify
 
@@ -41,6 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     elif mismatches:
         print_lines([*mismatches[:_MOST_SHOWN], f"Not verified. Mismatches: {len(mismatches)}"])
     else:
-        print("Verified: the hashes match, and every score follows from the raw replies.")
+        hashes = "the hashes match, and " * (folder / MANIFEST).exists()
+        print(f"Verified: {hashes}every score follows from the raw replies.")
         print_lines(f"Not checked: {part}" for part in found.unchecked)
     return int(bool(mismatches))

@@ -1,9 +1,10 @@
 import json
+import random
 import re
 from dataclasses import replace
 
 import pytest
-from support.stats import SWAP_VICTIMS, SWAPPED, Reader, run_of, store, write_language
+from support.stats import ROOTS, SWAP_VICTIMS, SWAPPED, Reader, run_of, store, write_language
 
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.language.config import Gates
@@ -160,3 +161,40 @@ def test_a_damaged_baseline_is_refused(toy_run, tmp_path, damage, message):
     path.write_text(json.dumps(Baseline.of(toy_run).model_dump() | damage))
     with pytest.raises(InputError, match=message):
         load_baseline(path)
+
+
+def test_a_failing_gate_names_the_entries_that_changed(toy_run, swapped, tmp_path):
+    save_baseline(toy_run, tmp_path / "baseline.json")
+    gates = check_gates(swapped, Gates(), load_baseline(tmp_path / "baseline.json"))
+    (reason,) = [gate.reason for gate in gates if gate.name == "regression:strict_decode"]
+    assert "ka = blue now, ka = red in the baseline: -1.000 on the 6 cases with it." in reason
+
+
+def test_scores_by_two_methods_are_not_compared(toy_run):
+    def by(method):
+        card = toy_run.scorecard
+        summary = card.axes["strict_decode"].replace(details={"method": method})
+        return replace(toy_run, scorecard=card.replace(axes=card.axes | {"strict_decode": summary}))
+
+    assert gates_of(by("lettered"), by("lettered"))["regression:strict_decode"].status == "passed"
+    gate = gates_of(by("lettered"), by("likelihood"))["regression:strict_decode"]
+    assert (gate.status, "in the baseline likelihood" in gate.reason) == ("failed", True)
+
+
+def test_structure_takes_floors_and_is_held_to_the_baseline_when_named(toy, tmp_path):
+    def by_heart(row):
+        return row | {"ailang": " ".join(random.Random(row["id"]).sample(sorted(ROOTS), 2))}
+
+    regular, arbitrary = run_of(toy, None), run_of(write_language(tmp_path, row=by_heart), None)
+    named = {"min": {"topsim": 0.9}, "structure": ["topsim", "learning_bits"]}
+    names = ["min:topsim", "regression:topsim", "regression:learning_bits"]
+
+    def found(run, earlier, **gates):
+        return [gates_of(run, earlier, **named, **gates)[name].status for name in names]
+
+    assert found(regular, regular) == found(regular, arbitrary) == ["passed"] * 3
+    assert found(arbitrary, regular) == ["failed"] * 3
+    assert found(arbitrary, regular, tolerance=1.0)[1] == "passed"
+    assert "regression:topsim" not in gates_of(arbitrary, regular)
+    lacking = check_gates(regular, Gates(**named), Baseline.of(regular).replace(structure={}))
+    assert [gate.status for gate in lacking if gate.name in names[1:]] == ["failed"] * 2

@@ -168,3 +168,25 @@ def test_a_frozen_version_cannot_drift(command, tmp_path, change, part):
     assert (result.status, f"in: {part}." in result.out) == (1, True)
     write_language(folder, bench_version="2.0.0", **change)
     assert (command("freeze", folder).status, command("verify-freeze", folder).status) == (0, 0)
+
+
+def test_verify_names_added_files_and_claims_that_it_cannot_check(command, release):
+    assert "outside the manifest" not in command("verify", release).out
+    (release / "report.html").write_text("ms 0.99")
+    edit(release, "language.json", '"third_party": false', '"third_party": true')
+    rehash(release)
+    unchecked = [it for it in command("verify", release).out.split("\n") if "Not checked" in it]
+    assert any("outside the manifest" in it and "report.html" in it for it in unchecked)
+    assert any("origin null, third_party true" in it for it in unchecked)
+    (release / "manifest.json").unlink()
+    assert command("verify", release).status == 1
+
+
+def test_a_run_is_rescored_where_it_lies(command, toy_run, tmp_path):
+    folder = store(toy_run, tmp_path)
+    (folder / "report.md").write_text("")
+    result = command("verify", folder)
+    assert (result.status, "has no manifest" in result.out) == (0, True)
+    assert "hashes match" not in result.out
+    edit(folder, "scorecard.json", '"ms": 0.', '"ms": 0.9')
+    assert command("verify", folder).status == 1
