@@ -20,7 +20,7 @@ _WORD = regex.compile(r"\w+(?:['’]\w+)*|[^\s\p{P}]")
 _NOUN_PHRASE = regex.compile(r"\b(?:the|an?) (\w+)(?= (\w+))?", regex.IGNORECASE)
 _SYMMETRIC = regex.compile(r"\W*(?:and|or|is|are|was|were)\W*", regex.IGNORECASE)
 _NEGATIONS = ("not", "no", "never")
-_HELPERS = Text("a the do be will to")
+_HELPERS = ("a", "the", "do", "be", "will", "to")
 _MOST_WORDS_NAMED = 3
 
 
@@ -101,7 +101,7 @@ def contrast(right: str, foil: str) -> str:
 def _lacking(text: str, other: str) -> list[str]:
     known = Text(other)
     words = _WORD.findall(text.lower())
-    return [word for word in words if not known.has([word]) and not _HELPERS.has([word])]
+    return [word for word in words if not known.has([word]) and not Text(word).has(_HELPERS)]
 
 
 def _mentions(value: str, english: str) -> Iterator[tuple[int, int]]:
