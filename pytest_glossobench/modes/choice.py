@@ -69,7 +69,7 @@ class Choice(CorpusMode[ChoiceCase, Weighed]):
         language = self.language
         rows = () if lacks_meanings(language.rows) else self.candidates()
         decodes = (case for case in language.decode_cases if case.english)
-        found = (*sample_rows(rows, language.config.max_rows, language), *decodes)
+        found: list[ChoiceCase] = [*sample_rows(rows, language.config.max_rows, language), *decodes]
         return [case for case in found if self.options(case)[1:]]
 
     def options(self, case: ChoiceCase) -> list[str]:

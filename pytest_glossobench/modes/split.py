@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pytest_glossobench.language.cases import Row, meaning_key
+from pytest_glossobench.language.cases import DecodeCase, RoundTripCase, Row, meaning_key
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.metrics.slots import canonical_slots
@@ -61,7 +61,7 @@ def shared_meanings(language: Language) -> set[str]:
 
 def apart_from_cases(pool: Iterable[Row], language: Language) -> list[Row]:
     """The examples that give away no decode case and no round trip either."""
-    cases = (*language.decode_cases, *language.round_trips)
+    cases: list[DecodeCase | RoundTripCase] = [*language.decode_cases, *language.round_trips]
     english = {_plain(case.english) for case in cases if case.english}
     inputs = {_plain(language.normalize(case.input)) for case in language.decode_cases}
     return [
