@@ -22,15 +22,15 @@ from benchmarks.synthetic import Synthetic
 from pytest_glossobench import measure
 from pytest_glossobench.learner import speaker
 
-DATA = next(
-    (found for up in Path(__file__).resolve().parents if (found := up / "shared/data").is_dir()),
-    None,
-)
+DATA = Path(__file__).parents[2] / "shared" / "data"
 TARGET = 0.60
 NAMES = ("ease", "regularity", "learning_bits", "topsim", "posdis", "bosdis", "entropy")
 SLOTS = ("shape", "number", "colour")
-# The two settings that were chosen with these data in view, and the values that were tried.
-TRIED = [{"_ALIKE": a, "_REGULAR": b} for a, b in product((3.0, 8.0, 30.0), (0.6, 0.85))]
+# The settings that were chosen with these data in view, and the values that were tried.
+TRIED = [
+    {"_ALIKE": a, "_REGULAR": b, "_REGULAR_IF_DISTINCT": c}
+    for a, (b, c) in product((3.0, 8.0, 30.0), ((0.6, 0.6), (0.85, 0.4)))
+]
 OTHER_DESIGNS = [
     ("syllables", (3, 4)),
     ("uneven", (4, 4)),
@@ -57,7 +57,7 @@ def human_languages():
 
 
 def figures(language):
-    return measure(language.values(), language, correlation="pearson", brief=True)
+    return measure(language.values(), language.keys(), correlation="pearson", brief=True)
 
 
 def rho(x, y):
@@ -138,7 +138,7 @@ def other_designs():
 
 
 def main():
-    if not DATA:
+    if not DATA.is_dir():
         print("skipped: there is no shared/data beside the project")
         return 0
     met = chains_of_people()

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from pytest_glossobench.language.cases import Row
@@ -13,6 +14,9 @@ _LIST = re.compile(
     rf"(?:(?:tensor|array)\()?\[\s*((?:(?:{_ITEM})(?:\s*,\s*|\s+|(?=\])))*)\](?:(?:,[^()]*)?\))?"
 )
 _ENOUGH_TO_TELL = 8
+_PLAIN = {str, int}
+
+Attributes = list[Any] | tuple[Any, ...] | Mapping[str, Any]
 
 
 def printed_list(cell: str) -> list[Any] | None:
@@ -34,29 +38,44 @@ def _whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
+def _are_plain(values: Iterable[Any]) -> bool:
+    """The usual case, which needs no work on each value."""
+    return _PLAIN.issuperset(map(type, values))
+
+
+@cache
+def _attribute_names(count: int) -> list[str]:
+    return [f"attribute_{number}" for number in range(1, count + 1)]
+
+
 def symbols_of(message: Sequence[Any], eos: int | str | None = None) -> tuple[str, ...]:
     """The symbols before the first `eos`, less any nulls that pad them. Raises `ValueError`."""
-    symbols = [_whole(symbol) for symbol in message]
-    while symbols and symbols[-1] is None:
-        symbols.pop()
-    if not all(type(symbol) in (str, int) for symbol in symbols):
-        raise ValueError("a list of something other than symbols or integers")
-    said = tuple(map(str, symbols))
+    if not _are_plain(message):
+        message = [_whole(symbol) for symbol in message]
+        while message and message[-1] is None:
+            message.pop()
+        if not _are_plain(message):
+            raise ValueError("a list of something other than symbols or integers")
+    said = tuple(map(str, message))
     return said[: said.index(str(eos))] if eos is not None and str(eos) in said else said
 
 
-def attribute_slots(values: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
+def attribute_slots(values: Attributes) -> dict[str, Any]:
     """A meaning's attribute values as slots. Raises `ValueError`."""
-    if not isinstance(values, Mapping):
-        values = {f"attribute_{number}": value for number, value in enumerate(values, 1)}
+    if isinstance(values, list | tuple):
+        values = dict(zip(_attribute_names(len(values)), values, strict=True))
+    if _are_plain(values.values()):
+        return dict(values)
     if any(isinstance(value, list | dict) for value in values.values()):
         raise ValueError("nested, where each attribute should have one value")
     return {name: _whole(value) for name, value in values.items() if value is not None}
 
 
-def attribute_text(values: Sequence[Any] | Mapping[str, Any]) -> str:
+def attribute_text(values: Attributes) -> str:
     """What stands for the English of a meaning that is only attribute values."""
-    if not isinstance(values, Mapping):
+    if isinstance(values, list | tuple):
+        if _are_plain(values):
+            return " ".join(map(str, values))
         return " ".join("-" if value is None else str(_whole(value)) for value in values)
     slots = attribute_slots(values)
     return ", ".join(f"{name} {slots[name]}" for name in sorted(slots))

@@ -22,7 +22,7 @@ LONGEST = 200
 _FEWEST_SAMPLED = 32
 _CUTTING_WORK = 600_000
 _CODING_WORK = 100_000
-_SLIGHT = 0.02
+_SLIGHT = 0.03
 """A regularity this small is not told from chance, however many rows there are."""
 
 
@@ -42,7 +42,7 @@ def ease_by_row(examples: Sequence[Example], periods: Periods, seed: int) -> Flo
     cuts = min(MOST_CUTS, max(len(message) for _, message in examples)) + 1
     examples = examples[: _affordable(_CUTTING_WORK, _cues(examples) * cuts * cuts)]
     count, generator = len(examples), _generator(seed)
-    splits = max(1, min(4, 128 // count))
+    splits = max(1, min(4, 256 // count))
     scores = np.zeros(count)
     for _ in range(splits):
         order = generator.permutation(count)
@@ -63,8 +63,8 @@ def coding(examples: Sequence[Example], periods: Periods, seed: int) -> Coding:
     passes = max(2, min(8, _CODING_WORK // coder.size))
     orders = np.array([generator.permutation(len(messages)) for _ in range(passes)])
     real, shuffled = coder.bits(orders, orders), coder.bits(orders, np.roll(orders, 1, axis=0))
-    spread = np.std((shuffled - real).sum(1), ddof=1) / shuffled.sum(1).mean()
-    return Coding(real.mean(0), shuffled.mean(0), max(_SLIGHT, 2 * float(spread)))
+    spread = np.std(shuffled.sum(1), ddof=1) / shuffled.sum(1).mean()
+    return Coding(real.mean(0), shuffled.mean(0), max(_SLIGHT, 1.5 * float(spread)))
 
 
 def _cues(examples: Sequence[Example]) -> int:

@@ -19,15 +19,15 @@ from pytest_glossobench.metrics.structure import Floats, Integers, numbered
 
 MOST_CUTS = 32
 """The places at which one message may be cut. A longer one is cut between words."""
-_ROUNDS = 5
+_ROUNDS = 7
 _TRUST = 4.0
 """How much more a cue is expected to repeat its piece than to take a new one."""
-_WITHIN_WORD = 0.05
+_WITHIN_WORD = 0.3
 """The odds of a cut inside a word, in a message that has several."""
 _LONGEST_TELLING = 10
 """A shared piece longer than this is no more of a surprise. The limit keeps products finite."""
 _LENGTHS = 24
-_MOST_ROLES_TO_REORDER = 8
+_MOST_ROLES_TO_REORDER = 10
 _MOST_ROWS_TO_REORDER = 48
 """With more, a rough order is as good as a search."""
 
@@ -113,10 +113,21 @@ class _Cutter:
         self.length = pieces.lengths[self.piece]
         self.surprise = _surprises(pieces)[np.minimum(self.length, _LONGEST_TELLING)]
         self.place = self.row * width + self.column
-        self.same_piece = _Tally(self.cue.ravel()[self.place], self.place, self.piece)
+        cue = self.cue.ravel()[self.place]
+        self.same_piece = _Tally(cue, self.place, self.piece)
         lengths = np.minimum(self.length, _LENGTHS)
         self.same_length = _Tally(self.role.ravel()[self.place] + 1, self.place, lengths)
         self.prior = self._expected_lengths()
+        self.same_placed_piece = _Tally(cue, self.place, self.piece * size + self.start)
+        self.first_guess = self._first_guess()
+
+    def _first_guess(self) -> Floats:
+        """A piece that all its cue's other messages hold is likely, most of all in one place."""
+        support = np.zeros(len(self.cells))
+        for tally in (self.same_piece, self.same_placed_piece):
+            found = tally.other_owners()
+            support += found * np.square(np.square(found / np.maximum(tally.size, 1)))
+        return np.asarray((0.1 * support * self.surprise + 1) * self.prior * self.odds)
 
     def _expected_lengths(self) -> Floats:
         """Slots are expected to share a message equally, and a word to have no piece at all."""
@@ -124,7 +135,7 @@ class _Cutter:
         whole = self.pieces.lengths[self.pieces.ids[self.rows, 0, self.pieces.last]]
         sharers = np.where(is_slot.any(1), is_slot.sum(1), (self.role >= 0).sum(1))
         share = (whole / np.maximum(sharers, 1))[self.row]
-        off = (self.length - share) / (0.3 * share + 0.5)
+        off = (self.length - share) / (0.6 * share + 0.5)
         prior = 1 / (1 + off * off) / (1 + off * off) / (1 + 0.5 * share)
         wording = ~is_slot.ravel()[self.place]
         prior = np.where(wording, 0.3 * prior + 0.7 * (self.length == 0), prior)
@@ -135,21 +146,26 @@ class _Cutter:
         if len(order) > _MOST_ROLES_TO_REORDER or len(self.rows) > _MOST_ROWS_TO_REORDER:
             return order
         fits: dict[tuple[int, ...], float] = {}
+        spread = self._spread(self.first_guess)
         while True:
             for each in _neighbours(order):
                 if each not in fits:
-                    fits[each] = round(float(np.log(self._settled(each, 1)[1]).sum()), 6)
+                    fits[each] = self._fit(spread, each)
             if (best := list(max(fits, key=fits.__getitem__))) == order:
                 return order
             order = best
 
+    def _fit(self, spread: Floats, order: Sequence[int]) -> float:
+        totals = self._forward(spread, self._columns(order))[-1][self.rows, self.pieces.last]
+        return round(float(np.log(totals + 1e-300).sum()), 6)
+
     def _rough_order(self) -> list[int]:
         """By where the pieces lie that go with a role's cues and not with others."""
-        having = np.bincount(self.cue.ravel())[self.cue.ravel()[self.place]]
+        having = self.same_piece.size + 1
         evidence = np.zeros(len(self.cells))
-        for piece in (self.piece, self.piece * self.shape[2] + self.start):
-            beside = _Tally(self.cue.ravel()[self.place], self.place, piece).other_owners()
-            anywhere = _Tally(np.zeros_like(piece), self.row, piece).other_owners()
+        for tally in (self.same_piece, self.same_placed_piece):
+            beside = tally.other_owners()
+            anywhere = _Tally(np.zeros_like(self.row), self.row, tally.value).other_owners()
             rate = (anywhere - beside + 0.5) / (np.maximum(len(self.rows) - having, 0) + 1)
             excess = np.maximum(beside - rate * (having - 1), 0) * (1 - rate) / having
             evidence += excess * excess * excess * (self.length > 0) * self.odds
@@ -162,7 +178,7 @@ class _Cutter:
     def morphemes(self, order: Sequence[int]) -> list[dict[Cue, str]]:
         """The likeliest way to cut each message."""
         columns = self._columns(order)
-        weights = self._spread(self._settled(order, _ROUNDS)[0])
+        weights = self._spread(self._settled(columns))
         best, steps = self._at(0), []
         for column in columns:
             paths = best[:, :, None] * weights[self.rows, column]
@@ -179,15 +195,14 @@ class _Cutter:
             end = start
         return found
 
-    def _settled(self, order: Sequence[int], rounds: int) -> tuple[Floats, Floats]:
-        """Each piece's weight after some rounds, and each message's total over its cuttings."""
-        columns, weights = self._columns(order), self.prior * self.odds
-        for _ in range(rounds):
+    def _settled(self, columns: Integers) -> Floats:
+        """Each piece's weight."""
+        weights = self.first_guess
+        for _ in range(_ROUNDS):
             belief = self._beliefs(weights, columns)
             new = (self.same_length.others(belief) + 2 * self.prior) / (self.same_length.size + 2)
             weights = (_TRUST * self.same_piece.others(belief) * self.surprise + new) * self.odds
-        reach = self._forward(self._spread(weights), columns)[-1]
-        return weights, reach[self.rows, self.pieces.last] + 1e-300
+        return weights
 
     def _beliefs(self, weights: Floats, columns: Integers) -> Floats:
         spread = self._spread(weights)
@@ -228,7 +243,7 @@ class _Tally:
     """Sums over the cells that have the same group and value as a cell, but another owner."""
 
     def __init__(self, group: Integers, owner: Integers, value: Integers) -> None:
-        span = int(value.max()) + 1
+        self.value, span = value, int(value.max()) + 1
         _, first, self.own = np.unique(owner * span + value, return_index=True, return_inverse=True)
         self.key = np.unique((group * span + value)[first], return_inverse=True)[1]
         groups = np.zeros(owner.max() + 1, np.int64)

@@ -24,7 +24,8 @@ Example = tuple[Meaning, str]
 _REGULAR = 0.85
 """It trusts its morphemes once they account for this share of the examples' symbols."""
 _REGULAR_IF_DISTINCT = 0.4
-"""Less will do where no two examples share a message, since a new meaning then needs a new one."""
+"""Less will do the fewer examples share a message, since a new meaning then needs a new one."""
+_MANY_SHARE = 0.25
 _ALIKE = 8.0
 """An example counts this many times more for each cue that it shares with the meaning."""
 _DIGITS = 9
@@ -159,8 +160,9 @@ class Learner:
                 own = self._lexicon[cue]
                 borne_out += len(own) * (pieces.count(own) - 1)
                 tested += sum(map(len, pieces)) - len(own)
-        distinct = len(set(self._messages)) == len(self._messages)
-        return tested > 0 and borne_out >= (_REGULAR_IF_DISTINCT if distinct else _REGULAR) * tested
+        sharing = 1 - len(set(self._messages)) / len(self._messages)
+        extra = (_REGULAR - _REGULAR_IF_DISTINCT) * min(1, sharing / _MANY_SHARE)
+        return tested > 0 and borne_out >= (_REGULAR_IF_DISTINCT + extra) * tested
 
     @cached_property
     def _among_examples(self) -> Floats:

@@ -38,11 +38,14 @@ def groups_of(sums: Integers) -> Integers:
     return scrambled(sums) * GROUPS >> 32
 
 
-def interval(value: float, shifts: Shifts, bounds: Bounds) -> tuple[float, float] | None:
+def interval(
+    value: float, shifts: Shifts, bounds: Bounds, unseen: float = 0.0
+) -> tuple[float, float] | None:
+    """`unseen` is how far it could be moved by rows of a kind that the sample happens to lack."""
     known = [shift for shift in shifts if shift is not None]
     if len(known) < _FEWEST:
         return None
-    half = t_quantile(0.975, len(known) - 1) * _standard_error(known)
+    half = math.hypot(t_quantile(0.975, len(known) - 1) * _standard_error(known), unseen)
     return min(value, max(bounds[0], value - half)), max(value, min(bounds[1], value + half))
 
 

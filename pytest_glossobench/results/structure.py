@@ -35,8 +35,10 @@ BY_HEART = (
 
 _DIGITS = 10
 """Machines differ in the last few, and a stored run must rescore to the same figures anywhere."""
-_ALSO_TAUGHT = 1.5
+_ALSO_TAUGHT = 2.0
 """Widens the learner's shifts. They leave out a row's own score, but not what it taught."""
+_UNSEEN_BITS = 6.0
+"""A sample can miss three pairs of rows with one message, each worth two bits of total entropy."""
 
 Found = tuple[float, Mapping[int, float]]
 """A measure, and its shift for each group of meanings."""
@@ -106,7 +108,7 @@ class Structure:
             **self._sampling(),
             "reasons": reasons,
             "notes": [*self._notes(found)],
-            **({} if self._brief else self._collisions() | _intervals(found)),
+            **({} if self._brief else self._collisions() | _intervals(found, sizes)),
         }
 
     @cached_property
@@ -155,8 +157,10 @@ class Structure:
             groups = np.random.RandomState(0).permutation(len(texts)) % jackknife.GROUPS
         else:
             groups = jackknife.groups_of(self._sums)
-        surprise = np.log2(len(texts) / np.bincount(codes)[codes])
-        return float(surprise.mean()), _shifts(surprise, groups)
+        counts = np.bincount(codes)[codes]
+        # A row also changes the surprise of the others that have its message.
+        added = (counts - 1) * np.log2(np.maximum(counts - 1, 1)) - counts * np.log2(counts)
+        return float(np.log2(len(texts) / counts).mean()), _shifts(added, groups)
 
     def _ease(self) -> Found:
         scores = learning.ease_by_row(self._lessons[1], self._sample.periods, self._seed)
@@ -269,7 +273,7 @@ def _shifts(by_row: Floats, groups: Integers) -> dict[int, float]:
     }
 
 
-def _intervals(found: Mapping[str, Found]) -> dict[str, JsonValue]:
+def _intervals(found: Mapping[str, Found], sizes: Mapping[str, int]) -> dict[str, JsonValue]:
     intervals: dict[str, JsonValue] = {}
     stored: dict[str, JsonValue] = {}
     for name in filter(found.__contains__, MEASURES):
@@ -278,7 +282,8 @@ def _intervals(found: Mapping[str, Found]) -> dict[str, JsonValue]:
             _rounded(by_group[group]) if group in by_group else None
             for group in range(jackknife.GROUPS)
         ]
-        if ci := jackknife.interval(_rounded(value), shifts, MEASURES[name].bounds):
+        unseen = (_UNSEEN_BITS if name == "entropy" else 1) / sizes[name]
+        if ci := jackknife.interval(_rounded(value), shifts, MEASURES[name].bounds, unseen):
             intervals[name], stored[name] = [*map(_rounded, ci)], [*shifts]
     return {"ci": intervals, "jackknife": stored}
 

@@ -64,7 +64,7 @@ class ChainConfig(ConfigSection):
     def _distinct_values(cls, slots: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
         for name, values in slots.items():
             if len({canonical_slots({name: value}) for value in values}) < len(values):
-                raise ValueError(f"{name} has a value twice")
+                raise ValueError(f"the slot {name!r} has a value twice")
         return slots
 
     @model_validator(mode="after")
