@@ -6,7 +6,6 @@ Run as `python -m benchmarks.fidelity [PART...]`. It exits 1 if a target is miss
 
 import argparse
 import json
-import random
 import re
 import subprocess
 import sys
@@ -111,11 +110,7 @@ def swapped(text, first, second):
 
 
 def reordered(text):
-    paragraphs = text.split("\n\n")
-    while "\n\n".join(paragraphs) == text:
-        random.Random(len(text)).shuffle(paragraphs)
-        paragraphs.append(paragraphs.pop(0))
-    return "\n\n".join(paragraphs)
+    return "\n\n".join(reversed(text.split("\n\n")))
 
 
 def long_answers(model):

@@ -20,6 +20,9 @@ _ENTAILED = 0.5
 """A sentence is still said when some window entails it with this probability."""
 _CONTRADICTED = 0.7
 _PART_CREDIT = 0.75
+"""The most that a sentence earns if it is at fault."""
+_STEEPNESS = 8
+"""Part credit falls with this power of the share of words kept: to about half at nine in ten."""
 _ON_TOPIC = 0.5
 """Models call unrelated sentences contradictions, so one must share this much of its words."""
 _LONGEST_LABEL = 4
@@ -64,8 +67,9 @@ class Claim:
         """What is neither entailed nor contradicted earns part, if nearly all its words stay."""
         if self.misplaced:
             return 0.0
-        said = 0.0 if self.missing else self.entailment
-        return said + max(0.0, 1 - said - self.contradiction) * _PART_CREDIT * self.shared**4
+        unsure = max(0.0, 1 - self.entailment - self.contradiction)
+        said = self.entailment * (_PART_CREDIT if self.missing else 1)
+        return said + unsure * _PART_CREDIT * self.shared**_STEEPNESS
 
     @property
     def fault(self) -> Fault | None:
@@ -103,7 +107,8 @@ def judge(meaning: str, message: str) -> Dialogue[list[Claim]]:
 
 
 def score_of(claims: Sequence[Claim]) -> float:
-    return share_supported(claims, "meaning") * share_supported(claims, "message")
+    """A contradiction lowers both shares, so it costs more than a loss or an addition."""
+    return share_supported(claims, "meaning") * math.sqrt(share_supported(claims, "message"))
 
 
 def share_supported(claims: Sequence[Claim], side: Side) -> float:

@@ -43,7 +43,7 @@ _SPELT = {
     for place, word in enumerate(words.split())
 }
 _CAPITALS = regex.compile(r"\b\p{Lu}\w*(?: \p{Lu}\w*)*")
-_NAME_PART = regex.compile(r"(?P<opens>(?:^|[:.!?(\"“—–]|\s-)\W*)?\b(?P<word>\pL[^\W_]+)")
+_NAME_PART = regex.compile(r"(?P<opens>(?:^|[:.!?(\"“—–]|\s-)\W*)?\b(?P<word>\pL[^\W_]++)(?!['’]t)")
 _SHORTEST_CLIPPING = 3
 
 
@@ -54,6 +54,7 @@ class Literals:
         text = "\n".join(sentence.text for sentence in sentences)
         self._exact = {piece for sentence in sentences for piece in _exact_in(sentence)}
         self._code = _spaced(text)
+        self._tokens = set(self._code.split())
         self._words = {word.partition("'")[0] for word in words_of(text)}
         self._names = self._words | {_initials(run) for run in _CAPITALS.findall(text)}
         self._names |= {word[:n] for word in self._words for n in range(4, min(len(word), 30))}
@@ -82,7 +83,10 @@ class Literals:
         return True
 
     def _has_exactly(self, piece: str) -> bool:
-        return piece in self._exact or _spaced(piece) in self._code
+        if piece in self._exact:
+            return True
+        spaced = _spaced(piece)
+        return self._tokens.issuperset(spaced.split()) and spaced in self._code
 
     def _lacking_names(self, prose: str) -> Iterator[str]:
         """A name may be clipped (`Tue`), spelt out, or given by its initials."""

@@ -16,8 +16,10 @@ LONGEST = 400
 _WRAPPED = 60
 """A line this long may have been broken by an editor, in the middle of its sentence."""
 
-# An indented paragraph is far more often prose than code, and tags are text like any other.
-_MARKDOWN = MarkdownIt().enable("table").disable(["code", "reference", "html_block", "html_inline"])
+# An indented paragraph is more often prose than code, and `__init__.py` and `2*3*4` stress nothing.
+_MARKDOWN = MarkdownIt().enable("table")
+_MARKDOWN.disable(["code", "emphasis", "reference", "html_block", "html_inline"])
+_STRESS = regex.compile(r"\*\*+(?!\d)|(?<!\S)\*\*+|(?<![\w*])\*(?=\pL)|(?<=[\pL.])\*(?!\w)")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 _MARKERS = re.compile(r"(?:\s*(?:>|(?:[-*+•]|\d{1,9}[.)]|#{1,6})(?=\s)))*\s*")
 _ENDS = regex.compile(
@@ -29,7 +31,7 @@ _ENDS = regex.compile(
 )
 _LABEL = re.compile(r".*:\**|\*\*[^*]*[^*.!]\*\*")
 _PART = re.compile(
-    rf"\S(?:.{{0,{LONGEST}}}$|.{{99,{LONGEST}}}[;:,](?=\s)|.{{0,{LONGEST}}}(?=\s)|\S*)"
+    rf"\S(?:.{{0,{LONGEST}}}$|.{{99,{LONGEST}}}[;:,](?=\s)|.{{0,{LONGEST}}}(?=\s)|.{{{LONGEST}}})"
 )
 
 
@@ -81,7 +83,8 @@ def sentences_of(text: str) -> list[Sentence]:
             if prose and number.isdecimal() and lists:
                 prose[0] = replace(prose[0], step=Step(lists[-1], int(number)))
             found += prose
-    return found or ([_trimmed(text, 0, len(text), text.strip())] if text.strip() else [])
+    # A text of marks alone is still a text.
+    return found or [Sentence(*part.span(), part[0]) for part in _PART.finditer(text)]
 
 
 def _cells(tokens: Sequence[Token], place: int) -> Iterator[str]:
@@ -132,9 +135,13 @@ def _plain(source: str) -> str:
             address = "" if token.markup == "autolink" else f" ({token.attrs['href']})"
         elif token.type == "link_close":
             parts.append(address)
+        elif token.type == "image":
+            parts.append(f"{token.content} ({token.attrs['src']})")
+        elif token.type == "code_inline":
+            parts.append(f"`{token.content}`")
         else:
-            parts.append(f"`{token.content}`" if token.type == "code_inline" else token.content)
-    return " ".join("".join(parts).replace("**", "").split())
+            parts.append(_STRESS.sub("", token.content))
+    return " ".join("".join(parts).split())
 
 
 def _trimmed(text: str, start: int, end: int, said: str, kind: Kind = "prose") -> Sentence:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import regex
 
 _WORD = regex.compile(r"[^\W_]+(?:['’][^\W_]+)?")
-_UNIT = regex.compile(r"\pL[\pL\pM]+|\p{Extended_Pictographic}")
+_UNIT = regex.compile(r"\b\w{1,6}n['’]t(*SKIP)(*FAIL)|\pL[\pL\pM]+|\p{Extended_Pictographic}")
 _NOT_PROSE = regex.compile(r"(?s)```.*?```|`[^`\n]+`|(?<!\S)(?=\S*?\w(?:[_/\\=]|\.\w|://))\S+")
 
 FUNCTION_WORDS = frozenset(
@@ -16,6 +16,12 @@ FUNCTION_WORDS = frozenset(
     should since so some such than that the their them then there these they this those to too
     toward towards under unless until up us via was we were what when where whether which while who
     whom whose why will with within without would you your""".split()  # noqa: SIM905
+)
+_NOT_IN_DICTIONARY = frozenset(
+    """against although amid among amongst beneath beside cannot despite etc every hey hi oh upon
+    versus whereas yeah three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+    ninety""".split()  # noqa: SIM905
 )
 _COURTESIES = frozenset(
     """absolutely anything ask asking assist certainly cheers course dear else excellent feel free
@@ -59,7 +65,7 @@ def is_courtesy(sentence: str) -> bool:
 
 
 def is_english(word: str) -> bool:
-    return word in FUNCTION_WORDS or bool(_lemmas(word))
+    return word in FUNCTION_WORDS or word in _NOT_IN_DICTIONARY or bool(_lemmas(word))
 
 
 def is_foreign(pairs: Iterable[tuple[str, str]]) -> bool:

@@ -1,0 +1,172 @@
+"""The rules round the model, shown with stand-ins that are blind in known ways."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.entailment import credulous, judged
+
+from pytest_glossobench.modes.fidelity.judge import claims_of, score_of
+from pytest_glossobench.modes.fidelity.sentences import LONGEST, sentences_of
+from pytest_glossobench.modes.fidelity.words import is_foreign
+
+GUIDE = """\
+# Ports
+
+Read [the notes](https://example.org/notes) first, e.g. those by Dr. Lee. Keep **both** files.
+
+| Service | Port |
+|---|---|
+| web | 80 |
+
+1. Stop `app. now; please`
+2. Edit __init__.py; then save it
+
+```sh
+make all
+```
+"""
+
+
+def faults(meaning, message, **options):
+    claims = judged(meaning, message, **options)
+    return [(claim.fault, claim.sentence.text) for claim in claims if claim.fault]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_markdown_is_cut_into_sentences_that_know_their_place(line_end):
+    text = GUIDE.replace("\n", line_end)
+    found = sentences_of(text)
+    assert [(it.kind, it.text.strip()) for it in found] == [
+        ("label", "Ports"),
+        ("prose", "Read the notes (https://example.org/notes) first, e.g. those by Dr. Lee."),
+        ("prose", "Keep both files."),
+        ("label", "Service, Port"),
+        ("prose", "web: Port is 80"),
+        ("prose", "Stop `app. now; please`"),
+        ("prose", "Edit __init__.py"),
+        ("prose", "then save it"),
+        ("code", "make all"),
+    ]
+    assert [text[it.start : it.end] for it in found[2:5:2]] == [
+        "Keep **both** files.",
+        "| web | 80 |",
+    ]
+
+
+@given(st.lists(st.sampled_from([*"ab1.*#|`-> \n\r:;(", "```", "1. ", "|-|", "x" * 300])))
+def test_any_text_is_cut_within_its_bounds_and_is_faithful_to_itself(parts):
+    text = "".join(parts)
+    for it in sentences_of(text):
+        assert 0 <= it.start < it.end <= len(text)
+        assert it.kind != "prose" or len(it.text) <= LONGEST + 10
+    assert all(claim.verbatim and not claim.fault for claim in claims_of(text, text))
+
+
+def test_what_is_lost_contradicted_and_added_is_told_apart():
+    meaning = "The pump is noisy. The valve does not leak. The tank is full."
+    message = "Pump noisy. Valve leaks. Owls hoot."
+    assert faults(meaning, message) == [
+        ("contradicted", "The valve does not leak."),
+        ("lost", "The tank is full."),
+        ("contradicted", "Valve leaks."),
+        ("added", "Owls hoot."),
+    ]
+
+
+def test_the_score_is_the_share_kept_times_the_root_of_the_share_supported():
+    meaning = "The pump is noisy. The tank is full."
+    assert score_of(judged(meaning, "Pump noisy. Tank full.")) == 1
+    assert score_of(judged(meaning, "Pump noisy.")) == 0.5
+    assert score_of(judged(meaning, "Pump noisy. Tank full. Owls hoot.")) == (2 / 3) ** 0.5
+    assert score_of(judged(meaning, " ")) == 0
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message", "missing"),
+    [
+        ("Wait for 30 seconds.", "Wait 300 seconds.", "30"),
+        ("It fell to -5 degrees.", "Fell to 5 degrees.", "-5"),
+        ("It needs version 3.10.", "Needs version 3.1.", "3.10"),
+        ("It costs 4 million.", "Costs 40M.", "4 million"),
+        ("Push to `main` now.", "Push to domain now.", "main"),
+        ("Edit src/auth/login.py now.", "Edit src/auth/logout.py.", "src/auth/login.py"),
+        ("It is in /etc/hosts too.", "Also in /etc/host.", "/etc/hosts"),
+        ("See https://a.org/x.", "See https://a.org/y.", "https://a.org/x"),
+        ("Set max_size high.", "Set min_size high.", "max_size"),
+        ("Pass --force to it.", "Pass --dry-run.", "--force"),
+        ("Ask Maria about it.", "Ask Marta.", "Maria"),
+        ("Maria has the key.", "Marta has key.", "Maria"),
+        ("It hashes with sha256.", "Hashes with sha512.", "sha256"),
+        ("```\na = 1\nb = 2\n```", "```\na = 1\nb = 3\n```", "b = 2"),
+    ],
+)
+def test_a_changed_literal_is_caught_whatever_the_model_says(meaning, message, missing):
+    claims = judged(meaning, message, credulous)
+    assert (claims[0].fault, claims[0].missing) == ("lost", [missing])
+    assert score_of(claims) <= 0.75
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message"),
+    [
+        ("It has 1,800 rows and 4 million cells.", "1.8k rows, 4M cells."),
+        ("Try it twice, for three days.", "Try 2x, 3 days."),
+        ("Meet on Tuesday in the United States.", "Meet Tue in US."),
+        ("Despite that, use the database. Don't wait.", "Still use DB. No waiting."),
+        ("Call `load( x )` and/or wait.", "Call load(x) or wait."),
+        ("The motor drives the pump.", "Pump driven by motor."),
+        ("We sell apples, pears, and plums.", "Sell plums, pears, apples."),
+        ("Drain it before you restart it.", "Before restart, drain."),
+        ("Check the size of the pool of workers.", "Check worker pool size."),
+        ("1. Stop it.\n\n2. Copy it.", "2. Copy it.\n\n1. Stop it."),
+    ],
+)
+def test_the_rules_let_a_true_shortening_through(meaning, message):
+    assert faults(meaning, message, label=credulous) == []
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message"),
+    [
+        ("The motor drives the pump through a belt.", "Pump drive motor via belt."),
+        ("Fly from Lyon to Turin.", "Fly Turin to Lyon."),
+        ("Run the linter, then open the request.", "Open request, then run linter."),
+        ("1. Stop the server.\n2. Copy the files.", "1. Copy the files.\n2. Stop the server."),
+        ("Stop the server. Then copy the files.", "Copy files. Then stop server."),
+        ("# Do\n- Lock it\n# Avoid\n- Share it", "# Avoid\n- Lock it\n# Do\n- Share it"),
+        ("```\nopen()\nclose()\n```", "```\nclose()\nopen()\n```"),
+    ],
+)
+def test_the_right_words_in_the_wrong_places_are_caught_whatever_the_model_says(meaning, message):
+    assert {fault for fault, _ in faults(meaning, message, label=credulous)} == {"contradicted"}
+
+
+def test_courtesies_and_short_headings_may_go_but_not_one_that_negates():
+    assert not faults("Sure, happy to help!\n\nCommon causes:\n- The disk is full", "Disk full.")
+    assert faults("Do not:\n- share the key", "Share key.") == [("lost", "Do not:")]
+    assert faults("Thanks!", "") == [("lost", "Thanks!")]
+
+
+def test_the_work_for_the_model_grows_with_the_text_and_no_faster():
+    def characters_asked(count):
+        meaning = " ".join(f"The server {n} is in rack {n % 7}." for n in range(count))
+        claims = claims_of(meaning, meaning.replace("The ", "A ").replace(" is", ""))
+        assert len(claims) == 2 * count
+        return sum(len(window) for claim in claims for window in claim.windows)
+
+    assert characters_asked(200) < 4.5 * characters_asked(50)
+
+
+@pytest.mark.parametrize(
+    ("message", "foreign"),
+    [
+        ("jan pona li alasa e kala", True),
+        ("👤💓 🔍 🐾💧", True),
+        ("朋友正在河边寻找那条很大的鱼", True),
+        ("Der Freund sucht den Fisch.", True),
+        ("friend seek fish 🐟", False),
+        ("Kubernetes config: `xq_zv --frob`", False),
+    ],
+)
+def test_what_counts_as_english(message, foreign):
+    assert is_foreign([(message, "The friend seeks a Kubernetes configuration.")]) == foreign
