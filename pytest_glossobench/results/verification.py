@@ -99,12 +99,12 @@ def _verify_matrix(folder: Path) -> Verification:
         for each in folders:
             own = verify(each) if is_stored_run(each) else verify_release(each)
             found.mismatches += [f"{each.name}: {line}" for line in own.mismatches]
-            found.unchecked += [f"{each.name}: {line}" for line in own.unchecked]
+            found.unchecked += [line for line in own.unchecked if line not in found.unchecked]
         derived = matrix_of([load_run(each) for each in folders])
         comparer = _Comparer(found, same_release=False)
         comparer.compare(MATRIX, stated.model_dump(), derived and derived.model_dump())
         if others := _names_in(folder) - {MATRIX}:
-            found.unchecked.append(f"the files {', '.join(sorted(others))}")
+            found.unchecked.append(f"the matrix's files {', '.join(sorted(others))}")
     except (GlossobenchError, OSError) as error:
         found.mismatches.append(str(error))
     return found
@@ -130,9 +130,9 @@ def _taken_on_trust(run: Run) -> Iterator[str]:
     card, config = run.scorecard, run.language.config
     stated = config.model_dump(mode="json", include=set(_CLAIMS))
     yield "what the config states: " + ", ".join(f"{it} {_shown(stated[it])}" for it in _CLAIMS)
-    if names := dict.fromkeys(str(it.get("name")) for it in card.provenance.models.values()):
-        yield f"that {', '.join(names)} gave these replies, with the stated settings and usage"
-    yield f"the run's id, {card.model_id}, and the versions of the software"
+    if card.provenance.models:
+        yield "that the named models gave these replies, with the stated settings and usage"
+    yield "the run's id, and the versions of the software"
     if card.gates:
         yield "the gates' results, since their floors and baseline are not stored"
 

@@ -61,8 +61,12 @@ class Pace:
         if self.forecast:
             own_share = {work: n / self._workers for work, n in self.forecast().items()}
             self._expected, self.forecast = Counter(own_share) + self._sent, None
-        seconds = self.seconds_for(self._expected - self._sent)
-        return f"{duration(seconds * self._workers)} left" if seconds else ""
+        left = self._expected - self._sent
+        timed = {work: count for work, count in left.items() if self._paces(work[0])}
+        if not (seconds := self.seconds_for(timed)):
+            return ""
+        others = " and another model's share" * (len(timed) < len(left))
+        return f"{duration(seconds * self._workers)}{others} left"
 
     def save(self) -> None:
         for model in {model for model, _ in self._sent}:

@@ -65,7 +65,8 @@ class TrialRunner:
                 return known
             if not ask.request.free:
                 unanswered.append((seats[ask.seat], ask.request))
-            draw = random.Random("".join(turn.content for turn in ask.request.messages[-1:]))
+            last = "".join(turn.content for turn in ask.request.messages[-1:])
+            draw = random.Random(seats[ask.seat].name + last)
             return Reply(ask.request.placeholder(draw.choices(forms, k=_PLACEHOLDER_ROOTS)))
 
         self._record(case, lambda asks: [reply_to(ask) for ask in asks])
