@@ -7,7 +7,7 @@ import pytest
 from support.models import request
 
 from pytest_glossobench.models.answer import answer_text, is_cut_off
-from pytest_glossobench.models.local import base, guesses
+from pytest_glossobench.models.local import base
 from pytest_glossobench.models.local.completion import begin
 from pytest_glossobench.models.settings import ModelSettings
 
@@ -15,7 +15,7 @@ pytest.importorskip("llguidance")
 pytest.importorskip("torch")
 pytest.importorskip("transformers")
 
-from support.tiny_models import PLAIN, Reference, load, outputs
+from support.tiny_models import PLAIN, Reference, load, outputs, watch_guesses
 
 from pytest_glossobench.models.local.torch_packed import PackedEngine
 
@@ -41,15 +41,7 @@ def test_a_random_model_says_only_what_the_grammar_allows(tmp_path, architecture
 
 def test_each_token_is_the_best_one_allowed_whatever_is_guessed(tmp_path, monkeypatch):
     reference = Reference(tmp_path)
-    advance, outcomes = guesses.RepeatPredictor.advance, set()
-
-    def watched(predictor, scores):
-        guessed = len(predictor.guessed)
-        tokens, wrong = advance(predictor, scores)
-        outcomes.update(["wrong"] * wrong + ["right"] * (guessed - wrong))
-        return tokens, wrong
-
-    monkeypatch.setattr(guesses.RepeatPredictor, "advance", watched)
+    outcomes = watch_guesses(monkeypatch)
     runs = [("xyz", 21), ("-", 2), ("xyz", 9), ("pq", 11), ("xyz", 11), ("pq", 4)]
     grammar = "start: /" + "".join(f"[{letters}]{{{count}}}" for letters, count in runs) + "/"
     asked = request("a", 99, grammar=grammar)

@@ -11,9 +11,9 @@ from pytest_glossobench.models.settings import ModelSettings
 torch = pytest.importorskip("torch")
 pytest.importorskip("transformers")
 
-from support.tiny_models import ARCHITECTURES, Reference, load, outputs  # noqa: E402
+from support.tiny_models import ARCHITECTURES, Reference, load, outputs, watch_guesses  # noqa: E402
 
-from pytest_glossobench.models.local import guesses, torch_attention  # noqa: E402
+from pytest_glossobench.models.local import torch_attention  # noqa: E402
 from pytest_glossobench.models.local.torch_packed import PackedEngine  # noqa: E402
 from pytest_glossobench.models.local.torch_plain import PlainEngine  # noqa: E402
 
@@ -55,15 +55,7 @@ def test_right_and_wrong_guesses_leave_the_text_of_greedy_generate(
 ):
     reference = make(tmp_path, architecture)
     model, _ = load(tmp_path)
-    advance, outcomes = guesses.RepeatPredictor.advance, set()
-
-    def watched(predictor, scores):
-        guessed = len(predictor.guessed)
-        tokens, wrong = advance(predictor, scores)
-        outcomes.update(["wrong"] * wrong + ["right"] * (guessed - wrong))
-        return tokens, wrong
-
-    monkeypatch.setattr(guesses.RepeatPredictor, "advance", watched)
+    outcomes = watch_guesses(monkeypatch)
     asked = [request(letter, 240, PRIMER) for letter in "abc"]
     assert outputs(model, asked) == [reference(it) for it in asked]
     assert outcomes == {"right", "wrong"}
