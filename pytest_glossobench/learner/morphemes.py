@@ -142,9 +142,9 @@ class _Cutter:
         return np.asarray(prior)
 
     def best_order(self) -> list[int]:
-        order = self._rough_order()
-        if len(order) > _MOST_ROLES_TO_REORDER or len(self.rows) > _MOST_ROWS_TO_REORDER:
-            return order
+        if len(self.roles) > _MOST_ROLES_TO_REORDER or len(self.rows) > _MOST_ROWS_TO_REORDER:
+            return self._rough_order()
+        order = self._rough_order() if self.roles[2:] else list(range(len(self.roles)))
         fits: dict[tuple[int, ...], float] = {}
         spread = self._spread(self.first_guess)
         while True:

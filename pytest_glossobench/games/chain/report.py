@@ -5,20 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 from pytest_glossobench.core.blocks import (
+    Badge,
     Block,
     Cell,
     Fold,
     Grid,
     Headline,
-    Marked,
     Plot,
     Plots,
     Point,
     Scale,
     Section,
     Series,
-    Span,
     Text,
+    Verbatim,
     counted,
     plot_of,
 )
@@ -107,9 +107,9 @@ def _generations(chain: ChainLog, meanings: Sequence[Row]) -> Iterator[Block]:
         uses = Counter(generation.messages)
         rows: dict[str, dict[str, Cell]] = defaultdict(dict)
         for place, message in enumerate(generation.messages):
-            word = Span(message, tone="warn" if uses[message] > 1 else "plain")
+            word = message + " ·" * (place in shown)
             down, column = places[place]
-            rows[down][column] = Marked([word, Span(" ·")] if place in shown else [word])
+            rows[down][column] = Badge(word, "warn") if uses[message] > 1 else Verbatim(word)
         grid = Grid((corner, *across), [(name, *map(it.get, across)) for name, it in rows.items()])
         yield Section(f"Generation {number}: {counted(len(uses), 'distinct message')}", [grid])
 
