@@ -195,7 +195,8 @@ class Structure:
         rows: dict[object, Said] = {}
         for (_, key), own in sorted(alike.items()):
             counts = Counter(each.text for each in own)
-            text = max(seeded_order(counts, self._seed, key.__add__), key=counts.__getitem__)
+            texts = seeded_order(((key, text) for text in counts), self._seed, ascii)
+            text = max((text for _, text in texts), key=counts.__getitem__)
             row = next(each for each in own if each.text == text)
             rows.setdefault((canonical_slots(row.slots), text) if row.slots else key, row)
         if len(rows) < 2:
