@@ -116,7 +116,8 @@ def _gates(card: Scorecard) -> Iterator[Headline]:
     applied = [gate for gate in card.gates if gate.status != "not_applied"]
     failed = [gate.name for gate in applied if gate.status == "failed"]
     if failed:
-        yield Headline(f"The run failed {len(failed)} of its {counted(len(applied), 'gate')}.")
+        which = f"{len(failed)} of its {len(applied)} gates" if applied[1:] else "its gate"
+        yield Headline(f"The run failed {which}.")
     elif applied:
         yield Headline(f"The run passed its {counted(len(applied), 'gate')}.")
 

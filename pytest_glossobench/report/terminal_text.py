@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from pytest_glossobench.core.blocks import counted
 from pytest_glossobench.core.outcome import Estimate, Summary
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.report.opening import opening_of
@@ -117,5 +118,6 @@ def _remarks(summary: Summary) -> Iterator[str]:
         if seeds.errors:
             yield f"errors on the further seeds: {seeds.errors}"
     if clusters := summary.cluster_scores:
-        yield "clusters " + ", ".join(f"{score:.2f}" for score in clusters.values())
+        each = ", ".join(f"{score:.2f}" for score in clusters.values())
+        yield f"the interval rests on only {counted(len(clusters), 'independent score')}: {each}"
     yield from summary.notes

@@ -47,7 +47,7 @@ def assemble(
         unrankable_because=objections,
         ms=ms.score if ms else None,
         ms_ci=ms.ci if ms else None,
-        ms_warnings=_blind_spot(weights),
+        ms_warnings=_blind_spot(weights, axes),
         weights=weights,
         control_ms={"english": english} if english else {},
         register_ms=by_register(language, ordered, weights),
@@ -105,15 +105,18 @@ def _objections(
     return tuple(objections)
 
 
-def _blind_spot(weights: Mapping[str, float]) -> tuple[str, ...]:
-    modes, counted = built_in_modes(), [name for name, weight in weights.items() if weight]
-    if not counted or any(all_modes()[name].sees_meaning for name in counted):
+def _blind_spot(weights: Mapping[str, float], ran: Iterable[str]) -> tuple[str, ...]:
+    modes, counted = all_modes(), [name for name, weight in weights.items() if weight]
+    if not counted or any(modes[name].sees_meaning for name in counted):
         return ()
-    others = [name for name, mode in modes.items() if mode.optional and mode.sees_meaning]
+    if seeing := [name for name in ran if modes[name].sees_meaning]:
+        remedy = f"Go by {' and '.join(seeing)}, which ms leaves out"
+    else:
+        others = (name for name, it in built_in_modes().items() if it.optional and it.sees_meaning)
+        remedy = f"Add a reader, or add {' or '.join(others)} to `also`"
     return (
         f"It covers only {', '.join(counted)}, which cannot see meaning: a message that is cut "
-        "short or false can score as well or better. Add a reader"
-        + (f", or add {' or '.join(others)} to `also`." if others else "."),
+        f"short or false can score as well or better. {remedy}.",
     )
 
 
