@@ -1,4 +1,4 @@
-"""Runs the manual's commands, page by page, with a scripted model in place of each real one."""
+"""Runs the manual's commands, page by page, with a scripted model in place of each real reader."""
 
 import os
 import re
@@ -17,15 +17,17 @@ pytestmark = pytest.mark.slow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"(?:^`([^`\n]+)`:\n\n)?^ *```(\w*)\n(.*?)^ *```", re.M | re.S)
-COMMAND = re.compile(r"^ *(?:\$ )?((?:\w+=\S+ )?(?:glossobench|pytest|sed) (?!serve).*)", re.M)
+COMMAND = re.compile(
+    r"^ *(?:\$ )?((?:\w+=\S+ )?(?:glossobench|pytest|sed|echo|python(?! -m)) (?!serve).*)", re.M
+)
+FIGURE = re.compile(r"\d\.\d{3}")
 MODEL = "python:stand_in:model"
 STAND_INS = {
-    r"(?<=--glossobench-decoder=)\S+|(?<=--glossobench-model=)\S+|/path/to/encoder": MODEL,
+    r"(?<=--glossobench-decoder=)(?!none)\S+|(?<=--glossobench-model=)\S+|/path/to/encoder": MODEL,
     r"ssh=\w+//chdir=project": "popen",
-    r"langs/veyru": str(ROOT / "langs" / "veyru"),
-    r"reports/veyru/v1/ID": "reports/veyru/v1/stand_in-model+*",
     r"\bRUN(_A|\.\.\.|\b)": "reports/xx-starter/v1/big",
     r"\bRUN_B\b": "reports/xx-starter/v1/small",
+    r"veyru analyze": "veyru analyze --perplexity off",
 }
 STAND_IN = """
 from support.learner import generate
@@ -37,51 +39,90 @@ def model(prompt, max_new_tokens):
 """
 TWO_RUNS = [f"pytest --glossobench-config=starter --glossobench-id={id}" for id in ("big", "small")]
 BEFORE = {
-    "ci.md": ["glossobench init mylang"],
     "publishing.md": [
         *TWO_RUNS,
         "glossobench init mylang",
         r"printf 'model_id,score\nbig,2\nsmall,1\n' > theirs.csv",
     ],
+    "ci.md": ["glossobench init mylang"],
     "reports.md": TWO_RUNS,
     "smatch.md": ["echo '(a / apple)' | tee predicted.amr > gold.amr"],
     "switching.md": [f"glossobench init langs/x; mkdir corpus; cp '{STARTER}/corpus.jsonl' corpus"],
 }
+# These pages get no stand-in reader, so the figures that they show must be those that come out.
+EXACT = {
+    "README.md",
+    "chains.md",
+    "check-compressed-prompts.md",
+    "games-and-chains.md",
+    "gate-and-publish.md",
+    "languages.md",
+    "measure-languages.md",
+    "studies.md",
+}
+REAL_MODELS = {"README.md", "check-compressed-prompts.md"}
 
 
-def commands_of(page):
-    blocks = FENCE.findall(page.read_text())
-    shell = (body for _, kind, body in blocks if kind in ("sh", "console", ""))
-    return [command for body in shell for command in COMMAND.findall(body)]
+def steps_of(page):
+    """In order: a file to write, a command to run, or a line of output that holds figures."""
+    for name, kind, body in FENCE.findall(page.read_text()):
+        if name:
+            yield "file", (name, body)
+        elif kind in ("sh", "console", "text", ""):
+            for line in body.replace("\\\n", "").splitlines():
+                if kind != "text" and (command := COMMAND.match(line)):
+                    yield "command", command[1]
+                elif FIGURE.search(line):
+                    yield "output", line.removesuffix("...")
+
+
+def with_commands(pages):
+    return [
+        pytest.param(
+            page, id=page.name, marks=[pytest.mark.real_model] * (page.name in REAL_MODELS)
+        )
+        for page in pages
+        if "command" in dict(steps_of(page))
+    ]
+
+
+def squeezed(text):
+    return " ".join(text.split())
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="the manual's commands are for a POSIX shell")
-@pytest.mark.parametrize("page", [p for p in PAGES if commands_of(p)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", with_commands(PAGES))
 def test_a_pages_commands_run_in_order(page, tmp_path, request):
-    for name, _, body in FENCE.findall(page.read_text()):
-        if name:
-            (tmp_path / name).parent.mkdir(exist_ok=True)
-            (tmp_path / name).write_text(body)
+    def reference(path):
+        return request.getfixturevalue("reference_data") / path
+
     (tmp_path / "stand_in.py").write_text(STAND_IN)
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "PYTHONPATH": str(ROOT / "tests"),
-        "PYTEST_ADDOPTS": "--glossobench-fail-on=gate",
-        "MB_DECODER_MODEL": MODEL,
+        "PYTHONPATH": os.pathsep.join([str(ROOT / "tests"), os.environ.get("PYTHONPATH", "")]),
     }
-    if page.name in ("README.md", "languages.md"):  # These promise to need no model.
-        del environment["MB_DECODER_MODEL"], environment["PYTEST_ADDOPTS"]
-    for command in [*BEFORE.get(page.name, ()), *commands_of(page)]:
-        if " LOG" in command:
-            log = request.getfixturevalue("reference_data") / "veyru" / "glossogen-run.jsonl"
-            command = command.replace(" LOG", f" '{log}'")
-        for pattern, stand_in in STAND_INS.items():
-            command = re.sub(pattern, stand_in, command)
-        command = re.sub(r"veyru analyze", "veyru analyze --perplexity off", command)
-        done = subprocess.run(
-            command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
-        assert done.returncode == ("# exits 1" in command), f"{command}\n{done.stdout}{done.stderr}"
+    if page.name not in EXACT:
+        environment |= {"PYTEST_ADDOPTS": "--glossobench-fail-on=gate", "MB_DECODER_MODEL": MODEL}
+    before = [("command", command) for command in BEFORE.get(page.name, ())]
+    printed = ""
+    for kind, step in [*before, *steps_of(page)]:
+        if kind == "file":
+            name, body = step
+            if name == "lab/words.csv":  # The page shows only its first rows.
+                body = reference("human/beckner-chains.csv").read_text()
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).write_text(body)
+        elif kind == "command":
+            command = re.sub(" LOG", lambda _: f" '{reference('veyru/glossogen-run.jsonl')}'", step)
+            for pattern, stand_in in STAND_INS.items() if page.name not in REAL_MODELS else ():
+                command = re.sub(pattern, stand_in, command)
+            done = subprocess.run(
+                command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True
+            )
+            printed = done.stdout + done.stderr
+            assert done.returncode == ("# exits 1" in command), f"{command}\n{printed}"
+        elif page.name in EXACT:
+            assert squeezed(step) in squeezed(printed), printed
 
 
 def test_the_manuals_own_mode_runs(shop):
