@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pytest_glossobench.core.blocks import Block, Grid, Number, Section, Text
+from pytest_glossobench.core.blocks import Block, Cell, Grid, Number, Section, Text
 from pytest_glossobench.core.outcome import Estimate
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.printing import interval, table
@@ -20,7 +20,9 @@ def matrix_section(runs: Sequence[Run]) -> Section:
         return Section(TITLE, [])
     blocks: list[Block] = [Text(f"{_LEGEND} Scores come with 95% intervals.")]
     for mode, part in matrix.modes.items():
-        rows = [(writer, *map(Number, cells)) for writer, *cells in _rows(matrix, part)]
+        rows: list[list[Cell]] = [
+            [writer, *map(Number, cells)] for writer, *cells in _rows(matrix, part)
+        ]
         blocks += [Grid(("Writer", *matrix.readers), rows, mode), Text(_finding(part))]
     return Section(TITLE, blocks)
 

@@ -37,8 +37,9 @@ def structure_regressions(
             f"{gates.alpha:g}, tolerance {gates.tolerance:g}).\n"
             f"A change of about {detectable:.3f} would be caught 80% of the time."
         )
-        status = "passed" if passed else "failed"
-        yield GateResult(name=f"regression:{name}", status=status, reason=reason)
+        yield GateResult(
+            name=f"regression:{name}", status="passed" if passed else "failed", reason=reason
+        )
 
 
 def _test(

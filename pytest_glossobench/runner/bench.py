@@ -7,7 +7,6 @@ import time
 from collections import deque
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 from pathlib import Path
 from typing import Any, NoReturn
 from urllib.parse import quote
@@ -231,9 +230,9 @@ class Bench:
         writers = seat("encoder", self.option("model"), named_writers, self.option("model_kind"))
         readers = seat("decoder", self._reader_spec(), list(config.decoder_model) if config else [])
         first = len(self.lineups)
-        unset = Unset("--glossobench-model"), Unset("--glossobench-decoder")
-        for writer, reader in product(writers or unset[:1], readers or unset[1:]):
-            self.lineups.append(Lineup(len(self.lineups), folder, writer, reader))
+        for writer in writers or (Unset("--glossobench-model"),):
+            for reader in readers or (Unset("--glossobench-decoder"),):
+                self.lineups.append(Lineup(len(self.lineups), folder, writer, reader))
         return tuple(self.lineups[first:])
 
     def _nodeid(self, folder: LanguageFolder) -> str:

@@ -107,7 +107,7 @@ class Execution:
         attempt = self._attempt = _Attempt(item)
         item.funcargs["case"] = job.case  # It spares pytest a fixture's set-up at every item.
         yield
-        fixtures = _defaults(job, item.funcargs.get(LINEUP, job.suite.lineups[0])) | item.funcargs
+        fixtures = _defaults(job, self._bench.lineups[job.lineup]) | item.funcargs
         seating = self._seating(job, fixtures)
         runner, plan = seating.runner, seating.plan
         planned = runner is not None and job.case.id in runner.trial.cases
