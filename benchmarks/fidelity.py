@@ -170,8 +170,10 @@ def one_at_a_time(pairs, pipeline):
 def speed(model):
     import transformers
 
-    rows = [row for row in held_out() if row["category"] == "true"]
-    rows += json_lines(CAVEMAN)[7:] if CAVEMAN.is_file() else []
+    transformers.logging.disable_progress_bar()
+
+    rows = [row for row in held_out() if row["category"] == "true"][:8]
+    rows += json_lines(CAVEMAN)[2:3] if CAVEMAN.is_file() else []
     pairs = [(row["meaning"], row["ailang"]) for row in rows]
     classifier = ModelPool(None).open(ModelSettings(spec=model, kind="classifier", device="cpu"))
     pipeline = transformers.pipeline("text-classification", model, device="cpu", dtype="float32")
