@@ -52,7 +52,8 @@ class Coder:
         message, run = messages.ravel()[turn], turn // count
         event = self._starts[message] + position
         chance = self._chances(event, meanings.ravel()[turn], run)
-        return np.bincount(run * count + message, -np.log2(chance)).reshape(passes, count)
+        bits = np.bincount(run * count + message, -np.log2(chance))
+        return np.asarray(bits, float).reshape(passes, count)
 
     def _chances(self, event: Integers, meaning: Integers, run: Integers) -> Floats:
         """Of each true symbol. The arrays within are by symbol, cue and context."""
@@ -62,7 +63,7 @@ class Coder:
         expert = _Before(_joined(passes, cue, self._contexts[event][:, None]))
         seen = expert.count()
         same = _Before(_joined(expert.group, symbol[:, None, None])).count()
-        awake = (seen > 0) & (role > 0)
+        awake = ((seen > 0) & (role > 0)).astype(np.int64)
         vote = same / np.maximum(seen, 1)
         purity = expert.total(2 * same + 1) / np.maximum(seen * seen, 1)
         kind = _joined(passes, role, np.arange(CONTEXTS))

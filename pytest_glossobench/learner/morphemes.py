@@ -263,7 +263,7 @@ def _surprises(pieces: _Pieces) -> Floats:
     wholes = pieces.ids[np.arange(len(pieces.last)), 0, pieces.last]
     counts = Counter("".join(pieces.texts[whole] for whole in wholes)).values()
     alphabet = (sum(counts) ** 2 + 2) / (sum(count * count for count in counts) + 1)
-    return np.cumprod([1.0] + [min(alphabet, 30.0)] * _LONGEST_TELLING)
+    return np.cumprod([1.0] + [min(alphabet, 30.0)] * _LONGEST_TELLING, dtype=np.float64)
 
 
 def _neighbours(order: Sequence[int]) -> Iterator[tuple[int, ...]]:

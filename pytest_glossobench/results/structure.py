@@ -157,7 +157,7 @@ class Structure:
             groups = np.random.RandomState(0).permutation(len(texts)) % jackknife.GROUPS
         else:
             groups = jackknife.groups_of(self._sums)
-        counts = np.bincount(codes)[codes]
+        counts = np.bincount(codes)[codes].astype(np.float64)
         # A row also changes the surprise of the others that have its message.
         added = (counts - 1) * np.log2(np.maximum(counts - 1, 1)) - counts * np.log2(counts)
         return float(np.log2(len(texts) / counts).mean()), _shifts(added, groups)
@@ -190,8 +190,8 @@ class Structure:
         drawn = np.flatnonzero(np.isin(draws, np.unique(draws)[: learning.MOST_ROWS]))
         self._meanings_left_out = len(drawn) < len(draws)
         alike: dict[tuple[int, str], list[Said]] = defaultdict(list)
-        for row, draw in zip(drawn.tolist(), draws[drawn].tolist(), strict=True):
-            alike[draw, self._keys[row]].append(self._said[row])
+        for place, draw in zip(drawn.tolist(), draws[drawn].tolist(), strict=True):
+            alike[draw, self._keys[place]].append(self._said[place])
         rows: dict[object, Said] = {}
         for (_, key), own in sorted(alike.items()):
             counts = Counter(each.text for each in own)

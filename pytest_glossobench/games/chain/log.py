@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import Literal, cast
 
+from pydantic import JsonValue
+
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.games.chain.config import ChainKeys, Pressure
@@ -62,9 +64,8 @@ def meanings_of(language: Language) -> list[Row]:
 def corpus_rows(chain: ChainLog, meanings: Sequence[Row]) -> Iterator[Row]:
     next_saw = [*(set(generation.shown) for generation in chain.generations[1:]), set()]
     for number, (generation, shown) in enumerate(zip(chain.generations, next_saw, strict=True)):
-        columns = dict(
-            zip(STUDY.by, (chain.learner, chain.pressure, chain.seed, number), strict=True)
-        )
+        values: list[JsonValue] = [chain.learner, chain.pressure, chain.seed, number]
+        columns = dict(zip(STUDY.by, values, strict=True))
         for place, (row, message) in enumerate(zip(meanings, generation.messages, strict=True)):
             yield Row(
                 id="/".join((*chain.key(number), row.id)),

@@ -155,7 +155,7 @@ class Chain(Mode[ChainCase, list[Generation]]):
             seed=case.seed,
             method=case.method if case.model and case.pressure == "game" else None,
             chance=1 / (self.foils + 1),
-            generations=answer,
+            generations=tuple(answer),
         )
         return Outcome(
             verdict="pass",

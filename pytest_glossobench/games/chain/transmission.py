@@ -44,7 +44,8 @@ class Transmission:
                     pair = (memory, partner) if turn % 2 else (partner, memory)
                     success.append((yield from self._round(pair, meanings, f"{label}.{turn}")))
             messages = yield from self.player.speak(memory, meanings, label)
-            chain.append(Generation(messages=messages, shown=sorted(taught), success=success))
+            shown = tuple(sorted(taught))
+            chain.append(Generation(messages=tuple(messages), shown=shown, success=tuple(success)))
         return chain
 
     def _taught(self, messages: Sequence[str], label: str) -> dict[int, str]:
