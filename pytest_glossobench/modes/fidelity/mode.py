@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from pydantic import JsonValue, field_validator
 
-from pytest_glossobench.core.blocks import Block, counted
+from pytest_glossobench.core.blocks import Block
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.language.cases import NO_MEANINGS, Row, lacks_meanings
@@ -122,8 +122,7 @@ class Fidelity(CorpusMode[Row, tuple[str, list[Claim]]]):
         details |= {f"rows_{fault}": rows[fault] for fault in report.TONES}
         notes = (
             f"{kept:.0%} of the original is still said; it backs {supported:.0%} of the message",
-            f"of {counted(len(judged), 'row')}, {rows['lost']} lose something, "
-            f"{rows['contradicted']} contradict the original and {rows['added']} add to it",
+            "rows with something " + ", ".join(f"{it}: {rows[it]}" for it in report.TONES),
         )
         return summary.replace(details=details, notes=notes)
 
