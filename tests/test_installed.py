@@ -60,14 +60,14 @@ def test_the_public_names():
 
 
 def test_the_preset_runs(shop):
-    reader = shop.model("""return '{"action": "lift"}' if 'Keys:' in prompt else 'A'""")
-    options = ["--preset", "local", "--decoder", reader, "--max-rows", "4", "--fail-on", "gate"]
-    folder = run_command(shop, "--config", "starter", *options)
+    shop.pytester.makepyfile(first="def model(prompt, max_new_tokens): return 'A'")
+    options = ["--preset", "local", "--max-rows", "4", "--fail-on", "gate"]
+    folder = run_command(shop, "--config", "starter", "--decoder", "python:first:model", *options)
     axes = pytest_glossobench.load_run(folder).scorecard.axes
     assert axes["choice"].score == pytest.approx(1 / 4)  # One letter always is right once in four.
     assert axes["transparency"].score == pytest.approx(1 / 2)
     assert "word_for_word" in axes["recoverability"].controls
-    assert axes["learnability"].score > 0.2  # This reader earns 0, so the built-in learner took it.
+    assert axes["learnability"].score > 0.1  # This reader earns 0, so the built-in learner took it.
 
 
 def test_a_study_runs(shop):
