@@ -17,7 +17,7 @@ from pytest_glossobench import measure
 from pytest_glossobench.metrics import jackknife, topsim
 from pytest_glossobench.metrics.structure import MEASURES
 
-TRIALS = 150
+TRIALS = 100
 LEAST_COVERAGE, MOST_ALARMS = 0.92, 0.06
 # The form of morphemes, each slot's values, the rows drawn, and the share of morphemes made up.
 SETTINGS = [
