@@ -23,6 +23,7 @@ COMMAND = re.compile(
 FIGURE = re.compile(r"\d\.\d{3}")
 MODEL = "python:stand_in:model"
 STAND_INS = {
+    r"=veyru (?=--glossobench-model)": "=veyru -k b150-pm-s42 ",
     r"(?<=--glossobench-decoder=)(?!none)\S+|(?<=--glossobench-model=)\S+|/path/to/encoder": MODEL,
     r"ssh=\w+//chdir=project": "popen",
     r"\bRUN(_A|\.\.\.|\b)": "reports/xx-starter/v1/big",
