@@ -16,7 +16,13 @@ class TransformersBackend(LocalBackend):
     extra = "transformers"
     modules = ("torch", "transformers")
     library = "torch"
-    output_settings = ("temperature", "thinking_tokens", "context_size", "device", "dtype")
+    output_settings: tuple[str, ...] = (
+        "temperature",
+        "thinking_tokens",
+        "context_size",
+        "device",
+        "dtype",
+    )
 
     def locate(self, path: Path) -> OnDisk | OnHub:
         spec = self.settings.spec

@@ -40,7 +40,7 @@ class Engine(Protocol):
 
 
 class LocalBackend(Backend):
-    serves = ("generate", "score", "count", "grammar")
+    serves: tuple[str, ...] = ("generate", "score", "count", "grammar")
     extra: str
     modules: tuple[str, ...]
     library: str
