@@ -27,12 +27,18 @@ _NOT_WHOLE: dict[Extent, str] = {
 
 
 def assemble(
-    plan: Plan, records: Iterable[Record], model_id: str, extent: Extent, provenance: Provenance
+    plan: Plan,
+    records: Iterable[Record],
+    model_id: str,
+    extent: Extent,
+    provenance: Provenance,
+    corpus_structure: dict[str, JsonValue] | None = None,
 ) -> Run:
+    """`corpus_structure` is that of the language's own messages, if it is measured already."""
     language = plan.setup.language
     by_mode = _settled(plan, records)
     ordered = tuple(record for each in by_mode.values() for record in each)
-    scores, structure, study = _figures(plan, by_mode)
+    scores, structure, study = _figures(plan, by_mode, corpus_structure)
     axes, weights, ms, english = scores.axes, scores.weights, scores.ms, scores.english
     axes = {name: axes[name] for name in by_mode}
     objections = (*_objections(extent, axes, ordered), *scores.objections)
@@ -63,7 +69,9 @@ def assemble(
     return Run(scorecard, ordered, language.replace(templates=plan.templates))
 
 
-def _figures(plan: Plan, by_mode: ByMode) -> tuple[Summaries, dict[str, JsonValue], Study | None]:
+def _figures(
+    plan: Plan, by_mode: ByMode, corpus_structure: dict[str, JsonValue] | None
+) -> tuple[Summaries, dict[str, JsonValue], Study | None]:
     language = plan.setup.language
     trials = plan.trials
     whole = {name: it for name, it in by_mode.items() if not isinstance(trials[name], StudyTrial)}
@@ -71,7 +79,10 @@ def _figures(plan: Plan, by_mode: ByMode) -> tuple[Summaries, dict[str, JsonValu
     if plan.languages:
         scored = ScoredStudy.of_corpus(plan, by_mode)
         return scored.summaries(scores, trials), scored.structure(), scored.study()
-    structure = measure_structure(language, scores.written if plan.setup.has_writer else None)
+    if plan.setup.has_writer:
+        structure = measure_structure(language, scores.written)
+    else:
+        structure = corpus_structure or measure_structure(language)
     made = (trials[name].mode.made_languages(records) for name, records in by_mode.items())
     first = next(filter(None, made), None)
     return scores, structure, ScoredStudy.of_made(first).study() if first else None

@@ -26,6 +26,7 @@ from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool, parse_spec
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes.axis_config import axes_of
+from pytest_glossobench.results.structure import measure_structure
 from pytest_glossobench.runner import large_runs
 from pytest_glossobench.runner.gate_options import GateOptions, gate_options
 from pytest_glossobench.runner.pace import Pace
@@ -74,6 +75,8 @@ class Suite:
     nodeid: str
     lineups: tuple[Lineup, ...]
     gate_options: GateOptions
+    structure: dict[str, Any] | None = None
+    """Of a large corpus. It takes much memory, so it is measured before there are items."""
 
     @property
     def path(self) -> Path:
@@ -186,9 +189,13 @@ class Bench:
             for settings in named:
                 self.open(settings, folder.config_path)
         gates = gate_options(language.config.gates, self.option, self.path, load=judges)
-        self.suites.append(Suite(folder, self._nodeid(folder), lineups, gates))
-        for case in language.cases if self.suites[-1].is_large else ():
-            large_runs.share_field_set(case)
+        suite = Suite(folder, self._nodeid(folder), lineups, gates)
+        if suite.is_large:
+            for case in language.cases:
+                large_runs.share_field_set(case)
+            if judges and not (lineups[0].writer or plan.languages or self.option("dry_run")):
+                suite = replace(suite, structure=measure_structure(language))
+        self.suites.append(suite)
 
     def _load(self, name: str) -> LanguageFolder:
         keys = ("max_rows", "seeds", "preset", "learner", "lookup")

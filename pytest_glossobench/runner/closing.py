@@ -37,7 +37,8 @@ def close_suite(bench: Bench, ledger: Ledger, suite: Suite) -> list[tuple[OpenRu
         if missing:
             extent = "interrupted"
         provenance = provenance_of(plan, open_run.models or {})
-        runs.append((open_run, assemble(plan, records, name, extent, provenance)))
+        structure = suite.structure if open_run.language is suite.folder.language else None
+        runs.append((open_run, assemble(plan, records, name, extent, provenance, structure)))
     return runs
 
 

@@ -24,3 +24,10 @@ def test_a_run_is_the_same_when_it_is_treated_as_large(shop, monkeypatch):
     assert usual[1] == {"passed": 20, "review": 2, "failed": 2, "deselected": 6}
     monkeypatch.setattr("pytest_glossobench.runner.large_runs.LARGE", 0)
     assert outcome() == usual
+
+
+def test_a_large_corpus_has_the_same_structure_though_it_is_measured_first(shop, monkeypatch):
+    shop.language(rows(6))
+    usual = shop.run().card
+    monkeypatch.setattr("pytest_glossobench.runner.large_runs.LARGE", 0)
+    assert shop.run().card == usual
