@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pytest_glossobench.games.veyru.world import Veyru
     from pytest_glossobench.language.language import Language
     from pytest_glossobench.language.load import load_language
-    from pytest_glossobench.results.measure import measure
+    from pytest_glossobench.modes.measure import measure
     from pytest_glossobench.results.store import load_run
 
 __version__ = "0.2.0"
@@ -25,7 +25,7 @@ _HOMES = {
     "Veyru": "games.veyru.world",
     "load_language": "language.load",
     "load_run": "results.store",
-    "measure": "results.measure",
+    "measure": "modes.measure",
     "run": "api",
 }
 

@@ -79,7 +79,7 @@ def parity_sentence(comparison: Comparison) -> str:
     """Empty if the runs had the same conditions."""
     if comparison.unfair:
         edited = set(comparison.unfair) <= {"data", "primer"}
-        rest = " All else is the same, so this is a fair test of that edit." * edited
+        rest = " That is expected, if this edit is what you are testing." * edited
         return f"No parity: the runs differ in {', '.join(comparison.unfair)}.{rest}"
     own = "Each language has its own data and primer. The other conditions are the same."
     return own if comparison.parity else ""

@@ -55,7 +55,8 @@ def study_headline(run: Run) -> str:
     conditions = len(_by_condition(study))
     design = [counted(conditions, "condition")] if conditions > 1 else []
     for column in filter(None, (study.unit, study.time)):
-        design.append(f"{len({group.key[column] for group in study.groups}):,} values of {column}")
+        values = {group.key[column] for group in study.groups}
+        design.append(f"{counted(len(values), 'value')} of {column}")
     parts = f" ({', '.join(design)})" if design else ""
     text = f"A study of {counted(len(study.groups), 'language')}{parts}, each scored on its own."
     if found := _findings(study):

@@ -117,7 +117,7 @@ def _remarks(summary: Summary) -> Iterator[str]:
         yield f"over {len(seeds.scores)} seeds, mean {seeds.mean:.3f} and SD {seeds.sd:.3f}"
         if seeds.errors:
             yield f"errors on the further seeds: {seeds.errors}"
-    if clusters := summary.cluster_scores:
+    if summary.ci and (clusters := summary.cluster_scores):
         each = ", ".join(f"{score:.2f}" for score in clusters.values())
         yield f"the interval rests on only {counted(len(clusters), 'independent score')}: {each}"
     yield from summary.notes

@@ -32,7 +32,9 @@ BY_HEART = (
     "regularity is no better than chance, so the language must be learned by heart: "
     "the messages for some meanings tell a learner nothing of the others"
 )
+TOO_FEW = "regularity is no better than chance, but there are too few meanings for rules to show"
 
+_FEWEST_TO_FIND_RULES = 8
 _DIGITS = 10
 """Machines differ in the last few, and a stored run must rescore to the same figures anywhere."""
 _ALSO_TAUGHT = 2.0
@@ -226,7 +228,8 @@ class Structure:
 
     def _notes(self, found: Mapping[str, Found]) -> Iterator[str]:
         if "regularity" in found and found["regularity"][0] <= self._coding.by_chance:
-            yield BY_HEART
+            few = self._taught["regularity"] < _FEWEST_TO_FIND_RULES
+            yield TOO_FEW if few else BY_HEART
         if self._sampled:
             sizes = ", ".join(f"{size:,} for {name}" for name, size in self._sampled.items())
             yield f"the learner saw a seeded sample of the meanings: {sizes}"

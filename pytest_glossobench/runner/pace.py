@@ -27,7 +27,7 @@ class Pace:
         self._seconds: dict[Work, float] = {}
         self._sent: Counter[Work] = Counter()
         self._asking: Work | None = None
-        self._mark = (0.0, 0)
+        self._mark, self._halfway = (0.0, 0), 0
         self.forecast: Callable[[], Mapping[Work, float]] | None = None
         """Counts the requests still to come. That takes a moment, so it waits to be needed."""
         self._expected: Counter[Work] = Counter()
@@ -39,6 +39,7 @@ class Pace:
         if all(request.free for request in requests):
             return model.ask(requests, deadline)
         self._asking, self._mark = (model, mode), (self._clock(), model.sent)
+        self._halfway = model.sent + len(requests) // 2
         try:
             replies = model.ask(requests, deadline)
             if not any(reply.error_kind == "backend" for reply in replies):
@@ -57,7 +58,9 @@ class Pace:
         return total
 
     def time_left(self) -> str:
-        self._tally()
+        # A batch does much of its work before its first reply, which would make it look slow.
+        if self._asking and self._asking[0].sent >= self._halfway:
+            self._tally()
         if self.forecast:
             own_share = {work: n / self._workers for work, n in self.forecast().items()}
             self._expected, self.forecast = Counter(own_share) + self._sent, None

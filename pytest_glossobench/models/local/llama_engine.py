@@ -138,7 +138,7 @@ class LlamaEngine:
             _Entry(tree.tokens[place], len(prefix) + depth, rows[place], place in asked)
             for place, depth in enumerate(tree.depths)
         ]
-        found = {}
+        found: dict[tuple[int, int], float] = {}
         for place, logits in self._evaluate(entries):
             top = logits.max()
             total = top + np.log(np.exp(logits - top).sum())

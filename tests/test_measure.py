@@ -48,6 +48,11 @@ def test_a_constant_language_and_a_table_have_no_regularity_however_often_said(m
     assert found["regularity"] == pytest.approx(0, abs=0.01)
 
 
+def test_four_meanings_are_too_few_to_call_a_language_a_table():
+    notes = measure(["wuka", "wuki", "naka", "naki"], [[0, 0], [0, 1], [1, 0], [1, 1]])["notes"]
+    assert ["too few meanings" in note for note in notes] == [True]
+
+
 def test_no_coder_beats_the_entropy_of_random_messages():
     draw = random.Random(0)
     found = measure(["".join(draw.choices("abcdefgh", k=6)) for _ in GRID], GRID, brief=True)
