@@ -45,7 +45,6 @@ BEFORE = {
         "glossobench init mylang",
         r"printf 'model_id,score\nbig,2\nsmall,1\n' > theirs.csv",
     ],
-    "ci.md": ["glossobench init mylang"],
     "reports.md": TWO_RUNS,
     "smatch.md": ["echo '(a / apple)' | tee predicted.amr > gold.amr"],
     "switching.md": [f"glossobench init langs/x; mkdir corpus; cp '{STARTER}/corpus.jsonl' corpus"],
