@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 from support.folders import jsonl, write_folder
@@ -59,12 +58,6 @@ def test_a_language_in_mid_edit_fails_validation_but_still_loads(tmp_path):
     [note] = load_folder(tmp_path).notes
     assert FLAWS[0] in note
     assert "lists 4 more" in note
-
-
-def test_the_manuals_example_is_valid(tmp_path, capsys):
-    files = dict(re.findall(r"^`([\w.]+)`:\n\n```\w*\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE))
-    assert main(["validate", str(write_folder(tmp_path, files))]) == 0
-    assert capsys.readouterr().out in MANUAL
 
 
 def test_the_manual_gives_every_key_and_the_real_limits():

@@ -60,6 +60,7 @@ def signalled(number, events, step, work):
             os.kill(os.getpid(), number)
 
     def watched():
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
         sys.addaudithook(watch)
         sys.exit(work().ret)
 

@@ -11,7 +11,6 @@ from pytest_glossobench.language.fields import (
     ConfigSection,
     Count,
     Name,
-    Names,
     PositiveCount,
     as_keyword,
     as_list,
@@ -43,7 +42,7 @@ class ChainConfig(ConfigSection):
 
     brings = "chains"
 
-    meanings: dict[Name, Annotated[Names, _SOME]] = {}
+    meanings: dict[Name, Annotated[tuple[Name, ...], _SOME, _one_or_more(str | float)]] = {}
     """Each slot's values; every combination is a meaning. By default, the corpus's meanings."""
     generations: PositiveCount = Field(default=10, le=1000)
     bottleneck: PositiveCount | None = None
