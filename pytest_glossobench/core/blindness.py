@@ -33,8 +33,8 @@ def reader_warnings(
         else:
             yield (
                 "Copying out the English for each word scores about as much (word_for_word), so "
-                "this tests the word list and not the grammar. To test the grammar, turn "
-                "`lookup` off, or add cases that such a copy gets wrong."
+                "this tests the word list and not the grammar. To test the grammar, set "
+                "`lookup: false` in the config, or add cases that such a copy gets wrong."
             )
     if stock := _stock_answer(answered):
         yield f"{_BLIND}: it gave one answer to {stock} of {len(answered)} cases. {mode.remedy}."

@@ -34,10 +34,10 @@ def _overall(ms: Contrast, a: str, b: str) -> str:
     if ms.finding == "no_answers":
         return "They cannot be compared overall: on a part of that score (ms), every case erred."
     if ms.finding == "not_significant":
-        return f"Overall (ms), neither is significantly better: {ms.a:.3f} against {ms.b:.3f}."
+        return f"Overall, neither is significantly better: {ms.a:.3f} against {ms.b:.3f}."
     high, low = max(ms.a, ms.b), min(ms.a, ms.b)
     winner = a if ms.finding == "a_better" else b
-    return f"Overall (ms), {winner} is significantly better: {high:.3f} against {low:.3f}."
+    return f"Overall, {winner} is significantly better: {high:.3f} against {low:.3f}."
 
 
 def finding_of(contrast: Contrast) -> str:

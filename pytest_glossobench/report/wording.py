@@ -65,12 +65,12 @@ def meaning_of(mode: str, card: Scorecard | None = None) -> str:
     if not card:
         return "a weighted mean of up to five of the other scores"
     weighted = "" if len(set(card.weights.values())) == 1 else "weighted "
-    return f"the {weighted}mean of the scores above"
+    return f"the {weighted}mean of the scores above, called ms in files"
 
 
 def title_of(mode: str) -> str:
     """Alone, `ms` reads as milliseconds."""
-    return "overall (ms)" if mode == "ms" else mode
+    return "overall" if mode == "ms" else mode
 
 
 def listed(names: Sequence[str]) -> str:

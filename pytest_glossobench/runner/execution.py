@@ -221,7 +221,7 @@ class Execution:
             record=record,
             traceback=self._traceback(record),
         )
-        if record.verdict == "pass" and runner.trial.mode.settles:
+        if record.verdict != "error" and runner.trial.mode.settles:
             attempt.notes.update(call=replace(note, held="call"), teardown=Note(held="teardown"))
             return
         attempt.notes["call"] = note

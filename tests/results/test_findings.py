@@ -34,7 +34,7 @@ def with_reader(run, **about):
 def test_sigtest_and_report_name_the_winner_in_one_order(command, toy, toy_run, tmp_path):
     weak = run_of(toy, Reader(blind_to=("ka", "ke")), "weak")
     printed = command("sigtest", store(weak, tmp_path), store(toy_run, tmp_path)).out
-    assert "Overall (ms), B (m) is significantly better" in printed
+    assert "Overall, B (m) is significantly better" in printed
     assert "A (weak) is significantly" not in printed
     [row] = [line.split() for line in printed.splitlines() if line.startswith("strict_decode  ")]
     assert (row[4], row[-3:]) == ("-0.333", ["B", "is", "better"])

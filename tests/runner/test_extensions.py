@@ -143,3 +143,18 @@ def test_the_framework_names_no_mode(layer):
     # A decode case's `modes` field is part of the format of case files.
     found = {it.name for it in files if quoted.search(it.read_text())} - {"cases.py"}
     assert not found
+
+
+def test_a_verdict_that_improves_once_all_cases_are_in_is_reported_as_it_ends(added):
+    settling = """
+    settles = True
+
+    def settle(self, outcomes):
+        return {id: it.replace(verdict="pass") for id, it in outcomes.items()}
+
+    def pairing_key"""
+    source = RHYME.replace('verdict="pass"', 'verdict="review"')
+    (added.path / "rhyme.py").write_text(source.replace("\n    def pairing_key", settling))
+    added.language(rows(3), axes=[])
+    result = added.run(decoder="ear:left", fail_on="review", apart=True)
+    assert (result.ret, result.pytest.parseoutcomes()) == (0, {"passed": 3})
