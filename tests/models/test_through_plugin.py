@@ -28,7 +28,8 @@ def test_a_server_s_faults_are_errors_and_only_they_are_asked_again(pytester, se
     def message(body):
         return body["messages"][-1]["content"].split()[-1]
 
-    server.answer = lambda body: ANSWERS[message(body)]
+    # After several faults the server is asked something simple, to tell whether it is down.
+    server.answer = lambda body: ANSWERS.get(message(body), completion("OK"))
     assert pytester.runpytest_subprocess(f"--glossobench-config={path}").ret == 1
     (results,) = pytester.path.glob("reports/**/results.jsonl")
     records = map(json.loads, results.read_text().splitlines())
