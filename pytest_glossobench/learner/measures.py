@@ -43,16 +43,15 @@ def ease_by_row(examples: Sequence[Example], periods: Periods, seed: int) -> Flo
     examples = examples[: _affordable(_CUTTING_WORK, _cues(examples) * cuts * cuts)]
     count, generator = len(examples), _generator(seed)
     splits = max(1, min(4, 256 // count))
+    orders = [generator.permutation(count) for _ in range(splits)]
+    halves = [half for order in orders for half in (order[: count // 2], order[count // 2 :])]
     scores = np.zeros(count)
-    for _ in range(splits):
-        order = generator.permutation(count)
-        for half in (order[: count // 2], order[count // 2 :]):
-            learner = Learner([examples[row] for row in half], periods)
-            scores += [
-                Levenshtein.normalized_similarity(learner.say(meaning), message)
-                for meaning, message in examples
-            ]
-    return scores / (2 * splits)
+    for learner in Learner.several(([examples[row] for row in it] for it in halves), periods):
+        scores += [
+            Levenshtein.normalized_similarity(learner.say(meaning), message)
+            for meaning, message in examples
+        ]
+    return scores / len(halves)
 
 
 def coding(examples: Sequence[Example], periods: Periods, seed: int) -> Coding:

@@ -4,13 +4,15 @@ A piece is likely where other messages with its cue have the same piece. Each ro
 way to cut each message by what the others were believed to hold in the round before.
 
 It only adds, multiplies and divides, in a fixed order, so every machine gets the same bits.
+Small lessons are cut side by side, which is several times as fast, and none affects another.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import permutations
+from functools import cached_property, lru_cache
+from itertools import count, pairwise, permutations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,6 +34,37 @@ _MOST_ROWS_TO_REORDER = 48
 """With more, a rough order is as good as a search."""
 
 
+class Lesson(NamedTuple):
+    """One learner's examples."""
+
+    messages: Sequence[str]
+    cues: Sequence[Sequence[Cue]]
+
+
+class Grammar(NamedTuple):
+    order: dict[Cue, int]
+    """Each role's place in a message."""
+    morphemes: list[dict[Cue, str]]
+    """Each message's piece for each of its cues."""
+
+
+def cut(lessons: Sequence[Lesson]) -> list[Grammar]:
+    spaced = [Lesson(_spaced(it.messages), it.cues) for it in lessons]
+    # Padding a lesson to another's shape would change how its sums round.
+    alike = defaultdict(list)
+    for place, (messages, cues) in enumerate(spaced):
+        alike[max(len(_cuts(it)) for it in messages), max(map(len, cues))].append(place)
+    found: dict[int, Grammar] = {}
+    for places in alike.values():
+        found.update(zip(places, _Cutter([spaced[it] for it in places]).grammars(), strict=True))
+    return [found[place] for place in range(len(lessons))]
+
+
+def _spaced(messages: Sequence[str]) -> Sequence[str]:
+    """Each message gains a leading space if any has several words, so that all words do."""
+    return [f" {it}" for it in messages] if any(" " in it for it in messages) else messages
+
+
 @dataclass(frozen=True)
 class _Pieces:
     """Every piece of some messages, as arrays by message, first cut and second cut."""
@@ -47,21 +80,19 @@ class _Pieces:
 
     @classmethod
     def of(cls, messages: Sequence[str]) -> "_Pieces":
-        """Each message gains a leading space if any has several words, so that all words do."""
-        spaced = any(" " in message for message in messages)
-        messages = [f" {message}" if spaced else message for message in messages]
-        each = [_pieces_of(message) for message in messages]
-        size = max(len(odds) for _, _, odds in each)
-        ids = np.zeros((len(messages), size, size), np.int64)
+        distinct = {message: _pieces_of(message) for message in messages}
+        size = max(len(odds) for _, _, odds in distinct.values())
+        ids = np.zeros((len(distinct), size, size), np.int64)
         odds = np.zeros(ids.shape)
         known = {"": 0}
-        for row, (texts, own_ids, own_odds) in enumerate(each):
+        for row, (texts, own_ids, own_odds) in enumerate(distinct.values()):
             shared = np.array([known.setdefault(text, len(known)) for text in texts])
             ids[row, : len(own_odds), : len(own_odds)] = shared[own_ids]
             odds[row, :, : len(own_odds)] = own_odds
         odds = np.triu(odds, 1) + np.eye(size)
-        last = np.array([len(odds) - 1 for _, _, odds in each])
-        return cls(list(known), np.array(list(map(len, known))), ids, odds, last)
+        last = np.array([len(odds) - 1 for _, _, odds in distinct.values()])
+        rows, lengths = numbered(messages), np.array(list(map(len, known)))
+        return cls(list(known), lengths, ids[rows], odds[rows], last[rows])
 
 
 @lru_cache(maxsize=256)
@@ -82,44 +113,68 @@ def _cuts(text: str) -> Sequence[int]:
     return [*usable[:: -(-len(usable) // MOST_CUTS)], len(text)]
 
 
-def cut(
-    messages: Sequence[str], cues: Sequence[Sequence[Cue]]
-) -> tuple[list[Cue], list[dict[Cue, str]]]:
-    """The order of the cues' roles, and each message's piece for each of its cues."""
-    cutter = _Cutter(_Pieces.of(messages), cues)
-    order = cutter.best_order()
-    return [cutter.roles[role] for role in order], cutter.morphemes(order)
-
-
 class _Cutter:
-    """Its arrays are by message, cue, first cut and second cut. Spare cues pad short rows."""
+    """Its arrays are by message, cue, first cut and second cut. Spare cues pad short rows.
 
-    def __init__(self, pieces: _Pieces, cues: Sequence[Sequence[Cue]]) -> None:
-        self.pieces, self.cues = pieces, cues
-        self.roles = list(dict.fromkeys(cue.role for row in cues for cue in row))
-        width, size = max(map(len, cues)), pieces.ids.shape[1]
-        padded = [[*row, *[None] * (width - len(row))] for row in cues]
-        places = {role: place for place, role in enumerate(self.roles)}
-        self.role = np.array([[places[c.role] if c else -1 for c in row] for row in padded])
-        self.cue = numbered(cue for row in padded for cue in row).reshape(-1, width)
-        self.rows = np.arange(len(cues))
-        self.shape = (len(cues), width, size, size)
+    Each lesson's cues and roles have numbers of their own, so no tally mixes two lessons.
+    """
+
+    def __init__(self, lessons: Sequence[Lesson]) -> None:
+        self.pieces = pieces = _Pieces.of([it for each in lessons for it in each.messages])
+        self.cues = [row for each in lessons for row in each.cues]
+        self.counts = np.array([len(each.cues) for each in lessons])
+        self.lesson = np.repeat(np.arange(len(lessons)), self.counts)
+        width, size = max(map(len, self.cues)), pieces.ids.shape[1]
+        self._number_cues(lessons, width)
+        self.rows = np.arange(len(self.cues))
+        self.shape = (len(self.cues), width, size, size)
         exists = (pieces.odds > 0) & (np.arange(size) <= pieces.last[:, None, None])
-        allowed = exists[:, None] & ((self.role >= 0)[..., None, None] | np.eye(size, dtype=bool))
+        allowed = exists[:, None] & (self.is_cue[..., None, None] | np.eye(size, dtype=bool))
         self.cells = np.flatnonzero(allowed)
         self.row, self.column, self.start, self.end = np.unravel_index(self.cells, self.shape)
         self.piece = pieces.ids[self.row, self.start, self.end]
         self.odds = pieces.odds[self.row, self.start, self.end]
         self.length = pieces.lengths[self.piece]
-        self.surprise = _surprises(pieces)[np.minimum(self.length, _LONGEST_TELLING)]
+        surprises = np.array([_surprises(each.messages) for each in lessons])
+        self.surprise = surprises[self.lesson[self.row], np.minimum(self.length, _LONGEST_TELLING)]
         self.place = self.row * width + self.column
         cue = self.cue.ravel()[self.place]
         self.same_piece = _Tally(cue, self.place, self.piece)
         lengths = np.minimum(self.length, _LENGTHS)
-        self.same_length = _Tally(self.role.ravel()[self.place] + 1, self.place, lengths)
+        self.same_length = _Tally(self.role.ravel()[self.place], self.place, lengths)
         self.prior = self._expected_lengths()
         self.same_placed_piece = _Tally(cue, self.place, self.piece * size + self.start)
         self.first_guess = self._first_guess()
+
+    def grammars(self) -> Iterator[Grammar]:
+        orders = self._best_orders()
+        morphemes = self._morphemes(self._columns(orders))
+        rows = pairwise([0, *self.counts.cumsum().tolist()])
+        for roles, order, (first, end) in zip(self.roles, orders, rows, strict=True):
+            yield Grammar(
+                {roles[it]: place for place, it in enumerate(order)}, morphemes[first:end]
+            )
+
+    def _number_cues(self, lessons: Sequence[Lesson], width: int) -> None:
+        """A lesson's roles are numbered from its `first_role`, and that of its spare cues last."""
+        self.roles: list[list[Cue]] = []
+        self.first_role = [0]
+        slots: list[bool] = []
+        cells, numbers = [], count()
+        for lesson in lessons:
+            cues = dict.fromkeys(cue for row in lesson.cues for cue in row)
+            roles = list(dict.fromkeys(cue.role for cue in cues))
+            places = {role: place for place, role in enumerate(roles, len(slots))}
+            known = {cue: (next(numbers), places[cue.role]) for cue in cues}
+            spare = (next(numbers), len(slots) + len(roles))
+            for row in lesson.cues:
+                cells += [*map(known.__getitem__, row), *[spare] * (width - len(row))]
+            slots += [*(role.is_slot for role in roles), False]
+            self.roles.append(roles)
+            self.first_role.append(len(slots))
+        self.cue, self.role = np.array(cells).T.reshape(2, -1, width)
+        self.is_slot = np.array(slots)[self.role]
+        self.is_cue = np.arange(width) < np.array(list(map(len, self.cues)))[:, None]
 
     def _first_guess(self) -> Floats:
         """A piece that all its cue's other messages hold is likely, most of all in one place."""
@@ -131,53 +186,58 @@ class _Cutter:
 
     def _expected_lengths(self) -> Floats:
         """Slots are expected to share a message equally, and a word to have no piece at all."""
-        is_slot = np.array([role.is_slot for role in self.roles] + [False])[self.role]
         whole = self.pieces.lengths[self.pieces.ids[self.rows, 0, self.pieces.last]]
-        sharers = np.where(is_slot.any(1), is_slot.sum(1), (self.role >= 0).sum(1))
+        sharers = np.where(self.is_slot.any(1), self.is_slot.sum(1), self.is_cue.sum(1))
         share = (whole / np.maximum(sharers, 1))[self.row]
         off = (self.length - share) / (0.6 * share + 0.5)
         prior = 1 / (1 + off * off) / (1 + off * off) / (1 + 0.5 * share)
-        wording = ~is_slot.ravel()[self.place]
+        wording = ~self.is_slot.ravel()[self.place]
         prior = np.where(wording, 0.3 * prior + 0.7 * (self.length == 0), prior)
         return np.asarray(prior)
 
-    def best_order(self) -> list[int]:
-        if len(self.roles) > _MOST_ROLES_TO_REORDER or len(self.rows) > _MOST_ROWS_TO_REORDER:
-            return self._rough_order()
-        order = self._rough_order() if self.roles[2:] else list(range(len(self.roles)))
-        fits: dict[tuple[int, ...], float] = {}
+    def _best_orders(self) -> list[list[int]]:
+        """Each lesson moves one role at a time, for as long as that fits its messages better."""
+        orders = [list(range(len(roles))) for roles in self.roles]
+        searches = {}
+        for place, rows in enumerate(self.counts.tolist()):
+            roles = len(orders[place])
+            searched = roles <= _MOST_ROLES_TO_REORDER and rows <= _MOST_ROWS_TO_REORDER
+            if roles > 2 or not searched:
+                centres = self._centres[self.first_role[place] :][:roles]
+                orders[place] = np.argsort(centres, kind="stable").tolist()
+            if searched:
+                searches[place] = _search(orders[place])
+                next(searches[place])
         spread = self._spread(self.first_guess)
-        while True:
-            for each in _neighbours(order):
-                if each not in fits:
-                    fits[each] = self._fit(spread, each)
-            if (best := list(max(fits, key=fits.__getitem__))) == order:
-                return order
-            order = best
+        while searches:
+            totals = self._forward(spread, self._columns(orders))[-1][self.rows, self.pieces.last]
+            fits = np.bincount(self.lesson, np.log(totals + 1e-300)).tolist()
+            for place, search in list(searches.items()):
+                try:
+                    orders[place] = search.send(round(fits[place], 6))
+                except StopIteration as end:
+                    orders[place] = end.value
+                    del searches[place]
+        return orders
 
-    def _fit(self, spread: Floats, order: Sequence[int]) -> float:
-        totals = self._forward(spread, self._columns(order))[-1][self.rows, self.pieces.last]
-        return round(float(np.log(totals + 1e-300).sum()), 6)
-
-    def _rough_order(self) -> list[int]:
-        """By where the pieces lie that go with a role's cues and not with others."""
-        having = self.same_piece.size + 1
+    @cached_property
+    def _centres(self) -> Floats:
+        """Of each role: where the pieces lie that go with its cues and not with others."""
+        having, lesson = self.same_piece.size + 1, self.lesson[self.row]
         evidence = np.zeros(len(self.cells))
         for tally in (self.same_piece, self.same_placed_piece):
             beside = tally.other_owners()
-            anywhere = _Tally(np.zeros_like(self.row), self.row, tally.value).other_owners()
-            rate = (anywhere - beside + 0.5) / (np.maximum(len(self.rows) - having, 0) + 1)
+            anywhere = _Tally(lesson, self.row, tally.value).other_owners()
+            rate = (anywhere - beside + 0.5) / (np.maximum(self.counts[lesson] - having, 0) + 1)
             excess = np.maximum(beside - rate * (having - 1), 0) * (1 - rate) / having
             evidence += excess * excess * excess * (self.length > 0) * self.odds
         middle = (self.start + self.end) / (2 * np.maximum(self.pieces.last[self.row], 1))
-        role = self.role.ravel()[self.place] + 1
-        total = np.bincount(role, evidence * middle, len(self.roles) + 1) + 0.5e-6
-        centre = total / (np.bincount(role, evidence, len(self.roles) + 1) + 1e-6)
-        return [int(each) for each in np.argsort(centre[1:], kind="stable")]
+        role, roles = self.role.ravel()[self.place], self.first_role[-1]
+        total = np.bincount(role, evidence * middle, roles) + 0.5e-6
+        return np.asarray(total / (np.bincount(role, evidence, roles) + 1e-6))
 
-    def morphemes(self, order: Sequence[int]) -> list[dict[Cue, str]]:
+    def _morphemes(self, columns: Integers) -> list[dict[Cue, str]]:
         """The likeliest way to cut each message."""
-        columns = self._columns(order)
         weights = self._spread(self._settled(columns))
         best, steps = self._at(0), []
         for column in columns:
@@ -223,9 +283,14 @@ class _Cutter:
             reach.append((reach[-1][:, :, None] * spread[self.rows, column]).sum(1))
         return reach
 
-    def _columns(self, order: Sequence[int]) -> Integers:
+    def _columns(self, orders: Sequence[Sequence[int]]) -> Integers:
         """For each place in a message, which of each row's cues stands there."""
-        ranks = np.append(np.argsort(order), len(order))
+        in_turn = [
+            first + role
+            for first, order in zip(self.first_role, orders, strict=False)
+            for role in (*order, len(order))
+        ]
+        ranks = np.argsort(in_turn)
         return np.argsort(ranks[self.role], axis=1, kind="stable").T
 
     def _spread(self, weights: Floats) -> Floats:
@@ -258,18 +323,29 @@ class _Tally:
         return np.asarray(np.bincount(self.key)[self.key][self.own] - 1)
 
 
-def _surprises(pieces: _Pieces) -> Floats:
+def _surprises(messages: Sequence[str]) -> Floats:
     """By length: the odds against two pieces being equal by chance."""
-    wholes = pieces.ids[np.arange(len(pieces.last)), 0, pieces.last]
-    counts = Counter("".join(pieces.texts[whole] for whole in wholes)).values()
+    counts = Counter("".join(messages)).values()
     alphabet = (sum(counts) ** 2 + 2) / (sum(count * count for count in counts) + 1)
     return np.cumprod([1.0] + [min(alphabet, 30.0)] * _LONGEST_TELLING, dtype=np.float64)
 
 
-def _neighbours(order: Sequence[int]) -> Iterator[tuple[int, ...]]:
+def _search(order: list[int]) -> Generator[list[int], float, list[int]]:
+    """Yields orders to try, the given one first, and is sent the fit of each."""
+    fits: dict[tuple[int, ...], float] = {}
+    while True:
+        for each in _neighbours(order):
+            if tuple(each) not in fits:
+                fits[tuple(each)] = yield each
+        if (best := list(max(fits, key=fits.__getitem__))) == order:
+            return order
+        order = best
+
+
+def _neighbours(order: list[int]) -> Iterator[list[int]]:
     """The order itself, then each with one role moved."""
-    yield tuple(order)
+    yield order
     for old, new in permutations(range(len(order)), 2):
         moved = list(order)
         moved.insert(new, moved.pop(old))
-        yield tuple(moved)
+        yield moved

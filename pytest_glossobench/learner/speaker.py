@@ -1,7 +1,7 @@
 """The built-in learner: it remembers its examples, and builds new messages from their parts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +16,7 @@ from pytest_glossobench.learner.meanings import (
     period_of,
     telling_cues,
 )
-from pytest_glossobench.learner.morphemes import cut
+from pytest_glossobench.learner.morphemes import Grammar, Lesson, cut
 from pytest_glossobench.metrics.structure import Floats
 
 Example = tuple[Meaning, str]
@@ -53,6 +53,16 @@ class Learner:
         self._messages = list(self._known.values())
         self._periods = periods
         self._cues = telling_cues(list(self._known))
+
+    @classmethod
+    def several(cls, lessons: Iterable[Sequence[Example]], periods: Periods) -> list["Learner"]:
+        """The same as making each alone, but they look for their morphemes side by side."""
+        learners = [cls(examples, periods) for examples in lessons]
+        cued = [each for each in learners if each._rows]
+        grammars = cut([Lesson(each._messages, each._cues) for each in cued])
+        for each, grammar in zip(cued, grammars, strict=True):
+            each._grammar = grammar
+        return learners
 
     def say(self, meaning: Meaning, avoid: Collection[str] = ()) -> str:
         """It takes one of `avoid` only if it can think of nothing else. With no examples: ""."""
@@ -100,7 +110,7 @@ class Learner:
         return known[int(apart.argmin())]
 
     def _built(self, morphemes: dict[Cue, str]) -> str:
-        order = self._grammar[0]
+        order = self._grammar.order
         cues = sorted(morphemes, key=lambda cue: order[cue.role])
         text = "".join(morphemes[cue] for cue in cues)
         return text.removeprefix(" ")
@@ -108,7 +118,7 @@ class Learner:
     def _variants(self, cues: Sequence[Cue]) -> list[str]:
         """Its own construction, with one morpheme changed for any other heard in that place."""
         own = {cue: self._lexicon[cue] for cue in cues}
-        heard = (pair for row in self._grammar[1] for pair in row.items())
+        heard = (pair for row in self._grammar.morphemes for pair in row.items())
         return [
             self._built(own | {cue: piece})
             for role, piece in dict.fromkeys((cue.role, piece) for cue, piece in heard)
@@ -136,15 +146,12 @@ class Learner:
         }
 
     @cached_property
-    def _grammar(self) -> tuple[dict[Cue, int], list[dict[Cue, str]]]:
-        if not self._rows:
-            return {}, []
-        order, morphemes = cut(self._messages, self._cues)
-        return {role: place for place, role in enumerate(order)}, morphemes
+    def _grammar(self) -> Grammar:
+        return cut([Lesson(self._messages, self._cues)])[0] if self._rows else Grammar({}, [])
 
     @cached_property
     def _pieces(self) -> dict[Cue, list[str]]:
-        morphemes = self._grammar[1]
+        morphemes = self._grammar.morphemes
         return {cue: [morphemes[row][cue] for row in rows] for cue, rows in self._rows.items()}
 
     @cached_property

@@ -34,6 +34,23 @@ def test_it_learns_a_regular_language_in_any_order_of_slots(kind, between, order
     assert accuracy(lambda row: between.join(MORPHEMES[kind][s][row[s]] for s in order)) == 1
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_learners_made_side_by_side_say_what_each_would_say_alone(seed):
+    draw = random.Random(seed)
+
+    def lesson():
+        order, parts = draw.sample(range(3), 3), MORPHEMES[draw.choice(["syllables", "uneven"])]
+        between = draw.choice(["", "", " "])
+        return [
+            (meaning(row), between.join(parts[s][row[s] * (draw.random() < 0.8)] for s in order))
+            for row in draw.sample(GRID, draw.choice([0, 1, 1, 2, 5, 14, 50]))
+        ]
+
+    lessons, asked = [lesson() for _ in range(16)], [meaning(row) for row in GRID]
+    for examples, learner in zip(lessons, Learner.several(lessons, {}), strict=True):
+        assert [*map(learner.say, asked)] == [*map(Learner(examples).say, asked)]
+
+
 def test_a_morpheme_may_be_empty_and_a_word_may_have_parts():
     first, second, third = MORPHEMES["an empty one"]
     assert accuracy(lambda row: f"le {first[row[0]]} {second[row[1]]}{third[row[2]]}") == 1
