@@ -61,7 +61,7 @@ def test_gpt2_gives_the_published_surprisal(glossogen_log, analysis, method, nat
 
 
 def test_without_transformers_the_rest_is_given(small_log, analysis, monkeypatch):
-    for name in ("torch", "transformers"):
+    for name in ("torch", "transformers", "huggingface_hub"):
         monkeypatch.setitem(sys.modules, name, None)
     figures = analysis(small_log, perplexity="start-token")
     assert (figures["messages"], figures["perplexity"]) == (7, None)
