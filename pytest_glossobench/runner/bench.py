@@ -6,7 +6,7 @@ import os
 import time
 from collections import deque
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
 from urllib.parse import quote
@@ -15,8 +15,9 @@ import pytest
 
 from pytest_glossobench.core.mode import Setup
 from pytest_glossobench.core.plan import Plan, plan_for
-from pytest_glossobench.errors import GlossobenchError, InputError, Problem
+from pytest_glossobench.errors import GlossobenchError, InputError, Problem, Source
 from pytest_glossobench.files.escape import printable
+from pytest_glossobench.language.cases import Case
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import LanguageFolder, load_folder
 from pytest_glossobench.models.cache import cache_folder
@@ -89,6 +90,11 @@ class Suite:
     @property
     def writers(self) -> int:
         return len({lineup.writer for lineup in self.lineups})
+
+    def place_of(self, case: Case, root: Path) -> tuple[str, int]:
+        """Its file and line, as in an item's `location`."""
+        source = case.source or Source(self.path)
+        return _from_root(source.path, root), (source.line or 1) - 1
 
     def label(self, lineup: Lineup) -> str:
         """What tells its items from those of the other line-ups."""
@@ -250,6 +256,11 @@ class Bench:
             path.relative_to(root).as_posix() if inside else f"{folder.language.id}/{path.name}"
         )
         return printable(nodeid).encode("ascii", "backslashreplace").decode().replace("::", "_")
+
+
+@lru_cache(maxsize=64)
+def _from_root(path: Path, root: Path) -> str:
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
 
 def _listed(specs: str) -> list[str]:

@@ -30,9 +30,9 @@ def close_suite(bench: Bench, ledger: Ledger, suite: Suite) -> list[tuple[OpenRu
     for open_run, name in zip(open_runs, _names(open_runs, bench.option("id")), strict=True):
         plan = _plan(bench, open_run)
         entries = open_run.entries.values()
-        records = [record for entry in entries if (record := _record(plan, entry))]
+        records = [record for entry in entries for record in _records(plan, entry)]
         extent: Extent = "whole" if plan.is_covered_by(records) else "filtered"
-        if any(entry.skipped and not (entry.unplanned or entry.record) for entry in entries):
+        if any(entry.skipped and not (entry.unplanned or entry.records) for entry in entries):
             extent = "cut"
         if missing:
             extent = "interrupted"
@@ -50,12 +50,12 @@ def _plan(bench: Bench, open_run: OpenRun) -> Plan:
     return bench.plan(Setup.of(open_run.language, models))
 
 
-def _record(plan: Plan, entry: ItemState) -> Record | None:
-    trial = plan.trials.get(entry.mode)
-    if entry.record or not (entry.failure and trial and entry.id in trial.cases):
-        return entry.record
-    case = trial.cases[entry.id]
-    return trial.record(case, partial(lost, case=case, reason=entry.failure))
+def _records(plan: Plan, entry: ItemState) -> Iterable[Record]:
+    trial, why = plan.trials.get(entry.mode), entry.failure
+    if entry.records or not (why and trial):
+        return entry.records
+    cases = filter(None, map(trial.cases.get, entry.ids))
+    return [trial.record(case, partial(lost, case=case, reason=why)) for case in cases]
 
 
 def _names(open_runs: Sequence[OpenRun], given: str | None) -> list[str]:

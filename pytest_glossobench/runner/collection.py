@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 from urllib.parse import quote
@@ -12,8 +10,8 @@ from urllib.parse import quote
 import pytest
 
 from pytest_glossobench.core.mode import AnyMode
+from pytest_glossobench.core.plan import StudyTrial, Trial
 from pytest_glossobench.core.registry import all_modes
-from pytest_glossobench.errors import Source
 from pytest_glossobench.language.cases import Case
 from pytest_glossobench.runner.bench import Bench, Lineup, Suite
 from pytest_glossobench.runner.large_runs import slim
@@ -26,19 +24,27 @@ class Job:
 
     suite: Suite
     mode: str
-    case: Case
+    cases: tuple[Case, ...]
+    """One, or the rows of one language of a study."""
     lineup: int
     variant: str
     """The item's other parameters, such as one of several readers; each has its own scorecard."""
 
+    @property
+    def case(self) -> Case:
+        return self.cases[0]
+
+
+ByLabel = dict[str, tuple[Case, ...]]
+"""The cases of each item of a mode."""
 
 LINEUP = "_glossobench_lineup"
 JOB = pytest.StashKey[Job]()
 
 
-def case_label(case: Case) -> str:
+def _label(id: str) -> str:
     """ASCII, distinct for distinct ids, and free of the characters that node ids give a meaning."""
-    return quote(case.id, safe="+=,@/")
+    return quote(id, safe="+=,@/")
 
 
 class CaseModule(pytest.Module):
@@ -47,7 +53,7 @@ class CaseModule(pytest.Module):
     def __init__(self, *, bench: Bench, suite: Suite, **node: Any) -> None:
         super().__init__(**node)
         self._bench, self._suite = bench, suite
-        self._cases: dict[str, dict[str, Case]] = defaultdict(dict)
+        self._cases: dict[str, ByLabel] = defaultdict(dict)
         self._replaced: list[str] = []
 
     def _getobj(self) -> ModuleType:
@@ -62,14 +68,14 @@ class CaseModule(pytest.Module):
         for name in all_modes():
             for cases in (each[name] for each in planned if name in each):
                 self._cases[name].update(cases)
-        items = [item for name in self._cases for item in self._items(all_modes()[name])]
         # A row's modes stay side by side, so that one worker writes its message, and only once.
         variants: dict[str, dict[str, list[pytest.Item]]] = defaultdict(lambda: defaultdict(list))
-        for item in items:
-            variants[item.stash[JOB].variant][item.stash[JOB].case.id].append(item)
+        for name in self._cases:
+            for label, item in self._items(all_modes()[name]):
+                variants[item.stash[JOB].variant][label].append(item)
         return [item for cases in variants.values() for same in cases.values() for item in same]
 
-    def _planned(self, lineup: Lineup) -> dict[str, dict[str, Case]]:
+    def _planned(self, lineup: Lineup) -> dict[str, ByLabel]:
         setup = replace(
             lineup.setup(self._suite.folder.language),
             has_writer=bool(lineup.writer) or "encoder" in self._replaced,
@@ -79,10 +85,11 @@ class CaseModule(pytest.Module):
         if not lineup.writer and any(each.argnames for each in self._replacements("encoder")):
             # It may only hand on the configured writer, which is none, and then more rows count.
             setups.append(replace(setup, has_writer=False))
-        cases: dict[str, dict[str, Case]] = defaultdict(dict)
+        seated = self._replaced or any(it.writer or it.reader for it in self._suite.lineups)
+        cases: dict[str, ByLabel] = defaultdict(dict)
         for each in setups:
             for name, trial in self._bench.plan(each).trials.items():
-                cases[name].update(trial.cases)
+                cases[name].update(_by_label(trial, has_models=bool(seated)))
         return cases
 
     def _replacements(self, fixture: str) -> Sequence[pytest.FixtureDef[Any]]:
@@ -90,8 +97,8 @@ class CaseModule(pytest.Module):
         return (self.session._fixturemanager.getfixturedefs(fixture, self) or ())[1:]
 
     def _parametrize(self, metafunc: pytest.Metafunc) -> None:
-        cases = list(self._cases[metafunc.definition.name].values())
-        metafunc.parametrize("case", cases, ids=[case_label(case) for case in cases])
+        by_label = self._cases[metafunc.definition.name]
+        metafunc.parametrize("case", [cases[0] for cases in by_label.values()], ids=list(by_label))
         lineups = self._suite.lineups
         if len(self._bench.lineups) > 1:
             ids: Sequence[Any] = [pytest.HIDDEN_PARAM]
@@ -100,7 +107,7 @@ class CaseModule(pytest.Module):
             indices = [lineup.index for lineup in lineups]
             metafunc.parametrize(LINEUP, indices, indirect=True, ids=ids)
 
-    def _items(self, mode: type[AnyMode]) -> Iterable[pytest.Item]:
+    def _items(self, mode: type[AnyMode]) -> Iterable[tuple[str, pytest.Item]]:
         def run(case: Case) -> None:
             """`Execution` runs the case in this function's place."""
 
@@ -116,24 +123,32 @@ class CaseModule(pytest.Module):
         setattr(self.obj, mode.name, run)
         made = self.ihook.pytest_pycollect_makeitem(collector=self, name=mode.name, obj=run)
         first: dict[str, pytest.Function] = {}
+        labels = {cases[0].id: label for label, cases in self._cases[mode.name].items()}
         for item in made:
-            case = item.callspec.params["case"]
-            variant = item.callspec.id.removeprefix(case_label(case)).removeprefix("-")
+            label = labels[item.callspec.params["case"].id]
+            cases = self._cases[mode.name][label]
+            variant = item.callspec.id.removeprefix(label).removeprefix("-")
             lineup = item.callspec.params.get(LINEUP, self._suite.lineups[0].index)
-            item.stash[JOB] = Job(self._suite, mode.name, case, lineup, variant)
-            item.extra_keyword_matches.update(filter(None, (case.id, case.category)))
-            source = case.source or Source(self.path)
-            file = _from_root(source.path, self.config.rootpath)
-            item.location = (file, (source.line or 1) - 1, item.name)
+            item.stash[JOB] = Job(self._suite, mode.name, cases, lineup, variant)
+            for case in cases:
+                item.extra_keyword_matches.update(filter(None, (case.id, case.category)))
+            item.location = (*self._suite.place_of(cases[0], self.config.rootpath), item.name)
             if self._suite.is_large:
                 slim(item, first.setdefault(variant, item))
-            yield item
+            yield label, item
 
 
-@lru_cache(maxsize=64)
-def _from_root(path: Path, root: Path) -> str:
-    """Relative to the root directory where it can be, as pytest's own locations are."""
-    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+def _by_label(trial: Trial, has_models: bool) -> ByLabel:
+    """pytest takes longer over an item than a mode with no model does, and studies are large."""
+    mode = trial.mode
+    if isinstance(trial, StudyTrial) and not (
+        has_models or mode.fixtures or mode.settles or any(map(mode.seats, trial.cases.values()))
+    ):
+        return {
+            "/".join(quote(value, safe="+=,@") for value in key): (*part.cases.values(),)
+            for key, part in trial.parts.items()
+        }
+    return {_label(id): (case,) for id, case in trial.cases.items()}
 
 
 class Collection:
@@ -173,6 +188,13 @@ class Collection:
                 for suite in self._bench.suites
             ]
         return report
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        """The root's conftest.py sees the cases, wherever they lie. There is no public way."""
+        by_folder = session.config.pluginmanager._dirpath2confmods
+        for suite in self._bench.suites:
+            folder = suite.path if suite.path.is_dir() else suite.path.parent
+            by_folder.setdefault(folder, by_folder.get(session.config.rootpath, []))
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         if not self._named:

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 import pytest
@@ -126,14 +127,13 @@ class Controller:
     def _release_held(self, open_run: OpenRun, run: Run) -> None:
         final = {(record.mode, record.id): record for record in run.records}
         for entry in open_run.entries.values():
-            if not (record := final.get((entry.mode, entry.id))):
-                continue
-            entry.record = record
-            for report in entry.held:
+            settled = (final.get((entry.mode, id)) for id in entry.ids)
+            entry.records = tuple(filter(None, settled))
+            for report, record in product(entry.held, entry.records):
                 report.user_properties = [*report.user_properties, *verdicts.properties(record)]
                 if report.when == "call" and verdicts.fails(record, self._bench.option("fail_on")):
                     report.outcome = "failed"
-                    report.longrepr = verdicts.explain(record, entry.location)
+                    report.longrepr = verdicts.explain(record, entry.location[:2])
                 if report.when == "call" or report.passed:  # A failed teardown has been told.
                     self._bench.config.hook.pytest_runtest_logreport(report=report)
 

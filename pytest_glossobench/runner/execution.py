@@ -143,9 +143,8 @@ class Execution:
         attempt = self._attempt
         note = attempt.notes.pop(report.when, None) if attempt and attempt.item is item else None
         if not note and report.when == "setup" and JOB in item.stash:
-            note = Note(
-                heading=_heading(item.stash[JOB])
-            )  # Its fixtures failed, or it was skipped.
+            # Its fixtures failed, or it was skipped.
+            note = Note(heading=_heading(item.stash[JOB]))
         if note:
             if note.held:
                 report.when = "setup"
@@ -213,12 +212,13 @@ class Execution:
     def _check(self, attempt: _Attempt, runner: TrialRunner) -> None:
         item, job = attempt.item, attempt.item.stash[JOB]
         try:
-            record = runner.run(runner.trial.cases[job.case.id])
+            records = tuple(runner.run(runner.trial.cases[case.id]) for case in job.cases)
         except OutOfTime:
             pytest.skip("the wall-clock budget is spent")
+        record = verdicts.worst(records)
         note = Note(
             models=self._descriptions(job, runner.seats(job.case)),
-            record=record,
+            records=records,
             traceback=self._traceback(record),
         )
         if record.verdict != "error" and runner.trial.mode.settles:
@@ -227,7 +227,9 @@ class Execution:
         attempt.notes["call"] = note
         item.user_properties += verdicts.properties(record)
         if verdicts.fails(record, self._bench.option("fail_on")):
-            pytest.fail(verdicts.explain(record, item.location, note.traceback), pytrace=False)
+            case = next(case for case in job.cases if case.id == record.id)
+            place = job.suite.place_of(case, item.config.rootpath)
+            pytest.fail(verdicts.explain(record, place, note.traceback), pytrace=False)
 
     def _traceback(self, record: Record) -> str:
         errors = [each.reason for each in outcomes_of(record) if each.error_kind == "backend"]
@@ -289,4 +291,4 @@ def _is_ready(job: Job, fixtures: Mapping[str, Any]) -> bool:
 
 
 def _heading(job: Job, language: dict[str, Any] | None = None) -> Heading:
-    return Heading(job.variant, job.mode, job.case.id, language)
+    return Heading(job.variant, job.mode, tuple(case.id for case in job.cases), language)

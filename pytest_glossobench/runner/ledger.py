@@ -26,7 +26,7 @@ class Heading:
 
     variant: str
     mode: str
-    id: str
+    ids: tuple[str, ...]
     language: dict[str, Any] | None = None
     """A snapshot, once from each worker, if a fixture replaced the config's language."""
 
@@ -50,7 +50,7 @@ class Note:
     heading: Heading | None = None
     models: dict[str, dict[str, JsonValue]] | None = None
     """By seat, whenever this worker knows more of them than it has told."""
-    record: Record | None = None
+    records: tuple[Record, ...] = ()
     traceback: str = ""
     """Of a back end's exception, under -v."""
     unplanned: bool = False
@@ -84,8 +84,8 @@ class ItemState:
     nodeid: str
     location: tuple[str, int | None, str]
     mode: str
-    id: str
-    record: Record | None = None
+    ids: tuple[str, ...]
+    records: tuple[Record, ...] = ()
     failure: str | None = None
     """Why it failed, if it did so without a record."""
     traceback: str = ""
@@ -95,7 +95,7 @@ class ItemState:
 
     @property
     def ended(self) -> bool:
-        return bool(self.record or self.failure or self.skipped)
+        return bool(self.records or self.failure or self.skipped)
 
 
 @dataclass
@@ -145,7 +145,7 @@ class Ledger:
             self._take(note, entry, report)
         if report.skipped:
             entry.skipped = True
-        elif report.failed and not entry.record:
+        elif report.failed and not entry.records:
             lines = report.longreprtext.splitlines() or ["failed"]
             said = [line[1:].strip() for line in lines if line.startswith("E ")] or lines
             crashed = str(report.when) == "???"
@@ -159,14 +159,14 @@ class Ledger:
         open_run = self.open_runs[key]
         if heading.language:
             open_run.language = Language.from_snapshot(heading.language)
-        entry = ItemState(open_run, report.nodeid, report.location, heading.mode, heading.id)
+        entry = ItemState(open_run, report.nodeid, report.location, heading.mode, heading.ids)
         self._entries[report.nodeid] = open_run.entries[report.nodeid] = entry
         return entry
 
     def _take(self, note: Note, entry: ItemState, report: pytest.TestReport) -> None:
-        entry.record = note.record or entry.record
-        if note.record and entry.run.suite.is_large:
-            share_field_set(note.record)
+        entry.records = note.records or entry.records
+        for record in note.records if entry.run.suite.is_large else ():
+            share_field_set(record)
         entry.traceback = note.traceback or entry.traceback
         if note.models is not None:
             known = entry.run.models or {}

@@ -67,7 +67,7 @@ class Terminal:
         found = [
             (entry, record)
             for entry in finished.open_run.entries.values()
-            if (record := entry.record)
+            for record in entry.records
             if record.verdict != "pass" and not verdicts.fails(record, fail_on)
         ]
         if not found:
@@ -75,9 +75,12 @@ class Terminal:
         found.sort(key=lambda pair: (pair[1].verdict, pair[0].location[:2], pair[0].nodeid))
         shown = found if self._bench.config.get_verbosity() > 0 else found[:_CASES_SHOWN]
         terminal.write_sep("=", "to review", yellow=True)
+        suite, root = finished.open_run.suite, self._bench.config.rootpath
+        rows = {row.id: row for row in finished.run.language.rows}
         for entry, record in shown:
+            place = suite.place_of(rows[record.id], root) if entry.ids[1:] else entry.location[:2]
             terminal.write_line(entry.location[2], bold=True)
-            terminal.write_line(verdicts.explain(record, entry.location, entry.traceback))
+            terminal.write_line(verdicts.explain(record, place, entry.traceback))
         if rest := len(found) - len(shown):
             terminal.write_line(f"... and {rest} more, in report.md or with -v")
 

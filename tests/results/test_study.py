@@ -171,6 +171,47 @@ def test_a_reader_meets_each_language_alone_on_any_number_of_workers(shop):
         assert ("z10" in json.dumps(record["exchanges"])) == record["id"].startswith("garbled/")
 
 
+def two_teams(shop):
+    corpus = [row | {"team": "sound"} for row in rows(3)] + rows(3, team="vague")
+    corpus[-1]["ailang"] = corpus[-2]["ailang"]
+    shop.language(corpus, study={"by": "team"})
+
+
+def test_with_no_model_a_language_is_one_test_and_its_rows_keep_their_records(shop):
+    two_teams(shop)
+    result = shop.run("-v", "--junitxml=junit.xml", fail_on="review")
+    assert result.pytest.parseoutcomes() == {"passed": 3, "failed": 1}
+    assert "expressivity[vague] FAILED" in result.text
+    assert "corpus.jsonl:5: review: 2 meanings share this message (2 of 3 rows" in result.text
+    assert 'name="score" value="0.666667"' in (shop.path / "junit.xml").read_text()
+    assert [it["score"] for it in result.records("expressivity")] == [1, 1, 1, 1, 0.5, 0.5]
+    assert "corpus.jsonl:6: review" in shop.run().text
+
+
+@pytest.mark.slow
+def test_languages_as_tests_give_what_rows_as_tests_give(shop):
+    two_teams(shop)
+    whole, spread = shop.run(), shop.run("-n", "2", apart=True)
+    shop.pytester.makeconftest(
+        "import pytest\n@pytest.fixture(scope='session')\ndef decoder(decoder): return decoder"
+    )
+    by_row = shop.run("-m", "compression or expressivity")
+    assert by_row.pytest.parseoutcomes()["passed"] == 10
+    assert whole.records() == spread.records() == by_row.records()
+    assert whole.card == spread.card == by_row.card
+
+
+def test_a_language_whose_test_breaks_loses_every_row_and_a_filter_keeps_every_row(shop):
+    two_teams(shop)
+    chosen = shop.run("-k", "vague/r1")
+    assert {it["id"] for it in chosen.records()} == {"vague/r0", "vague/r1", "vague/r2"}
+    shop.pytester.makeconftest(
+        "def pytest_runtest_setup(item): assert item.name != 'compression[sound]'"
+    )
+    broken = shop.run()
+    assert (broken.ret, broken.card["axes"]["compression"]["errors"]) == (1, 3)
+
+
 @pytest.mark.slow
 def test_the_human_chains_give_the_published_errors(reference_data, tmp_path):
     config = {

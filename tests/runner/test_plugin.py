@@ -149,6 +149,15 @@ def test_bad_input_exits_4_before_anything_runs(shop, config, options, said):
     assert said in result.text
 
 
+@pytest.mark.parametrize("where", ["in a folder", "bundled"])
+def test_the_hooks_of_the_root_conftest_see_each_case(shop, where):
+    shop.language(rows(2))
+    shop.pytester.makeconftest("def pytest_runtest_call(item): print('\\nmet', item.name)")
+    config = "starter" if where == "bundled" else "lang"
+    result = shop.run("-s", "-m", "compression", config=config, decoder="none", max_rows=2)
+    assert result.text.count("met compression[") == 2
+
+
 def test_a_language_folders_conftest_is_not_run(shop):
     (shop.language(rows(2)) / "conftest.py").write_text("raise SystemExit('ran')")
     assert shop.run().ret == 0
