@@ -88,5 +88,5 @@ def _cells(contrast: Contrast) -> list[str]:
         interval(contrast.ci, "+.3f"),
         *(figure(p, ".2g") for p in (contrast.p, contrast.p_holm, contrast.p_bh)),
         figure(contrast.effect_size, "+.2f"),
-        figure(contrast.mde),
+        figure(contrast.mde or None),  # With no spread, 0 would claim that any change shows.
     ]

@@ -32,9 +32,9 @@ def reader_warnings(
             )
         else:
             yield (
-                "Copying out the English for each word scores about as much (word_for_word), so "
-                "this tests the word list and not the grammar. To test the grammar, set "
-                "`lookup: false` in the config, or add cases that such a copy gets wrong."
+                f"{_BLIND} beyond its dictionary, as far as these cases show: copying out the "
+                "English for each word scores about as much (word_for_word). To test the grammar, "
+                "add cases that such a copy gets wrong, or set `lookup: false`."
             )
     if stock := _stock_answer(answered):
         yield f"{_BLIND}: it gave one answer to {stock} of {len(answered)} cases. {mode.remedy}."

@@ -19,6 +19,10 @@ from pytest_glossobench.modes.cost import Cost, cost_of_arms
 
 READER_TOKENS = "reader_tokens"
 _COUNT = "count"
+_NO_ENGLISH = (
+    "the meanings have no English, so this compares a message with a list of values. "
+    "Give each row a `ref_nl`, or leave compression out of `axes`"
+)
 _WIDE_SYMBOLS = 1.5
 """With this many times the bytes a character of English, a saving in characters may be none."""
 
@@ -104,6 +108,8 @@ class Compression(MessageAxis):
         }
         notes = _cost_notes(ratios, costs)
         warnings += _false_savings(summary.score, [*costs.values()])
+        if not any(char.isalpha() for it in scored for char in english[it.id]):
+            warnings.append(_NO_ENGLISH)
         if self.written and self.corpus_messages:
             own = fmean(self.score(row, message).score for row, message in self.corpus_messages)
             details["corpus_score"] = own

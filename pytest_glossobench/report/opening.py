@@ -19,7 +19,7 @@ _LEVELS: tuple[tuple[float, str, Tone], ...] = (
     (0.8, "high", "good"),
     (0.6, "fairly high", "good"),
     (0.35, "middling", "plain"),
-    (0.1, "low", "warn"),
+    (0.1, "low", "bad"),
     (-float("inf"), "very low", "bad"),
 )
 """By how much of the way a score has come from its floor to the top of its range."""
@@ -161,6 +161,11 @@ def _steps(card: Scorecard) -> Iterator[Headline]:
 
 
 def _glance(card: Scorecard) -> Grid:
+    figures = estimates(card)
+    if "ms" in figures:  # It is no surer than its parts.
+        parts = (summary for name, summary in card.axes.items() if name in card.weights)
+        doubts = (warning for part in parts for warning in part.warnings)
+        figures["ms"] = figures["ms"].replace(warnings=(*card.ms_warnings, *doubts))
     rows: list[Sequence[Cell]] = [
         (
             Term(title_of(mode), meaning_of(mode, card)),
@@ -169,7 +174,7 @@ def _glance(card: Scorecard) -> Grid:
             standing(summary),
             _against(summary),
         )
-        for mode, summary in estimates(card).items()
+        for mode, summary in figures.items()
     ]
     # With no model there are few modes, and structure is what the run is for.
     for name, it in ({} if card.provenance.models else structure_summaries(card)).items():

@@ -57,7 +57,8 @@ def scorecard_lines(card: Scorecard) -> Iterator[str]:
     for warning, names in card.warnings().items():
         yield f"WARNING {', '.join(names)}: {warning}"
     if asks_for_ms(card):
-        yield "rankable" if card.rankable else f"not rankable: {'; '.join(card.unrankable_because)}"
+        why_not = f"not rankable: {'; '.join(card.unrankable_because)}"
+        yield "rankable: whole enough for a leaderboard" if card.rankable else why_not
 
 
 def _table(card: Scorecard) -> Iterator[str]:

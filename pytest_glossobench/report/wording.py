@@ -42,7 +42,7 @@ TERMS = {
     "error": "There is no answer to score. The case scores 0 and still counts in n.",
     "standing": "A score in words, by how far it has come from its floor (guessing, or else 0) to "
     "the top: high from 80% of the way, fairly high from 60%, middling from 35%, low from 10%. "
-    "A score with a warning is in doubt.",
+    "A score with a warning is in doubt, and so is an overall score that rests on it.",
     "ms": "The overall score: the weighted mean of up to five modes, called its axes.",
     "interval": "Where the score would likely lie on other cases like these. To tell whether two "
     "runs differ, use a paired test, not the overlap of their intervals.",

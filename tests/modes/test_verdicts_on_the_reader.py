@@ -46,8 +46,15 @@ def test_a_score_that_the_gloss_line_earns_too_is_said():
     (perfect,) = summary_of(lambda n: n, lookup=True).warnings
     assert weak.startswith(f"{BLIND} beyond its dictionary")
     assert "preset" not in weak
-    assert "word_for_word" in perfect
-    assert BLIND not in perfect
+    assert perfect.startswith(f"{BLIND} beyond its dictionary, as far as these cases show")
+    assert "stronger reader" not in perfect
+
+
+@pytest.mark.parametrize(("english", "warned"), [({}, True), ({"ref_nl": "a red key"}, False)])
+def test_compression_against_a_list_of_numbers_is_in_doubt(shop, english, warned):
+    shop.language([{"meaning": [n, 0, 1], "ailang": [n]} | english for n in range(3)])
+    warnings = shop.run().card["axes"]["compression"]["warnings"]
+    assert any("no English" in it for it in warnings) is warned
 
 
 def test_every_mode_is_broken_down_by_category():

@@ -6,8 +6,9 @@ from support.report import with_card, with_mode
 from pytest_glossobench.core.outcome import Estimate, Summary
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.scorecard import GateResult
-from pytest_glossobench.report.opening import standing
+from pytest_glossobench.report.opening import opening_of, standing
 from pytest_glossobench.report.pages import run_pages
+from pytest_glossobench.report.subject import Subject
 from pytest_glossobench.report.terminal_text import run_lines
 
 
@@ -49,6 +50,19 @@ def test_the_terminal_and_both_reports_lead_with_the_same_sentences(blind, tmp_p
     tops = pages["report.md"].split("\n## ")[0], pages["report.html"].split("<nav")[0]
     for text in (lead(blind), *tops):
         assert [it for it in sentences if it not in text] == []
+
+
+def test_the_overall_score_is_in_doubt_if_a_part_of_it_is(blind):
+    def overall(run):
+        return next(
+            row[3].text
+            for row in opening_of(Subject.of(run, None)).glance.rows
+            if row[0].text == "overall"
+        )
+
+    sure = {name: it.replace(warnings=()) for name, it in blind.scorecard.axes.items()}
+    assert "in doubt" in overall(blind)
+    assert "in doubt" not in overall(with_card(blind, axes=sure))
 
 
 def test_a_failed_gate_and_errors_come_before_a_weak_score(modelless):
