@@ -73,12 +73,14 @@ def overhead_is_met(items: int, tries: int, first: Path) -> bool:
         "empty tests": (items, ["test_empty.py"], ROOT),
         "plugin": (items, plugin, ROOT),
         "first release": (items, plugin, first),
+        "empty, a tenth": (items // 10, ["test_empty.py"], ROOT),
         "plugin, a tenth": (items // 10, plugin, ROOT),
     }
     rounds = [
         [cost(*it, axes=["recoverability"]) for it in contenders.values()] for _ in range(tries)
     ]
-    empty, ours, theirs, tenth = best = [min(each) for each in zip(*rounds, strict=True)]
+    best = [min(each) for each in zip(*rounds, strict=True)]
+    empty, ours, theirs, empty_tenth, tenth = best
     for (name, (count, *_)), it in zip(contenders.items(), best, strict=True):
         print(f"{count:>7,} items, {name:<16}{it.seconds:6.2f} s {it.megabytes:5.0f} MB")
     added, before = ((it.seconds - empty.seconds) / items * 1000 for it in (ours, theirs))
@@ -87,6 +89,8 @@ def overhead_is_met(items: int, tries: int, first: Path) -> bool:
         f"added: {added:.2f} ms an item",
         f"(target: at most 0.5, and within 15% of the first release's {before:.2f})",
     )
+    further = (ours.seconds - tenth.seconds) - (empty.seconds - empty_tenth.seconds)
+    print(f"each item after the first tenth adds {further / (items - items // 10) * 1000:.2f} ms")
     print(
         "ten times the items: {:.1f} times the time, {:.1f} times the memory".format(*growth),
         "(target: at most 11)",

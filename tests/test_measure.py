@@ -53,6 +53,23 @@ def test_four_meanings_are_too_few_to_call_a_language_a_table():
     assert ["too few meanings" in note for note in notes] == [True]
 
 
+def test_terse_english_is_not_called_a_table():
+    pairs = {
+        "Please restart the server": "restart server",
+        "You should water every plant": "water plant",
+        "A dog chased our postman": "dog chase postman",
+        "It will rain tomorrow": "rain tomorrow",
+        "Kindly close that window": "close window",
+        "We sold nine bicycles": "sold nine bicycles",
+        "Her flight was delayed": "flight delayed",
+        "Soup tastes too salty": "soup salty",
+        "They painted his fence": "painted fence",
+    }
+    (note,) = measure([*pairs.values()], [*pairs], brief=True)["notes"]
+    assert "the learner knows no English" in note
+    assert by_heart(measure([text[::-1] for text in pairs.values()], [*pairs], brief=True))
+
+
 def test_no_coder_beats_the_entropy_of_random_messages():
     draw = random.Random(0)
     found = measure(["".join(draw.choices("abcdefgh", k=6)) for _ in GRID], GRID, brief=True)

@@ -157,7 +157,11 @@ def _steps(card: Scorecard) -> Iterator[Headline]:
         fell = f"{summary.reviews:,} of its {counted(summary.n, 'case')} fell short"
         yield Headline(f"Look at {name}{which}: {fell}.", f"cases:review:{name}", "Show them")
     elif card.axes and not (failed or errors or doubted):
-        yield Headline("Every case passed, so there is nothing to look into.")
+        if card.ms_warnings:
+            text = "Every case passed, but see why the overall score is in doubt."
+            yield Headline(text, "notices", "Warnings")
+        else:
+            yield Headline("Every case passed, so there is nothing to look into.")
 
 
 def _glance(card: Scorecard) -> Grid:

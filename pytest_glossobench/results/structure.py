@@ -1,5 +1,6 @@
 """The scorecard's `structure`: how a language's messages mirror their meanings, with no model."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -33,7 +34,13 @@ BY_HEART = (
     "the messages for some meanings tell a learner nothing of the others"
 )
 TOO_FEW = "regularity is no better than chance, but there are too few meanings for rules to show"
+IN_ENGLISH = (
+    "regularity is no better than chance, but the messages borrow the words of their meanings: "
+    "the learner knows no English, so its measures say little here"
+)
 
+_WORD = re.compile(r"[^\W\d_]{3,}")
+"""Shorter ones, and numbers, are in an invented language by accident."""
 _FEWEST_TO_FIND_RULES = 8
 _DIGITS = 10
 """Machines differ in the last few, and a stored run must rescore to the same figures anywhere."""
@@ -228,8 +235,10 @@ class Structure:
 
     def _notes(self, found: Mapping[str, Found]) -> Iterator[str]:
         if "regularity" in found and found["regularity"][0] <= self._coding.by_chance:
-            few = self._taught["regularity"] < _FEWEST_TO_FIND_RULES
-            yield TOO_FEW if few else BY_HEART
+            if self._taught["regularity"] < _FEWEST_TO_FIND_RULES:
+                yield TOO_FEW
+            else:
+                yield IN_ENGLISH if _borrows_words(self._lessons[0]) else BY_HEART
         if self._sampled:
             sizes = ", ".join(f"{size:,} for {name}" for name, size in self._sampled.items())
             yield f"the learner saw a seeded sample of the meanings: {sizes}"
@@ -255,6 +264,13 @@ class Structure:
                 for key, texts in sorted(synonyms.items())
             ],
         }
+
+
+def _borrows_words(rows: Sequence[Said]) -> bool:
+    """Whether most of the messages' words are the meanings' own, as in terse English."""
+    known = {word for row in rows for word in _WORD.findall(row.meaning.lower())}
+    used = [word for row in rows for word in _WORD.findall(row.text.lower())]
+    return 2 * sum(word in known for word in used) > len(used)
 
 
 def _with_several(keys: Sequence[str], values: Sequence[str]) -> dict[str, set[str]]:

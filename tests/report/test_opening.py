@@ -84,6 +84,12 @@ def test_a_run_with_no_model_says_what_its_overall_score_rests_on(modelless):
     assert "It rests on compression and expressivity alone" in lead(modelless)
 
 
+def test_passing_every_case_is_no_all_clear_while_the_overall_score_is_in_doubt(modelless):
+    passed = with_card(modelless, axes={"rhyme": Summary(score=1, n=10)})
+    assert lead(passed).endswith("but see why the overall score is in doubt.")
+    assert lead(with_card(passed, ms_warnings=())).endswith("there is nothing to look into.")
+
+
 def test_a_run_that_asked_for_no_axis_is_not_told_that_it_cannot_be_ranked(modelless, tmp_path):
     for run, told in ((modelless, True), (with_card(modelless, unasked=ms_axes()), False)):
         assert ("not rankable" in "\n".join(run_lines(run))) is told
