@@ -21,7 +21,7 @@ quick: setup
 
 setup: .venv/installed-dev
 
-# llama-cpp-python builds from source, in about 16 CPU-minutes. Its tests need a real GGUF file.
+# llama-cpp-python builds from source, in about 16 CPU-minutes. Its tests need real GGUF files.
 gguf: setup
 	$(INSTALL) --editable ".[gguf]" sentencepiece
 	$(BIN)/python -m benchmarks.make_gguf

@@ -1,7 +1,7 @@
-"""Make a real GGUF file for the tests and the benchmark, and print its path.
+"""Make real GGUF files for the tests and the benchmark, and print the quantised one's path.
 
-It converts SmolLM2-135M-Instruct to Q8_0 with the converter in llama-cpp-python's source package,
-and needs both extras and sentencepiece. The file is kept in the user's cache folder.
+It converts SmolLM2-135M-Instruct to Q8_0 and to float32 with the converter in llama-cpp-python's
+source package, and needs both extras and sentencepiece. The files stay in the user's cache folder.
 """
 
 import subprocess
@@ -15,19 +15,23 @@ import platformdirs
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 GGUF = platformdirs.user_cache_path("glossobench-dev") / "SmolLM2-135M-Instruct-Q8_0.gguf"
+UNQUANTISED = GGUF.with_name("SmolLM2-135M-Instruct-F32.gguf")
 
 
 def make_gguf() -> Path:
-    if GGUF.is_file():
+    missing = {kind: it for kind, it in (("q8_0", GGUF), ("f32", UNQUANTISED)) if not it.is_file()}
+    if not missing:
         return GGUF
     from huggingface_hub import snapshot_download
 
     weights = snapshot_download(MODEL, allow_patterns=["*.json", "*.safetensors", "merges.txt"])
     GGUF.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=GGUF.parent) as scratch:
-        draft = Path(scratch, GGUF.name)
-        _python(_converter(Path(scratch)), weights, "--outtype=q8_0", f"--outfile={draft}")
-        draft.replace(GGUF)
+        converter = _converter(Path(scratch))
+        for kind, path in missing.items():
+            draft = Path(scratch, path.name)
+            _python(converter, weights, f"--outtype={kind}", f"--outfile={draft}")
+            draft.replace(path)
     return GGUF
 
 

@@ -9,7 +9,7 @@ import httpx
 import pytest
 from support.models import SMALL, request
 
-from benchmarks.make_gguf import GGUF
+from benchmarks.make_gguf import GGUF, UNQUANTISED
 from pytest_glossobench.models.answer import likelihoods
 from pytest_glossobench.models.pool import ModelPool
 from pytest_glossobench.models.request import ScoreRequest
@@ -22,11 +22,21 @@ CAPITALS = {"France": "Paris", "Italy": "Rome", "Japan": "Tokyo"}
 QUESTIONS = [request(f"What is the capital of {it}?", 10, PRIMER) for it in CAPITALS]
 
 
+def made(path):
+    if not path.is_file():
+        pytest.skip("there is no GGUF file: run `python -m benchmarks.make_gguf`")
+    return str(path)
+
+
 @pytest.fixture(scope="module")
 def gguf():
-    if not GGUF.is_file():
-        pytest.skip("there is no GGUF file: run `python -m benchmarks.make_gguf`")
-    return str(GGUF)
+    return made(GGUF)
+
+
+@pytest.fixture(scope="module")
+def unquantised():
+    """For exact checks. Quantised figures move with the batch and the processor."""
+    return made(UNQUANTISED)
 
 
 @pytest.fixture(scope="module")
@@ -72,9 +82,9 @@ def test_each_back_end_answers_in_text_and_in_form_and_refuses_an_overflow(pool,
     assert over.error_kind == "context"
 
 
-def test_gguf_prefix_reuse_and_batching_give_the_text_of_a_cold_run(pool, gguf):
+def test_gguf_prefix_reuse_and_batching_give_the_text_of_a_cold_run(pool, unquantised):
     llama_cpp = pytest.importorskip("llama_cpp")
-    cold = llama_cpp.Llama(gguf, verbose=False, n_threads=1, n_threads_batch=1)
+    cold = llama_cpp.Llama(unquantised, verbose=False, n_threads=1, n_threads_batch=1)
 
     def reference(asked):
         cold.reset()
@@ -82,7 +92,7 @@ def test_gguf_prefix_reuse_and_batching_give_the_text_of_a_cold_run(pool, gguf):
         done = cold.create_chat_completion(chat, max_tokens=10, temperature=0)
         return done["choices"][0]["message"]["content"], done["usage"]["prompt_tokens"]
 
-    model = pool.open(gguf)
+    model = pool.open(unquantised)
     longer = request("What is the capital of Spain?", 10, PRIMER + " Be exact.")
     for asked in (QUESTIONS[:2], [longer], QUESTIONS[2:]):
         found = [(reply.output, reply.prompt_tokens) for reply in model.ask(asked)]
@@ -99,13 +109,15 @@ def test_gguf_evicts_prefixes_and_splits_waves_in_a_small_context(pool, gguf):
     assert "Paris" in model.ask(QUESTIONS[:1])[0].output
 
 
-def test_gguf_likelihoods_are_those_of_a_cold_run(pool, gguf):
+def test_gguf_likelihoods_are_those_of_a_cold_run(pool, unquantised):
     llama_cpp = pytest.importorskip("llama_cpp")
-    cold = llama_cpp.Llama(gguf, logits_all=True, verbose=False, n_threads=1, n_threads_batch=1)
+    cold = llama_cpp.Llama(
+        unquantised, logits_all=True, verbose=False, n_threads=1, n_threads_batch=1
+    )
     # More candidates than llama.cpp is given sequences, some of which start alike.
     texts = (" Paris", " Paris, I think.", " Rome", *(f" {n} Rome" for n in range(40)))
     asked = [ScoreRequest(it.messages, texts, "It is") for it in QUESTIONS[:2]]
-    for question, reply in zip(asked, pool.open(gguf).ask(asked), strict=True):
+    for question, reply in zip(asked, pool.open(unquantised).ask(asked), strict=True):
         turns = "".join(
             f"<|im_start|>{it.role}\n{it.content}<|im_end|>\n" for it in question.messages
         )
@@ -118,8 +130,8 @@ def test_gguf_likelihoods_are_those_of_a_cold_run(pool, gguf):
             cold.eval(tokens)
             rows = cold.logits_to_logprobs(cold.scores[len(context) - 1 : cold.n_tokens - 1])
             expected = sum(row[token] for row, token in zip(rows, tokens, strict=True))
-            # Quantised sums move this much with the batch that they are in.
-            assert likelihoods(reply)[number] == pytest.approx((expected, len(tokens)), abs=0.4)
+            # llama.cpp keeps attention in 16 bits, which moves a sum by about 0.01.
+            assert likelihoods(reply)[number] == pytest.approx((expected, len(tokens)), abs=0.05)
 
 
 @pytest.mark.parametrize("spec", ["transformers", "llama_cpp"], indirect=True)
