@@ -32,6 +32,8 @@ _LENGTHS = 24
 _MOST_ROLES_TO_REORDER = 10
 _MOST_ROWS_TO_REORDER = 48
 """With more, a rough order is as good as a search."""
+_CELLS_AT_ONCE = 200_000
+"""Larger batches take more memory, and are no faster."""
 
 
 class Lesson(NamedTuple):
@@ -55,8 +57,11 @@ def cut(lessons: Sequence[Lesson]) -> list[Grammar]:
     for place, (messages, cues) in enumerate(spaced):
         alike[max(len(_cuts(it)) for it in messages), max(map(len, cues))].append(place)
     found: dict[int, Grammar] = {}
-    for places in alike.values():
-        found.update(zip(places, _Cutter([spaced[it] for it in places]).grammars(), strict=True))
+    for (cuts, width), places in alike.items():
+        cells = max(len(spaced[it].messages) for it in places) * width * cuts * cuts
+        step = max(1, _CELLS_AT_ONCE // cells)
+        for part in (places[first : first + step] for first in range(0, len(places), step)):
+            found.update(zip(part, _Cutter([spaced[it] for it in part]).grammars(), strict=True))
     return [found[place] for place in range(len(lessons))]
 
 
