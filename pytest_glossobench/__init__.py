@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pytest_glossobench.modes.measure import measure
     from pytest_glossobench.results.store import load_run
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["GlossobenchError", "Language", "Veyru", "load_language", "load_run", "measure", "run"]
 
 _HOMES = {

@@ -19,7 +19,7 @@ from pytest_glossobench.language.vocabulary import Vocabulary
 from pytest_glossobench.templating import Prompts
 
 SNAPSHOT_VERSION = 2
-SCORING_VERSION = 2
+SCORING_VERSION = 3
 """Raised by a release that would score the same replies differently. It keeps the earlier rules."""
 STORED = "stored"
 """The context in which a stored config is validated."""
