@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from pytest_glossobench.core.blocks import Block, Headline
@@ -22,6 +22,7 @@ from pytest_glossobench.modes.split import apart_from_cases, sample_rows
 from pytest_glossobench.modes.weighing import (
     LETTERED,
     MOST_CANDIDATES,
+    Example,
     Method,
     Weigher,
     Weights,
@@ -120,23 +121,14 @@ class Choice(CorpusMode[ChoiceCase, Weighed]):
     def _weigher(self) -> Weigher:
         assert self.setup.reader_else_writer
         shown = 0 if self.setup.control else self.language.config.examples
-        examples = [
-            (self.briefing.message_turn(self.corpus_message(row)), row.meaning)
-            for row in apart_from_cases(self.pool, self.language)[:shown]
-        ]
-        # As turns, the examples would teach a reader to reply in words where a letter is wanted.
-        lettered = self.method == "lettered"
-        system = self.prompts.render(
-            "choice",
-            primer=self.briefing.reader_primer,
-            lettered=lettered,
-            examples=[{"turn": turn, "meaning": meaning} for turn, meaning in examples if lettered],
-        )
-        return Weigher(
+        rows = apart_from_cases(self.pool, self.language)[:shown]
+        said = [(self.corpus_message(row), row.meaning) for row in rows]
+        return Weigher.taught(
             self.setup.reader_else_writer,
             self.method,
             self.prompts,
-            fewshot.lesson(system, () if lettered else examples),
+            partial(self.prompts.render, "choice", primer=self.briefing.reader_primer),
+            [Example(it, self.briefing.message_turn(it), meaning) for it, meaning in said],
             blank=fewshot.message_turn(self.prompts, "?"),
             seed=self.setup.seed,
         )

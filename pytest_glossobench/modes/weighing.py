@@ -2,16 +2,17 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pytest_glossobench.core.mode import Setup
 from pytest_glossobench.models.answer import answer_text, likelihoods
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request, ScoreRequest
+from pytest_glossobench.modes.fewshot import lesson
 from pytest_glossobench.templating import Prompts
 
 Method = Literal["likelihood", "lettered"]
@@ -50,6 +51,13 @@ class Weights:
         return best if all(self.shares[other] < floor for other in rest) else None
 
 
+class Example(NamedTuple):
+    message: str
+    turn: str
+    """The message as it is put to the reader."""
+    meaning: str
+
+
 @dataclass(frozen=True)
 class Weigher:
     """Puts turns to one seat, after an opening that they share."""
@@ -65,6 +73,29 @@ class Weigher:
     blank_start: str = ""
     """The same in reply to the blank, if it differs."""
     seed: int = 0
+
+    @classmethod
+    def taught(
+        cls,
+        seat: str,
+        method: Method,
+        prompts: Prompts,
+        system: Callable[..., str],
+        examples: Sequence[Example],
+        blank: str,
+        seed: int,
+    ) -> "Weigher":
+        """After a lesson. `system` renders its opening from `lettered` and `examples`.
+
+        As turns, the examples would teach a reader to reply in words where a letter is wanted.
+        So by letter they are listed in the opening.
+        """
+        if method == "lettered":
+            opening = lesson(system(lettered=True, examples=[it._asdict() for it in examples]), ())
+        else:
+            turns = [(it.turn, it.meaning) for it in examples]
+            opening = lesson(system(lettered=False, examples=[]), turns)
+        return cls(seat, method, prompts, opening, blank, seed=seed)
 
     def weigh(
         self, turn: str, candidates: Sequence[str], label: str = "weigh"

@@ -158,3 +158,70 @@ def test_a_verdict_that_improves_once_all_cases_are_in_is_reported_as_it_ends(ad
     added.language(rows(3), axes=[])
     result = added.run(decoder="ear:left", fail_on="review", apart=True)
     assert (result.ret, result.pytest.parseoutcomes()) == (0, {"passed": 3})
+
+
+EVERY_MEMBER = """
+from pathlib import Path
+from pytest_glossobench.extend import *
+
+class Keys(ConfigSection):
+    loudness: int = 3
+
+class Shout(Mode[Row, str]):
+    name, description, markers, order = "shout", "all of it", ("noisy",), 7
+    controls, fixtures, config_keys = ("english",), ("tmp_path_factory",), Keys
+    prompt_files = (Path(__file__).with_name("rhyme.j2"),)
+    pass_fail, repeatable, score_range = True, False, (0.0, 1.0)
+    optional = part_of_ms = sees_meaning = graded = shows_details = True
+    in_preset = False
+    asked_for, remedy, settles, weight = True, "Shout louder", True, 2.0
+
+    def skip_reason(self): return None
+    def cases(self): return self.language.rows
+    def seats(self, case): return {"ear": ModelSettings(spec="python:scripted:model")}
+    def converse(self, case):
+        text = "Message: " + self.prompts.render("rhyme", word=self.language.config.loudness)
+        return (yield [Ask("ear", "say", Request((Message("user", text),), 8))])[0].output
+    def score(self, case, answer): return Outcome(verdict="review", score=0, answer=answer)
+    def settle(self, outcomes):
+        return {id: it.replace(verdict="pass", score=1) for id, it in outcomes.items()}
+    def describe(self, case): return "HEY", super().describe(case)[1] + "ho"
+    def cluster_of(self, case): return "c" + case.id
+    def pairing_key(self, case): return case.ailang
+    def score_against(self, outcome, other): return 0.25
+    def free_controls(self, case, outcome): return {"whisper": 0.5}
+    def summarize(self, records, summary): return summary.replace(details={"own": 1})
+    def relate(self, summary, others): return summary.replace(notes=("related",))
+    def run_notes(self, records): return ["a run note"]
+    def objections(self, records): return ["too loud"]
+    def written_messages(self, records): return super().written_messages(records)
+    def made_languages(self, records): return super().made_languages(records)
+    @classmethod
+    def files(cls, run): return {"shout.txt": "HEY"}
+    @classmethod
+    def report(cls, runs): return [Headline("It was loud.")]
+
+MODES = [Shout]
+"""
+
+
+def test_a_mode_may_set_every_member_that_version_0_2_had(added):
+    (added.path / "rhyme.py").write_text(EVERY_MEMBER)
+    added.model("return last")
+    added.language(rows(3), axes=[], also=["shout"], controls=["english"], seeds=2)
+    result = added.run("-m", "noisy or glossobench", trust=True, apart=True)
+    card, record = result.card, result.records()[0]
+    own = card["axes"]["shout"]
+    assert (result.ret, own["score"], own["ci_method"], own["seeds"]) == (0, 1, "wilson", None)
+    controls = {name: it["score"] for name, it in own["controls"].items()}
+    assert controls == {"chance": 0.25, "whisper": 0.5, "english": 1}
+    assert (own["details"], own["notes"], card["weights"]) == (
+        {"own": 1},
+        ["related"],
+        {"shout": 2},
+    )
+    assert {"a run note", "too loud"} <= {*card["notes"], *card["unrankable_because"]}
+    shown = [record[key] for key in ("message", "expected", "cluster", "answer")]
+    assert shown == ["HEY", "ho", "cr0", "What rhymes with 3?"]
+    assert (result.folder / "shout.txt").read_text() == "HEY"
+    assert "It was loud." in (result.folder / "report.html").read_text()

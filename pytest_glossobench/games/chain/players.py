@@ -1,8 +1,9 @@
 """Who takes part in a chain: the built-in learner, or a model. Meanings are given by index."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from pytest_glossobench.games.chain.together import together
@@ -14,7 +15,7 @@ from pytest_glossobench.metrics.similarity import edit_similarity
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
 from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.weighing import LETTERED, Method, Weigher
+from pytest_glossobench.modes.weighing import LETTERED, Example, Method, Weigher
 from pytest_glossobench.templating import Prompts
 
 SEAT = "learner"
@@ -109,13 +110,19 @@ class ModelPlayer(Player):
         return list(map(fewshot.plain_answer, replies, requests))
 
     def listen(self, memory: Memory, heard: Sequence[Heard], label: str) -> Dialogue[list[int]]:
-        blank = fewshot.message_turn(self.prompts, "?")
-        weigher = Weigher(
-            SEAT, self.method, self.prompts, self._reading(memory.messages), blank, seed=self.seed
+        turn = partial(fewshot.message_turn, self.prompts)
+        weigher = Weigher.taught(
+            SEAT,
+            self.method,
+            self.prompts,
+            partial(self.prompts.render, "chain_lesson", speaks=False),
+            [Example(it, turn(it), self.rows[at].meaning) for at, it in memory.messages.items()],
+            blank=turn("?"),
+            seed=self.seed,
         )
         weights = yield from together(
             weigher.weigh(
-                fewshot.message_turn(self.prompts, message),
+                turn(message),
                 [self.rows[it].meaning for it in offered],
                 f"{label} hears {place}",
             )
@@ -128,14 +135,3 @@ class ModelPlayer(Player):
         if not misread:
             return turn
         return f"{self.prompts.render('chain_misread', misread=[*misread])}\n{turn}"
-
-    def _reading(self, messages: Mapping[int, str]) -> tuple[Message, ...]:
-        """Worked turns would teach a model that answers by letter to answer in words."""
-        pairs = [(text, self.rows[it].meaning) for it, text in messages.items()]
-        listed = [{"message": text, "meaning": meaning} for text, meaning in pairs]
-        if self.method == "lettered":
-            system = self.prompts.render("chain_lesson", speaks=False, examples=listed)
-            return (Message("system", system),)
-        system = self.prompts.render("chain_lesson", speaks=False, examples=[])
-        turns = [(fewshot.message_turn(self.prompts, text), meaning) for text, meaning in pairs]
-        return fewshot.lesson(system, turns)

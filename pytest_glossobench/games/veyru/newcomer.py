@@ -6,7 +6,7 @@ point of the curve is on the same messages.
 
 from abc import abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar
@@ -24,7 +24,7 @@ from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.models.dialogue import Dialogue
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.split import sample_rows
-from pytest_glossobench.modes.weighing import LETTERED, Weigher, Weights, method_of
+from pytest_glossobench.modes.weighing import LETTERED, Example, Weigher, Weights, method_of
 
 _FOILS = 3
 _PROMPT = Path(__file__).with_name("prompts") / "veyru_newcomer.j2"
@@ -219,15 +219,16 @@ class ReaderAsNewcomer(_Newcomer):
     def _weigh(self, row: Row, seen: int) -> Dialogue[Weights]:
         seat = self.setup.reader_else_writer
         assert seat
-        method = method_of(self.setup, seat)
-        examples = [(self._turn(it.ailang), it.meaning) for it in self._history(row, seen)]
-        # As turns, the examples would teach a reader to reply in words where a letter is wanted.
-        lettered = method == "lettered"
-        listed = [{"turn": turn, "meaning": meaning} for turn, meaning in examples if lettered]
-        system = self.prompts.render(_PROMPT.stem, lettered=lettered, examples=listed)
-        opening = fewshot.lesson(system, () if lettered else examples)
-        # Not "?", which teams do use as a code.
-        weigher = Weigher(seat, method, self.prompts, opening, self._turn(""), seed=self.setup.seed)
+        history = [(it.ailang or "", it.meaning) for it in self._history(row, seen)]
+        weigher = Weigher.taught(
+            seat,
+            method_of(self.setup, seat),
+            self.prompts,
+            partial(self.prompts.render, _PROMPT.stem),
+            [Example(it, self._turn(it), meaning) for it, meaning in history],
+            blank=self._turn(""),  # Not "?", which teams do use as a code.
+            seed=self.setup.seed,
+        )
         meanings = [it.meaning for it in self._candidates(row)]
         return (yield from weigher.weigh(self._turn(row.ailang), meanings, f"{seen} rounds seen"))
 
