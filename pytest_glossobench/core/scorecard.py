@@ -1,6 +1,6 @@
 """The shape of `scorecard.json`, and of a run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -9,9 +9,11 @@ from typing import Any, Literal, cast
 from pydantic import JsonValue
 
 from pytest_glossobench.core.outcome import Estimate, Record, Summary
+from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.study import Study
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.language import Language
+from pytest_glossobench.metrics.intervals import UNIT
 from pytest_glossobench.metrics.structure import MEASURES
 
 SCHEMA_VERSION = 2
@@ -85,6 +87,57 @@ class Scorecard(Frozen):
     usage: Usage = Usage()
     provenance: Provenance
 
+    def scores(self) -> dict[str, Score]:
+        """All that have a value: `ms` after its axes, then other modes, then whole languages'."""
+        modes = [Score(**dict(it), name=name, pairs_by="case") for name, it in self.axes.items()]
+        found = [
+            *(it for it in modes if it.name in self.weights),
+            *self._ms(),
+            *(it for it in modes if it.name not in self.weights),
+            *self._structure(),
+            *(self.study.scores if self.study else ()),
+        ]
+        return {score.name: score for score in found}
+
+    def _ms(self) -> Iterator[Score]:
+        if self.ms is not None:
+            yield Score(
+                name="ms",
+                about=f"the weighted mean of {', '.join(self.weights)}",
+                score=self.ms,
+                ci=self.ms_ci,
+                n=0,
+                score_range=UNIT,
+                pairs_by="axes",
+                controls=self.control_ms,
+                warnings=self.ms_warnings,
+            )
+
+    def _structure(self) -> Iterator[Score]:
+        found = cast(dict[str, Any], self.structure)
+        languages = found.get("languages")
+        for name, measure in MEASURES.items():
+            if found.get(name) is not None:
+                yield Score(
+                    name=name,
+                    about=measure.description,
+                    score=found[name],
+                    ci=found.get("ci", {}).get(name),
+                    n=languages or found.get("sizes", {}).get(name) or found.get("n", 0),
+                    score_range=measure.bounds,
+                    direction="higher" if measure.higher_is_better else "lower",
+                    pairs_by="language" if languages else "meaning",
+                    counts="language" if languages else "row",
+                )
+
+    def why_absent(self, name: str) -> str:
+        """Of a score that it lacks."""
+        if reason := self.skipped.get(name):
+            return f"{name} was skipped ({reason})"
+        if reason := cast(dict[str, str], self.structure.get("reasons", {})).get(name):
+            return f"{name} is undefined ({reason})"
+        return f"{name} was not measured"
+
     def skips_by_reason(self) -> dict[str, list[str]]:
         """The skipped modes that were asked for."""
         found: dict[str, list[str]] = {}
@@ -95,10 +148,10 @@ class Scorecard(Frozen):
 
     def warnings(self) -> dict[str, list[str]]:
         """Each warning, with the modes that give it."""
-        found = {warning: ["ms"] for warning in self.ms_warnings}
-        for name, summary in self.axes.items():
-            for warning in summary.warnings:
-                found.setdefault(warning, []).append(name)
+        found: dict[str, list[str]] = {}
+        for score in sorted(self.scores().values(), key=lambda it: it.name != "ms"):
+            for warning in score.warnings:
+                found.setdefault(warning, []).append(score.name)
         return found
 
 
@@ -123,19 +176,13 @@ class Run:
             return card.study.rows() if card.study else []
         if of != "scores":
             raise ValueError(f"the rows are of 'cases', 'scores' or 'groups', not {of!r}")
-        found: dict[str, Any] = {name: (it.score, it.ci, it.n) for name, it in card.axes.items()}
-        found["ms"] = card.ms, card.ms_ci, None
-        ci, sizes = (cast(dict[str, Any], card.structure.get(key, {})) for key in ("ci", "sizes"))
-        found |= {it: (card.structure.get(it), ci.get(it), sizes.get(it)) for it in MEASURES}
-        rows: list[dict[str, object]] = []
-        for name, (score, limits, n) in found.items():
-            if score is None:
-                continue
-            low, high = limits or (None, None)
-            controls = card.axes[name].controls if name in card.axes else {}
-            rows.append({"measure": name, "score": score, "ci_low": low, "ci_high": high, "n": n})
-            rows[-1] |= {control: estimate.score for control, estimate in controls.items()}
-        return rows
+        return [
+            {"measure": it.name, "score": it.score}
+            | dict(zip(("ci_low", "ci_high"), it.ci or (None, None), strict=True))
+            | {"n": it.n or None}
+            | {name: control.score for name, control in it.controls.items()}
+            for it in card.scores().values()
+        ]
 
     def __repr__(self) -> str:
         card = self.scorecard

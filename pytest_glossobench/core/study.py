@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from pydantic import JsonValue
 
 from pytest_glossobench.core.outcome import Estimate
+from pytest_glossobench.core.score import Score
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.study import GroupKey
+from pytest_glossobench.metrics.paired import Difference
 
 TRANSMISSION_ERROR = "transmission_error"
 
@@ -39,7 +41,7 @@ class StudyPoint(Frozen):
     """Means over units. A lone language has its own interval, if any."""
 
 
-class StudyTest(Frozen):
+class StudyTest(Difference):
     """Two conditions at the last time that they share. `diff` is `a` minus `b`."""
 
     measure: str
@@ -48,10 +50,6 @@ class StudyTest(Frozen):
     time: str | None
     n_a: int
     n_b: int
-    diff: float
-    ci: tuple[float, float] | None
-    p: float
-    p_holm: float
 
 
 class Study(Frozen):
@@ -63,6 +61,8 @@ class Study(Frozen):
     groups: tuple[Group, ...]
     points: tuple[StudyPoint, ...]
     tests: tuple[StudyTest, ...]
+    scores: tuple[Score, ...] = ()
+    """Means over the languages, of the measures that are no mode. They join the run's scores."""
 
     def rows(self) -> list[dict[str, object]]:
         """A row a language."""

@@ -61,7 +61,7 @@ def difference(diff: float, ours: Shifts, theirs: Shifts, n: int) -> Difference 
     # No test of so many groups can be surer than if they all agreed in sign.
     p = max(2 * float(stdtr(len(shifts) - 1, -t)), 2.0 ** (1 - len(shifts)))
     ci = interval(diff, shifts, (-math.inf, math.inf))
-    return Difference(n=n, diff=diff, ci=ci, p=p, effect_size=None, mde=_MDE_FACTOR * error)
+    return Difference(n=n, diff=diff, ci=ci, p=p, mde=_MDE_FACTOR * error)
 
 
 def _standard_error(shifts: Sequence[float]) -> float:

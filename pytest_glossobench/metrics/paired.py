@@ -3,10 +3,11 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
+from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.metrics.intervals import (
     Scores,
     group_by_cluster,
@@ -18,33 +19,51 @@ from pytest_glossobench.metrics.intervals import (
 
 DIGITS = 12
 """Scores that agree to this many decimals are equal."""
-_DIFFERENCE = (-1.0, 1.0)
 _MDE_FACTOR = 2.80
 _MOST_OUTCOMES = 2**18
 _DRAWS = 19_999
 _CELLS_AT_ONCE = 2**21
 
 
-@dataclass(frozen=True, slots=True)
-class Difference:
-    n: int
+class Difference(Frozen):
+    """A minus B. A subclass says what A and B are."""
+
+    n: int = 0
     diff: float
-    ci: tuple[float, float] | None
+    ci: tuple[float, float] | None = None
     p: float
-    """Two-sided."""
-    effect_size: float | None
+    """Two-sided, but for a gate's."""
+    p_holm: float = 1.0
+    p_bh: float = 1.0
+    """`corrected` gives these two. Until then, nothing is significant."""
+    effect_size: float | None = None
     """The mean difference in standard deviations of the differences (Cohen's d_z)."""
-    mde: float | None
+    mde: float | None = None
     """The true difference that would be found 80% of the time at a two-sided 5%."""
 
 
-def mean_difference(differences: Scores, clusters: Mapping[str, str] | None = None) -> Difference:
+DifferenceT = TypeVar("DifferenceT", bound=Difference)
+
+
+def corrected(family: Iterable[DifferenceT]) -> list[DifferenceT]:
+    """The tests, with each p adjusted for their number."""
+    tests = list(family)
+    ps = [test.p for test in tests]
+    adjusted = zip(tests, holm(ps), benjamini_hochberg(ps), strict=True)
+    return [test.replace(p_holm=strict, p_bh=mild) for test, strict, mild in adjusted]
+
+
+def mean_difference(
+    differences: Scores, clusters: Mapping[str, str] | None = None, span: float = 1.0
+) -> Difference:
+    """`span` is the width of the scores' range, and may be infinite."""
+    bounds = (-span, span) if math.isfinite(span) else None
     groups = list(group_by_cluster(differences, clusters or {}).values())
     diff = mean(differences.values())
     return Difference(
         n=len(differences),
         diff=diff,
-        ci=mean_interval(differences, clusters, bounds=_DIFFERENCE).ci,
+        ci=mean_interval(differences, clusters, bounds=bounds).ci,
         p=_two_sided(map(math.fsum, groups)),
         effect_size=_effect_size(diff, differences.values()),
         mde=_MDE_FACTOR * standard_error(groups) if len(groups) > 1 else None,
@@ -72,7 +91,7 @@ def joint_difference(
     return Difference(
         n=n,
         diff=diff,
-        ci=joint_interval(differences, weights, clusters, bounds=_DIFFERENCE).ci,
+        ci=joint_interval(differences, weights, clusters, bounds=(-1.0, 1.0)).ci,
         p=_two_sided(n * math.fsum(it) for it in group_by_cluster(shares, clusters or {}).values()),
         effect_size=_effect_size(diff, scaled.values()),
         mde=_MDE_FACTOR * standard_error(groups) if len(groups) > 1 else None,
@@ -89,11 +108,11 @@ def welch(a: Sequence[float], b: Sequence[float]) -> Difference:
     if not round(error, DIGITS):
         # With no spread t is undefined. This is the chance that a shuffle parts them as cleanly.
         p = min(1.0, 2 / math.comb(n, len(a))) if round(diff, DIGITS) else 1.0
-        return Difference(n, diff, None, p, None, None)
+        return Difference(n=n, diff=diff, p=p)
     degrees = error**4 / (spread_a**2 / (len(a) - 1) + spread_b**2 / (len(b) - 1))
     half = float(stdtrit(degrees, 0.975)) * error
     p = float(2 * stdtr(degrees, -abs(diff) / error))
-    return Difference(n, diff, (diff - half, diff + half), p, None, _MDE_FACTOR * error)
+    return Difference(n=n, diff=diff, ci=(diff - half, diff + half), p=p, mde=_MDE_FACTOR * error)
 
 
 def sign_flip_p(differences: Iterable[float]) -> float:

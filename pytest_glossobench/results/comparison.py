@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any, Literal
 
 from pytest_glossobench.core.outcome import Record
@@ -30,19 +29,11 @@ Pairs = list[tuple[Record, Record]]
 Finding = Literal["a_better", "b_better", "not_significant", "no_answers"]
 
 
-class Contrast(Frozen):
+class Contrast(Difference):
     """`a` and `b` are the scores on the paired cases, and `diff` is `a` minus `b`."""
 
     a: float
     b: float
-    n: int
-    diff: float
-    ci: tuple[float, float] | None
-    p: float
-    p_holm: float
-    p_bh: float
-    effect_size: float | None
-    mde: float | None
     finding: Finding
     """By `p_holm`. With `no_answers`, all of a run's cases erred, so its zeros mean nothing."""
     changed: int | None = None
@@ -175,7 +166,7 @@ def _structure(a: Run, b: Run, names: Collection[str]) -> dict[str, Contrast]:
             p_holm=p_holm,
             p_bh=p_bh,
             finding=_finding(test.diff if MEASURES[name].higher_is_better else -test.diff, p_holm),
-            **asdict(test),
+            **test.model_dump(exclude={"p_holm", "p_bh"}),
         )
         for (name, test), p_holm, p_bh in zip(
             tests.items(), holm(ps), benjamini_hochberg(ps), strict=True
@@ -226,7 +217,13 @@ def _contrast(
     erred = (all(pair[side].verdict == "error" for pair in it) for it in tested for side in (0, 1))
     finding = "no_answers" if any(erred) else _finding(test.diff, p_holm)
     return Contrast(
-        a=a, b=b, p_holm=p_holm, p_bh=p_bh, finding=finding, changed=len(changed), **asdict(test)
+        a=a,
+        b=b,
+        p_holm=p_holm,
+        p_bh=p_bh,
+        finding=finding,
+        changed=len(changed),
+        **test.model_dump(exclude={"p_holm", "p_bh"}),
     )
 
 

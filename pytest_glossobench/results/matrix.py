@@ -9,7 +9,7 @@ from pytest_glossobench.core.outcome import Estimate, Record
 from pytest_glossobench.core.plan import pairing_keys
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.frozen import Frozen
-from pytest_glossobench.metrics.paired import holm, mean_difference
+from pytest_glossobench.metrics.paired import Difference, corrected, mean_difference
 from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.results.versioned import Versioned
 
@@ -19,21 +19,11 @@ Cells = Mapping[tuple[str, str], Run]
 """By writer and reader."""
 
 
-class OwnAdvantage(Frozen):
-    """What a score gains when writer and reader are one model, beyond each one's general skill."""
-
-    n: int
-    diff: float
-    ci: tuple[float, float] | None
-    p: float
-    """Two-sided."""
-    p_holm: float
-
-
 class ModeMatrix(Frozen):
     scores: tuple[tuple[Estimate, ...], ...]
     """A row a writer, and in it a score a reader."""
-    own_advantage: OwnAdvantage | None = None
+    own_advantage: Difference | None = None
+    """What a score gains when writer and reader are one model, beyond each one's general skill."""
     untested: str = ""
     """Why there is none."""
 
@@ -64,8 +54,8 @@ def matrix_of(runs: Sequence[Run]) -> Matrix | None:
         if all(_is_read_in(run, mode) for run in seated)
     }
     tests = {mode: it.own_advantage for mode, it in modes.items() if it.own_advantage}
-    for (mode, test), p in zip(tests.items(), holm([it.p for it in tests.values()]), strict=True):
-        modes[mode] = modes[mode].replace(own_advantage=test.replace(p_holm=p))
+    for mode, test in zip(tests, corrected(tests.values()), strict=True):
+        modes[mode] = modes[mode].replace(own_advantage=test)
     ids = tuple(tuple(_stored_as(cells[w, r]) for r in readers) for w in writers)
     language = seated[0].scorecard.language
     return Matrix(language=language, writers=writers, readers=readers, runs=ids, modes=modes)
@@ -119,7 +109,7 @@ def _mode_matrix(
     return matrix.replace(own_advantage=test)
 
 
-def _own_advantage(mode: str, runs: Sequence[Run], own: np.ndarray) -> OwnAdvantage | None:
+def _own_advantage(mode: str, runs: Sequence[Run], own: np.ndarray) -> Difference | None:
     """The coefficient of `own` when each case's scores are fitted as writer + reader + own.
 
     Where the same models write and read, that is the mean on the diagonal less the mean off it.
@@ -134,12 +124,8 @@ def _own_advantage(mode: str, runs: Sequence[Run], own: np.ndarray) -> OwnAdvant
     ]
     if not shared:
         return None
-    # The paired test takes differences from -1 to 1, so it is run at that scale.
-    reach = centred.clip(min=0).sum()
-    contrasts = {
-        case: float(centred @ [each[case].score for each in records] / reach) for case in shared
-    }
+    shares = centred / (centred @ centred)
+    contrasts = {case: float(shares @ [each[case].score for each in records]) for case in shared}
     clusters = {case: name for case in shared if (name := records[0][case].cluster)}
-    test, scale = mean_difference(contrasts, clusters), float(reach / (centred @ centred))
-    ci = (test.ci[0] * scale, test.ci[1] * scale) if test.ci else None
-    return OwnAdvantage(n=test.n, diff=test.diff * scale, ci=ci, p=test.p, p_holm=test.p)
+    low, high = runs[0].scorecard.axes[mode].score_range
+    return mean_difference(contrasts, clusters, float(shares.clip(min=0).sum()) * (high - low))

@@ -30,7 +30,7 @@ from pytest_glossobench.language.config import StudyConfig
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.study import GroupKey, languages_of, natural_order
 from pytest_glossobench.metrics.intervals import UNIT, Bounds, mean, mean_interval
-from pytest_glossobench.metrics.paired import holm, mean_difference, welch
+from pytest_glossobench.metrics.paired import corrected, mean_difference, welch
 from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.results.structure import measure_structure
 from pytest_glossobench.results.summaries import ByMode, Summaries
@@ -272,13 +272,11 @@ class ScoredStudy:
                 n_a = n_b = found.n
             else:
                 continue
-            sides = {"a": a, "b": b, "n_a": n_a, "n_b": n_b, "time": time}
+            sides = {"measure": measure, "a": a, "b": b, "n_a": n_a, "n_b": n_b, "time": time}
             low, high = self._bounds.get(measure) or (0, math.inf)
             ci = found.ci and (max(low - high, found.ci[0]), min(high - low, found.ci[1]))
-            figures = {"diff": found.diff, "ci": ci, "p": found.p, "p_holm": found.p}
-            tests.append(StudyTest.model_validate({"measure": measure, **sides, **figures}))
-        adjusted = holm([test.p for test in tests])
-        return [test.replace(p_holm=p) for test, p in zip(tests, adjusted, strict=True)]
+            tests.append(StudyTest.model_validate({**dict(found), **sides, "ci": ci}))
+        return corrected(tests)
 
 
 def _score(

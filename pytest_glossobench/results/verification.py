@@ -48,7 +48,7 @@ _LONGEST_SHOWN = 80
 _PROSE = {"reason", "reasons", "expected", "notes", "warnings", "tables", "unrankable_because"}
 _PROSE |= {"skipped", "ci_method", "untested"}
 _CLAIMS = ("name", "origin", "third_party", "license", "bench_version")
-_OPEN_ENDED = {"details", "structure", "settings"}
+_OPEN_ENDED = {"study", "details", "structure", "settings"}
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 

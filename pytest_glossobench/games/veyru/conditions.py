@@ -9,7 +9,7 @@ from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.games.veyru.analysis import mean_of_known, swap_success
 from pytest_glossobench.games.veyru.log import Condition, GameLog
 from pytest_glossobench.metrics.intervals import Interval, mean, mean_interval
-from pytest_glossobench.metrics.paired import holm, mean_difference
+from pytest_glossobench.metrics.paired import Difference, corrected, mean_difference
 
 Bounds = tuple[float, float]
 
@@ -43,16 +43,11 @@ class ConditionFigures(Frozen):
     probe_characters: float | None
 
 
-class ConditionContrast(Frozen):
+class ConditionContrast(Difference):
     """Two conditions that differ in one thing, paired by seed: `a` minus `b`."""
 
     a: str
     b: str
-    n: int
-    diff: float
-    ci: Bounds | None
-    p: float
-    p_holm: float
 
 
 def by_game(outcomes: Iterable[tuple[str, Sequence[bool]]]) -> Interval:
@@ -78,12 +73,7 @@ def contrasts(games: Sequence[Played]) -> list[ConditionContrast]:
         for a, b in _neighbours(list(scores))
         if (seeds := scores[a].keys() & scores[b].keys())
     ]
-    return [
-        ConditionContrast(
-            a=a.label, b=b.label, n=it.n, diff=it.diff, ci=it.ci, p=it.p, p_holm=adjusted
-        )
-        for (a, b, it), adjusted in zip(found, holm([it.p for *_, it in found]), strict=True)
-    ]
+    return corrected(ConditionContrast(**dict(it), a=a.label, b=b.label) for a, b, it in found)
 
 
 def _neighbours(conditions: Sequence[Condition]) -> Iterator[tuple[Condition, Condition]]:
