@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import compress
 from typing import Literal
 
@@ -61,7 +61,8 @@ class Plot:
 
 
 Tone = Literal["good", "warn", "bad", "plain"]
-ABSENT = "–"
+"""Green passed, amber fell short or is in doubt, and red failed. All else is plain."""
+ABSENT, EMPTY = "–", "(empty)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,14 @@ class Number:
 
 @dataclass(frozen=True, slots=True)
 class Verbatim:
-    """Text in which every character counts."""
+    """Text in which every character counts. As a block, its lines are never wrapped."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """Our own sentences, as a paragraph or a cell. What stands in backticks is set as code."""
 
     text: str
 
@@ -94,11 +102,13 @@ class Term:
 
 @dataclass(frozen=True, slots=True)
 class Strip:
-    """A score on a line from 0 to 1, between its controls. Only the web page draws it."""
+    """A score on a line from 0 to 1, between its controls."""
 
     score: float
     ci: tuple[float, float] | None = None
     controls: Mapping[str, float] = field(default_factory=dict)
+    text: str = ""
+    """What stands in its place where it cannot be drawn."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +143,7 @@ class Glossed:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """To the section or fold of the web page that has this anchor. Elsewhere it is plain text."""
+    """To the section, fold or row of the web page that has this anchor. Elsewhere it is text."""
 
     text: str
     anchor: str
@@ -143,7 +153,13 @@ class Link:
         return cls(case, f"case:{mode}:{case}")
 
 
-Cell = str | int | float | Number | Verbatim | Badge | Term | Strip | Marked | Glossed | Link | None
+def row_anchor(mode: str, case: str) -> str:
+    """Of a case's row in its mode's own table. If no row has it, it leads to the list of cases."""
+    return f"row:{mode}:{case}"
+
+
+_Worded = Number | Verbatim | Text | Badge | Term | Strip | Marked | Glossed | Link
+Cell = str | int | float | _Worded | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,6 +169,8 @@ class Grid:
     title: str = ""
     total: str | None = None
     """The name of the row that sums up those above it."""
+    anchors: Sequence[str] = ()
+    """If any, one for each row, so that a link can lead to it."""
 
     def holds(self, *kinds: type) -> list[bool]:
         """For each column, whether it has cells and all are of these kinds."""
@@ -179,7 +197,11 @@ class Grid:
         return bool(row) and text_of(row[0]) == self.total
 
     def without_strips(self) -> "Grid":
-        return self._keeping([not drawn for drawn in self.drawn])
+        """Less the drawings that have no text in their place."""
+        worded = (any(map(text_of, self._cells(place))) for place in range(len(self.columns)))
+        return self._keeping(
+            [it or not drawn for it, drawn in zip(worded, self.drawn, strict=True)]
+        )
 
     def without_blanks(self) -> "Grid":
         """Less the columns that have nothing in them."""
@@ -194,11 +216,6 @@ class Grid:
             return self
         rows = [list(compress(row, wanted)) for row in self.rows]
         return replace(self, columns=list(compress(self.columns, wanted)), rows=rows)
-
-
-@dataclass(frozen=True, slots=True)
-class Text:
-    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -221,6 +238,47 @@ class Headline:
 
 
 @dataclass(frozen=True, slots=True)
+class Tally:
+    """A whole, as the counts of its parts."""
+
+    parts: Sequence[tuple[int, str, Tone]]
+
+    @property
+    def text(self) -> str:
+        return ", ".join(f"{count:,} {words}" for count, words, _ in self.parts) + "."
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """The first screen of a page, and the whole of a summary in the terminal.
+
+    One from `Mode.report` takes the place of what a run would say of that mode's score.
+    """
+
+    measured: Sequence[Headline] = ()
+    result: Sequence[Headline] = ()
+    next: Sequence[Headline] = ()
+    figures: "Sequence[Block]" = ()
+    """A short table or a plot, beside the sentences."""
+    failed: Sequence[Headline] = ()
+    doubts: Sequence[Headline] = ()
+    covers: Sequence[str] = ()
+    """Further modes for which it speaks."""
+
+    @property
+    def answers(self) -> dict[str, Sequence[Headline]]:
+        found = {"Failed": self.failed, "Measured": self.measured, "Result": self.result}
+        found |= {"Doubt": self.doubts, "Next": self.next}
+        return {question: each for question, each in found.items() if each}
+
+    @classmethod
+    def joined(cls, openings: "Sequence[Opening]") -> "Opening":
+        return cls(
+            *([it for each in openings for it in getattr(each, f.name)] for f in fields(cls))
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class Facts:
     """Names, and what there is to say of each."""
 
@@ -236,7 +294,7 @@ class Plots:
 
 @dataclass(frozen=True, slots=True)
 class Fold:
-    """Detail that the web page shows on request, and that Markdown leaves out."""
+    """Detail that the web page shows on request, and that the other formats leave out."""
 
     title: str
     blocks: "Sequence[Block]"
@@ -262,14 +320,17 @@ class Section:
     """By default a top-level section's is its title, in lower case."""
 
 
-Block = Grid | Text | Notice | Headline | Facts | Plots | Fold | Searchable | Section
+_Sentences = Text | Notice | Headline | Tally
+Block = _Sentences | Verbatim | Grid | Facts | Plots | Opening | Fold | Searchable | Section
 
 
 def text_of(cell: Cell) -> str:
     if isinstance(cell, str):
         return cell
-    if cell is None or isinstance(cell, Strip):
+    if cell is None:
         return ABSENT
+    if isinstance(cell, Verbatim):
+        return cell.text or EMPTY
     if isinstance(cell, float):
         return f"{cell:.3f}"
     return str(cell) if isinstance(cell, int) else cell.text
@@ -304,6 +365,8 @@ def plots_in(blocks: Iterable[Block]) -> Iterator[Plot]:
             yield from block.plots
         elif isinstance(block, Section | Fold | Searchable):
             yield from plots_in(block.blocks)
+        elif isinstance(block, Opening):
+            yield from plots_in(block.figures)
 
 
 @contextmanager

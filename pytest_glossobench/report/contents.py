@@ -13,19 +13,18 @@ from pytest_glossobench.core.blocks import (
     Grid,
     Headline,
     Notice,
+    Opening,
     Plots,
     Section,
-    Text,
 )
 from pytest_glossobench.report import background, glosses, scores, wording
 from pytest_glossobench.report.case_lists import verdict_of
 from pytest_glossobench.report.checklist import checklist, parity
 from pytest_glossobench.report.matrix import matrix_section
-from pytest_glossobench.report.opening import Opening, opening_of
+from pytest_glossobench.report.opening import opening_of
 from pytest_glossobench.report.score_plots import register_plots, score_plots, uncrowded
 from pytest_glossobench.report.side_by_side import SideBySide, score_blocks, scores_grid
 from pytest_glossobench.report.size import clipped
-from pytest_glossobench.report.study import study_section
 from pytest_glossobench.report.subject import FEW, Subject, mode_parts
 
 _WORST = 10
@@ -46,6 +45,13 @@ class Contents:
         return f"{len(self.subjects)} runs side by side" if others else first.label
 
     @property
+    def byline(self) -> str:
+        version = self.subjects[0].run.scorecard.bench_version
+        return (
+            self.subtitle if self.subjects[1:] else f"Run {self.subtitle}, bench version {version}"
+        )
+
+    @property
     def heading(self) -> str:
         return f"{self.title}: {self.subtitle}"
 
@@ -54,6 +60,7 @@ class Contents:
         if not self.subjects[1:]:
             return opening_of(self.subjects[0])
         headlines = [part for part in self.parts if isinstance(part, Headline)]
+        headlines += [it for part in self.parts if isinstance(part, Opening) for it in part.result]
         return self._together.opening(headlines[:FEW])
 
     @cached_property
@@ -61,10 +68,7 @@ class Contents:
         """What the study and the modes bring."""
         subjects = self.subjects
         own = mode_parts(subjects) if subjects[1:] else subjects[0].parts
-        return [
-            study_section([subject.run for subject in subjects]),
-            *(uncrowded(it, subjects) if isinstance(it, Plots) else it for it in own),
-        ]
+        return [uncrowded(it, subjects) if isinstance(it, Plots) else it for it in own]
 
     @cached_property
     def notices(self) -> list[Notice]:
@@ -89,22 +93,19 @@ class Contents:
         found = (self._of_several if self.subjects[1:] else self._of_one)(own, of_modes)
         return [section for section in found if section.blocks]
 
-    def lead(self) -> list[Block]:
-        """The top of a Markdown report."""
-        answers = [
-            (question, " ".join(it.text for it in each))
-            for question, each in self.opening.answers.items()
-        ]
-        counts = [] if self.subjects[1:] else [Text(scores.verdict_line(self.subjects[0].run))]
-        return [*counts, Facts(answers), *self.notices]
-
     def brief(self) -> list[Block]:
         """For a pull request."""
         first, *others = subjects = self.subjects
+        lead = [replace(self.opening, figures=()), *self.notices]
         if not others:
-            return [*self.lead(), scores.score_grid(first.run.scorecard), *_gates(first)]
+            return [
+                *lead,
+                scores.tally(first.run),
+                scores.score_grid(first.run.scorecard),
+                *_gates(first),
+            ]
         gates = (Section(it.label, _gates(it)) for it in subjects)
-        return [*self.lead(), _counts(subjects), scores_grid(subjects), *gates]
+        return [*lead, _counts(subjects), scores_grid(subjects), *gates]
 
     def glossary(self) -> Section:
         terms = Facts([*(wording.TERMS | wording.CONTROLS).items()])

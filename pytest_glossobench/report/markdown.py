@@ -10,9 +10,12 @@ from pytest_glossobench.core.blocks import (
     Grid,
     Headline,
     Notice,
+    Opening,
     Searchable,
     Section,
+    Tally,
     Text,
+    Verbatim,
     text_of,
 )
 from pytest_glossobench.files.escape import printable
@@ -57,14 +60,21 @@ def _parts(block: Block, level: int) -> Iterator[str]:
                 yield from inner
         case Searchable(_, blocks):
             yield from (part for each in blocks for part in _parts(each, level))
-        case Grid():
+        case Opening():
+            answers = block.answers.items()
+            said = Facts([(name, Text(" ".join(it.text for it in each))) for name, each in answers])
+            yield from (part for each in (said, *block.figures) for part in _parts(each, level))
+        case Grid() if block.rows:
             yield from _table(block.without_strips())
+        case Verbatim(text) if text:
+            fence = "`" * max([3, *(len(it) + 1 for it in re.findall("`+", text))])
+            yield f"{fence}\n{printable(text)}\n{fence}"
         case Notice(lead, text):
             yield f"> **{escape(lead)}** {escape(text)}"
         case Facts(pairs) if pairs:
             yield "\n".join(f"- {_opening(name)}: {escape(text_of(it))}" for name, it in pairs)
-        case Text(text) | Headline(text):
-            yield _opening(text)
+        case Text() | Headline() | Tally():
+            yield _opening(block.text)
 
 
 def _opening(text: str) -> str:

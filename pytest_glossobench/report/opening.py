@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
-from pytest_glossobench.core.blocks import Badge, Cell, Grid, Headline, Term, Tone, counted
+from pytest_glossobench.core.blocks import Badge, Cell, Grid, Headline, Opening, Term, Tone, counted
 from pytest_glossobench.core.outcome import Summary
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.metrics.intervals import UNIT
 from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.models.dialogue import READER, WRITER
-from pytest_glossobench.report.scores import estimates, strip_of, structure_summaries
-from pytest_glossobench.report.study import study_headline
+from pytest_glossobench.report.scores import estimates, strip_of, structure_summaries, tally
 from pytest_glossobench.report.subject import Subject
 from pytest_glossobench.report.wording import CONTROL_NAMES, listed, meaning_of, sentence, title_of
 
@@ -28,30 +27,27 @@ _VAGUE = 0.7
 _MOST_STEPS = 2
 
 
-@dataclass(frozen=True)
-class Opening:
-    measured: Sequence[Headline]
-    result: Sequence[Headline]
-    next: Sequence[Headline]
-    glance: Grid
-    """The figures behind the sentences."""
-
-    @property
-    def answers(self) -> dict[str, Sequence[Headline]]:
-        found = {"Measured": self.measured, "Result": self.result, "Next": self.next}
-        return {question: each for question, each in found.items() if each}
-
-
 def opening_of(subject: Subject) -> Opening:
+    """Failures first; then each job's own findings, and the scores for which no job speaks."""
     run, card = subject.run, subject.run.scorecard
+    jobs = [part for part in subject.parts if isinstance(part, Opening)]
     own = [part for part in subject.parts if isinstance(part, Headline)]
-    study = [Headline(study_headline(run))] if card.study else []
-    steps = list(_steps(card))[:_MOST_STEPS]
-    measured = [Headline(" ".join(_measured(run)))]
-    # A study's means, or an overall score that is missing or in doubt, say less than a mode can.
-    weak = card.study or card.ms is None or card.ms_warnings
-    results = [*own, *_scores(card)] if weak else [*_scores(card), *own]
-    return Opening(measured, [*_gates(card), *study, *results], steps, _glance(card))
+    covered = {name for job in jobs for name in job.covers}
+    rest = card.replace(axes={name: it for name, it in card.axes.items() if name not in covered})
+    if covered & card.weights.keys():
+        rest = rest.replace(ms=None)
+    parts = [Opening(result=list(_gates(card)), next=list(_troubles(card))), *jobs]
+    if rest.axes or not jobs:
+        # An overall score that is missing or in doubt says less than a mode can.
+        weak = card.ms is None or card.ms_warnings
+        results = [*own, *_scores(rest)] if weak else [*_scores(rest), *own]
+        measured = [] if jobs else [Headline(" ".join(_measured(run)))]
+        figures = [_glance(rest), *([tally(run)] if card.axes and not jobs else [])]
+        parts.append(Opening(measured, results, list(_steps(rest)), figures))
+    else:
+        parts.append(Opening(result=own))
+    whole = Opening.joined(parts)
+    return replace(whole, next=whole.next[:_MOST_STEPS])
 
 
 def standing(summary: Summary) -> Badge:
@@ -124,11 +120,10 @@ def _gates(card: Scorecard) -> Iterator[Headline]:
 
 def _scores(card: Scorecard) -> Iterator[Headline]:
     if card.ms is not None:
-        whose = "On average over the languages, the" if card.study else "The"
         english = card.control_ms.get("english")
         beside = f"; plain English gets {english.score:.3f}" if english else ""
         doubt = f" It rests on {listed(list(card.weights))} alone." if card.ms_warnings else ""
-        yield Headline(f"{whose} overall score is {card.ms:.3f} out of 1{beside}.{doubt}")
+        yield Headline(f"The overall score is {card.ms:.3f} out of 1{beside}.{doubt}")
     levels = defaultdict(list)
     for name, summary in sorted(card.axes.items(), key=lambda each: -_height(each[1])):
         chance = summary.controls.get("chance")
@@ -138,7 +133,7 @@ def _scores(card: Scorecard) -> Iterator[Headline]:
         yield Headline(" ".join(sentence(f"{it}: {', '.join(levels[it])}") for it in levels))
 
 
-def _steps(card: Scorecard) -> Iterator[Headline]:
+def _troubles(card: Scorecard) -> Iterator[Headline]:
     """The most pressing first."""
     if failed := [gate.name for gate in card.gates if gate.status == "failed"]:
         yield Headline(f"See why {listed(failed)} failed.", "gates", "Gates")
@@ -148,15 +143,16 @@ def _steps(card: Scorecard) -> Iterator[Headline]:
     if doubted := [name for name, summary in card.axes.items() if summary.warnings]:
         verb = "are" if doubted[1:] else "is"
         yield Headline(f"See why {listed(doubted)} {verb} in doubt.", "notices", "Warnings")
-    if card.study:
-        yield Headline("See how the languages differ, which their means hide.", "study", "Study")
-    elif short := [name for name, it in card.axes.items() if it.reviews and not it.warnings]:
+
+
+def _steps(card: Scorecard) -> Iterator[Headline]:
+    if short := [name for name, it in card.axes.items() if it.reviews and not it.warnings]:
         name = min(short, key=lambda name: _height(card.axes[name]))
         summary = card.axes[name]
         which = ", which has the most room to improve" if short[1:] else ""
         fell = f"{summary.reviews:,} of its {counted(summary.n, 'case')} fell short"
         yield Headline(f"Look at {name}{which}: {fell}.", f"cases:review:{name}", "Show them")
-    elif card.axes and not (failed or errors or doubted):
+    elif card.axes and not any(_troubles(card)):
         if card.ms_warnings:
             text = "Every case passed, but see why the overall score is in doubt."
             yield Headline(text, "notices", "Warnings")
@@ -184,7 +180,7 @@ def _glance(card: Scorecard) -> Grid:
     for name, it in ({} if card.provenance.models else structure_summaries(card)).items():
         if MEASURES[name].bounds[1] == 1:
             rows.append((Term(name, meaning_of(name)), strip_of(it), it.score, "", ""))
-    columns = ("Test", "", "Score", "Standing", "Compare with")
+    columns = ("Test", "95% interval", "Score", "Standing", "Compare with")
     return Grid(columns, rows, total=title_of("ms")).without_blanks()
 
 

@@ -7,7 +7,6 @@ entries are [the chat before it or -1, role, text], so chats share whatever they
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from pytest_glossobench.core.outcome import Exchange, Outcome, Record
@@ -17,6 +16,7 @@ from pytest_glossobench.report.case_lists import asked, grade_of
 from pytest_glossobench.report.glosses import gloss_of
 from pytest_glossobench.report.size import Place, chosen_cases, clipped, left_out
 from pytest_glossobench.report.subject import Subject, shows_details
+from pytest_glossobench.report.web_page import Casebook
 
 _MOST_CASES = 5000
 _BYTES_FOR_ROWS, _BYTES_IN_ALL = 2_500_000, 5_500_000
@@ -24,14 +24,6 @@ _LONGEST_FIELD, _LONGEST_TEXT = 10_000, 100_000
 _MOST_MISFITS = 20
 
 _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-
-
-@dataclass(frozen=True)
-class Casebook:
-    json: str
-    """Safe inside a script element."""
-    omissions: str
-    """What it leaves to `results.jsonl`."""
 
 
 def casebook(subjects: Sequence[Subject]) -> Casebook:

@@ -16,17 +16,25 @@ from pytest_glossobench.core.blocks import (
     Number,
     Section,
     Strip,
+    Tally,
     Term,
     Text,
     Tone,
     counted,
     interval,
+    text_of,
 )
 from pytest_glossobench.core.outcome import Estimate, Summary, Table
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.metrics.structure import MEASURES
-from pytest_glossobench.report.wording import CONTROLS, VERDICTS, meaning_of, sentence
+from pytest_glossobench.report.wording import (
+    CONTROLS,
+    VERDICT_TONES,
+    VERDICTS,
+    meaning_of,
+    sentence,
+)
 from pytest_glossobench.results.structure_scores import structure_estimates
 
 _GATE_TONES: dict[str, Tone] = {"passed": "good", "failed": "bad", "not_applied": "plain"}
@@ -42,10 +50,10 @@ def verdict_counts(run: Run) -> dict[str, int]:
     return {verdict: counts[verdict] for verdict in VERDICTS}
 
 
-def verdict_line(run: Run) -> str:
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdict_counts(run).items())
-    key = "A review is an answer that fell short, and an error is no answer."
-    return f"{counts}, of {counted(len(run.records), 'case')}. {key}"
+def tally(run: Run) -> Tally:
+    counts = verdict_counts(run)
+    words = {name: it if name == "pass" else f"{it} ({name})" for name, it in VERDICTS.items()}
+    return Tally([(counts[name], words[name], VERDICT_TONES[name]) for name in VERDICTS])
 
 
 def estimates(card: Scorecard) -> dict[str, Summary]:
@@ -132,7 +140,7 @@ def strip_of(summary: Summary) -> Strip:
 
     ci = summary.ci and (placed(summary.ci[0]), placed(summary.ci[1]))
     controls = {name: placed(control.score) for name, control in summary.controls.items()}
-    return Strip(placed(summary.score), ci, controls)
+    return Strip(placed(summary.score), ci, controls, text_of(interval(summary.ci)))
 
 
 def scorecard_blocks(card: Scorecard) -> list[Block]:

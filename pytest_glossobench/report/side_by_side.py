@@ -13,6 +13,7 @@ from pytest_glossobench.core.blocks import (
     Grid,
     Headline,
     Number,
+    Opening,
     Section,
     Term,
     Text,
@@ -22,7 +23,6 @@ from pytest_glossobench.core.blocks import (
 )
 from pytest_glossobench.report.checklist import parity
 from pytest_glossobench.report.findings import discords, parity_sentence, winner_sentences
-from pytest_glossobench.report.opening import Opening
 from pytest_glossobench.report.scores import all_estimates, estimates, modes_of, strip_of
 from pytest_glossobench.report.study import GROUPS
 from pytest_glossobench.report.subject import FEW, Subject
@@ -86,7 +86,9 @@ class SideBySide:
         more = Headline("See the size of each difference.", "differences", "Differences")
         if self.subjects[2:]:
             measured = f"{len(self.subjects)} runs, each with its own scores. {conditions}"
-            return Opening([Headline(measured)], [*self._ranks(), *headlines], [more], self._top())
+            return Opening(
+                [Headline(measured)], [*self._ranks(), *headlines], [more], [self._top()]
+            )
         a, (b, comparison) = self.subjects[0].label, *self.comparisons.items()
         measured = f"Two runs, compared on the cases that they share: A is {a}, and B is {b}."
         result = [Headline(" ".join(winner_sentences(comparison, a, b))), *headlines]
@@ -99,7 +101,7 @@ class SideBySide:
             if mode not in comparison.structure or it.finding != "not_significant"
         ]
         glance = Grid(("Test", "A", "B", "Finding"), rows, total=title_of("ms"))
-        return Opening([Headline(f"{measured} {conditions}")], result, steps, glance)
+        return Opening([Headline(f"{measured} {conditions}")], result, steps, [glance])
 
     def difference_blocks(self) -> list[Block]:
         first = self.subjects[0].label
@@ -152,7 +154,7 @@ class SideBySide:
             for it, score in ranked[:_MOST_RANKED]
         ]
         which = "Run" if len(rows) == len(ranked) else f"The highest {len(rows)} of {len(ranked)}"
-        return Grid((which, "", title_of(name)), rows)
+        return Grid((which, "95% interval", title_of(name)), rows)
 
 
 def _entry_step(entries: Sequence[EntryChange]) -> Iterator[Headline]:

@@ -74,7 +74,7 @@ def cut(block: BlockT, most: int) -> BlockT:
     if isinstance(block, Section | Fold | Searchable):
         kept = [part for inner in block.blocks[:most] for part in _cut(inner, most)]
         return replace(block, blocks=[*kept, *_rest(len(block.blocks), most, "parts")])
-    if isinstance(block, Text | Notice | Headline):
+    if isinstance(block, Text | Notice | Headline | Verbatim):
         return replace(block, text=clipped(block.text, most * _CHARACTERS))
     return block
 

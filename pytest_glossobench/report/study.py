@@ -1,7 +1,7 @@
 """A study in a report: each measure by condition and over time, and the tests between them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from pytest_glossobench.core.blocks import (
     Badge,
@@ -9,7 +9,9 @@ from pytest_glossobench.core.blocks import (
     Cell,
     Fold,
     Grid,
+    Headline,
     Number,
+    Opening,
     Plot,
     Plots,
     Point,
@@ -20,13 +22,11 @@ from pytest_glossobench.core.blocks import (
     counted,
     interval,
     plot_of,
-    text_of,
     with_interval,
 )
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.core.study import TRANSMISSION_ERROR, Study, StudyPoint, StudyTest
 from pytest_glossobench.files.escape import path_part
-from pytest_glossobench.files.printing import table
 from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.language.study import is_number, natural_order
 from pytest_glossobench.report.wording import meaning_of, title_of
@@ -34,7 +34,7 @@ from pytest_glossobench.results.comparison import ALPHA
 
 GROUPS = "groups.csv"
 
-_MOST_LINES, _MOST_DOTS, _MOST_ROWS, _MOST_TESTS = 8, 24, 24, 6
+_MOST_LINES, _MOST_DOTS, _MOST_ROWS, _MOST_TESTS = 8, 24, 24, 3
 _DETAIL = ("posdis", "bosdis", "entropy", "learning_bits")
 _ERROR = (
     f"{TRANSMISSION_ERROR} is how far a language's messages are from those of the time before, "
@@ -49,9 +49,14 @@ def groups_csv(study: Study) -> str:
     return csv_text(list(rows[0]), rows)
 
 
-def study_headline(run: Run) -> str:
-    if not (study := run.scorecard.study):
-        return ""
+def study_parts(runs: Sequence[Run]) -> list[Block]:
+    """Nothing, unless one of them is a study."""
+    card = runs[0].scorecard
+    opening = [_opening(card.study, list(card.axes))] if card.study and not runs[1:] else []
+    return [*opening, study_section(runs)]
+
+
+def _opening(study: Study, modes: Sequence[str]) -> Opening:
     conditions = len(_by_condition(study))
     design = [counted(conditions, "condition")] if conditions > 1 else []
     for column in filter(None, (study.unit, study.time)):
@@ -59,24 +64,17 @@ def study_headline(run: Run) -> str:
         design.append(f"{counted(len(values), 'value')} of {column}")
     parts = f" ({', '.join(design)})" if design else ""
     text = f"A study of {counted(len(study.groups), 'language')}{parts}, each scored on its own."
-    if found := _findings(study):
-        return f"{text} The clearest difference: {_finding(found[0])}."
+    found = [f"{_finding(it)}." for it in _findings(study)[:_MOST_TESTS]]
     if study.tests and all(test.p_holm > ALPHA for test in study.tests):
-        return f"{text} No two conditions differ significantly."
-    return text
-
-
-def study_lines(study: Study) -> Iterator[str]:
-    """For the terminal."""
-    points = _shown_points(study)
+        found = ["No two conditions differ significantly."]
     main = study.replace(measures=_main_measures(study))
-    grid = _point_grid(main, points[:_MOST_ROWS], intervals=False)
-    yield from table([grid.columns, *([*map(text_of, row)] for row in grid.rows)])
-    yield f"every language and every measure is in {GROUPS}"
-    found = _findings(study)
-    yield from map(_finding, found[:_MOST_TESTS])
-    if more := len(found[_MOST_TESTS:]):
-        yield f"and {counted(more, 'more significant difference')}, in the report"
+    return Opening(
+        measured=[Headline(text)],
+        result=list(map(Headline, found)),
+        next=[Headline("See how the languages differ.", "study", "Study")],
+        figures=[_point_grid(main, _shown_points(study)[:_MOST_ROWS], intervals=False)],
+        covers=modes,
+    )
 
 
 def study_section(runs: Sequence[Run]) -> Section:

@@ -1,6 +1,7 @@
 """A run, with what its folder holds beside it."""
 
 import inspect
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +11,7 @@ from pytest_glossobench.core.blocks import (
     Block,
     Headline,
     Notice,
+    Opening,
     Plots,
     Section,
     left_out_if_damaged,
@@ -17,12 +19,13 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.core.mode import AnyMode
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.report.study import study_parts
 from pytest_glossobench.results.comparison import short_names
 from pytest_glossobench.results.review import Grade, load_reviews
 
 FEW = 4
 """Up to this many runs get a column and a colour each. More get a row each."""
-_PLACED = Notice | Headline | Plots | Section
+_PLACED = Notice | Headline | Opening | Plots | Section
 
 
 @dataclass(frozen=True)
@@ -59,11 +62,18 @@ def told_apart(subjects: Sequence[Subject]) -> list[Subject]:
 
 
 def mode_parts(subjects: Sequence[Subject]) -> list[Block]:
-    """What the modes that ran bring to the report. A part that several share is made once."""
+    """What a study and the modes bring to the report. A part that several share is made once."""
     runs = [subject.run for subject in subjects]
-    parts: list[Block] = []
-    for mode in {inspect.getattr_static(mode, "report"): mode for mode in modes_in(runs)}.values():
-        blocks = mode.report(runs)
+    parts = study_parts(runs)
+    sharing = defaultdict(list)
+    for mode in modes_in(runs):
+        sharing[inspect.getattr_static(mode, "report")].append(mode)
+    for modes in sharing.values():
+        mode, names = modes[-1], [it.name for it in modes]
+        blocks = [
+            replace(it, covers=[*names, *it.covers]) if isinstance(it, Opening) else it
+            for it in mode.report(runs)
+        ]
         parts += [block for block in blocks if isinstance(block, _PLACED)]
         loose = [block for block in blocks if not isinstance(block, _PLACED)]
         parts.append(Section(mode.name, loose))

@@ -1,34 +1,24 @@
 """A run as lines of plain text."""
 
-import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
-from typing import Any
 
-from pytest_glossobench.core.blocks import counted
+from pytest_glossobench.core.blocks import Opening, counted
 from pytest_glossobench.core.outcome import Estimate, Summary
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.report.opening import opening_of
 from pytest_glossobench.report.scores import asks_for_ms, structure_notes, structure_summaries
-from pytest_glossobench.report.study import study_lines
 from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.terminal import terminal_lines
 from pytest_glossobench.report.wording import CONTROLS_IN_BRIEF, listed, meaning_of
-
-_INDENT = " " * len("Measured: ")
-_WRAPPING: dict[str, Any] = {
-    "subsequent_indent": _INDENT,
-    "break_long_words": False,
-    "break_on_hyphens": False,
-}
 
 
 def run_lines(run: Run, width: int = 100) -> Iterator[str]:
-    """The reports' opening sentences, wrapped, and then the scorecard."""
-    for question, each in opening_of(Subject.of(run, None)).answers.items():
-        label = f"{question}:".ljust(len(_INDENT))
-        for headline in each:
-            yield from textwrap.wrap(headline.text, width, initial_indent=label, **_WRAPPING)
-            label = _INDENT
+    subject = Subject.of(run, None)
+    opening = opening_of(subject)
+    has_job = any(isinstance(it, Opening) for it in subject.parts)
+    yield from terminal_lines([opening if has_job else replace(opening, figures=())], width=width)
     yield ""
     yield from scorecard_lines(run.scorecard)
 
@@ -37,9 +27,6 @@ def scorecard_lines(card: Scorecard) -> Iterator[str]:
     yield from _table(card)
     yield from _key(card)
     yield ""
-    if card.study:
-        yield from study_lines(card.study)
-        yield ""
     for name, summary in card.axes.items():
         for place, remark in enumerate(_remarks(summary)):
             yield f"{' ' * len(name)}  {remark}" if place else f"{name}: {remark}"

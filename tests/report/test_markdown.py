@@ -71,8 +71,8 @@ def test_it_opens_with_the_counts_and_ends_with_what_was_parsed(report, blind):
     document = report(blind)
     passes = sum(record.verdict == "pass" for record in blind.records)
     total = len(blind.records)
-    counts = f"{passes} pass, {total - passes} review, 0 error, of {total} cases."
-    assert texts(document)[1].startswith(counts)
+    counts = f"{passes} passed, {total - passes} fell short (review), 0 got no answer (error)."
+    assert counts in texts(document.split("\n## ")[0])
     titles = re.findall("^## (.*)", document, re.M)
     assert (titles[0], titles[-3:]) == ("Scorecard", ["Cases", "To review", "Parsed replies"])
     parsed = texts(section(document, "Parsed replies"))

@@ -56,7 +56,7 @@ def test_the_overall_score_is_in_doubt_if_a_part_of_it_is(blind):
     def overall(run):
         return next(
             row[3].text
-            for row in opening_of(Subject.of(run, None)).glance.rows
+            for row in opening_of(Subject.of(run, None)).figures[0].rows
             if row[0].text == "overall"
         )
 

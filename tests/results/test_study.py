@@ -14,7 +14,6 @@ from support.runs import COUNTING, rows
 from support.stats import run_of, store
 
 from pytest_glossobench import GlossobenchError, load_language, load_run
-from pytest_glossobench.report.study import study_lines
 from pytest_glossobench.results.comparison import compare_runs
 
 MEANINGS = [f"{colour} {thing}" for colour, thing in product("rgb", ("key", "cup", "hat"))]
@@ -80,7 +79,6 @@ def test_intervals_and_tests_count_units(studied):
     welch = stats.ttest_ind(kept, lost, equal_var=False)
     assert (test.a, test.time, test.n_a, test.p) == ("filter", "10", 3, pytest.approx(welch.pvalue))
     assert test.ci == pytest.approx(tuple(welch.confidence_interval()))
-    assert "expressivity is higher for filter than for free" in "\n".join(study_lines(study))
     assert len({record.cluster for record in studied.records}) == 6
 
 

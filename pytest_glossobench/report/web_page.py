@@ -1,0 +1,145 @@
+"""Blocks as one web page, which needs no other file and may fetch nothing."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from pytest_glossobench import __version__
+from pytest_glossobench.core.blocks import (
+    Badge,
+    Block,
+    Fold,
+    Glossed,
+    Grid,
+    Marked,
+    Notice,
+    Opening,
+    Plot,
+    Section,
+    Term,
+    Verbatim,
+    counted,
+    text_of,
+)
+from pytest_glossobench.files.atomic import write_text
+from pytest_glossobench.files.escape import printable
+from pytest_glossobench.report.size import cut, fitted
+from pytest_glossobench.report.wording import CONTROLS_IN_BRIEF
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_MOST_BYTES, _MOST_ROWS = 9_500_000, 5000
+_MOST_NOTICES = 8
+_PROSE = 30
+"""A column with a longer text than this takes a line of its own on a phone."""
+_CODE = re.compile(r"(?<![`\w])`([^`\n]+)`(?![`\w])")
+
+
+@dataclass(frozen=True)
+class Casebook:
+    """The data of a run's list of cases, which `cases.js` draws."""
+
+    json: str
+    """Safe inside a script element."""
+    omissions: str
+    """What it leaves to `results.jsonl`."""
+
+
+def write_page(path: Path, title: str, blocks: Sequence[Block], *, kind: str = "") -> None:
+    write_text(path, web_page(title, blocks, kind=kind))
+
+
+def web_page(
+    title: str,
+    blocks: Sequence[Block],
+    *,
+    kind: str = "",
+    byline: str = "",
+    cases: Casebook | None = None,
+) -> str:
+    """`kind` stands above the title. Sections go below the first screen, and all else on it."""
+    scripts = ("page.js", "cases.js") if cases else ("page.js",)
+    script = "".join((_TEMPLATES / name).read_text("utf-8") for name in scripts)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    opening = Opening.joined([it for it in blocks if isinstance(it, Opening)])
+    loose = [it for it in blocks if not isinstance(it, Opening | Notice | Section)]
+    notices: list[Block] = [it for it in blocks if isinstance(it, Notice)]
+    if rest := notices[_MOST_NOTICES:]:
+        notices[_MOST_NOTICES:] = [Fold(counted(len(rest), "more notice"), rest)]
+    drawn: dict[int, Markup] = {}
+
+    def svg(plot: Plot) -> Markup:
+        from pytest_glossobench.report.drawing import as_element
+
+        if id(plot) not in drawn:
+            drawn[id(plot)] = Markup(as_element(plot))
+        return drawn[id(plot)]
+
+    def page(most: int) -> str:
+        return _template().render(
+            title=title,
+            kind=kind,
+            byline=byline,
+            answers=opening.answers,
+            figures=cut(Section("", [*opening.figures, *loose]), most).blocks,
+            notices=cut(Section("", notices), most).blocks,
+            sections=[cut(it, most) for it in blocks if isinstance(it, Section) and it.blocks],
+            cases=cases,
+            controls=CONTROLS_IN_BRIEF,
+            svg=svg,
+            script=Markup(script),
+            script_hash=Markup(digest),
+            style=Markup((_TEMPLATES / "page.css").read_text("utf-8")),
+            version=__version__,
+        )
+
+    return fitted(page, _MOST_ROWS, _MOST_BYTES)
+
+
+def _with_code(text: str) -> Markup:
+    pieces = enumerate(_CODE.split(printable(text)))
+    return Markup().join(Markup("<code>%s</code>") % it if i % 2 else it for i, it in pieces)
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters |= {
+        "kind": lambda value: type(value).__name__,
+        "text": text_of,
+        "with_code": _with_code,
+        "prose": _prose,
+        "anchor": lambda text: printable(text).replace("\n", " "),
+        "percent": lambda share: f"{min(1, max(0, share)):.1%}",
+    }
+    return environment.get_template("page.html.j2")
+
+
+def _prose(grid: Grid) -> list[bool]:
+    """For each column, whether it is too wide to share a phone's width with the others."""
+    crowded = len(grid.columns) > 3 and not any(grid.drawn)
+    return [
+        not numeric
+        and any(
+            isinstance(cell, Marked | Glossed | Verbatim)
+            or (isinstance(cell, Term) and bool(cell.hint))
+            or (isinstance(cell, Badge) and crowded)
+            or len(text_of(cell)) > _PROSE
+            for cell in column
+        )
+        for numeric, column in zip(grid.numeric, zip(*grid.rows, strict=True), strict=False)
+    ]
