@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from jinja2 import Template, TemplateError
 from support.models import request
 
+from pytest_glossobench.models.local.base import begin
 from pytest_glossobench.models.local.chat import Codec
-from pytest_glossobench.models.local.completion import begin
 from pytest_glossobench.models.local.guesses import RepeatPredictor
 from pytest_glossobench.models.local.prefixes import group_by_prefix
 from pytest_glossobench.models.settings import ModelSettings

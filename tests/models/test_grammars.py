@@ -8,7 +8,7 @@ from support.models import request
 
 from pytest_glossobench.models.answer import answer_text, is_cut_off
 from pytest_glossobench.models.local import base
-from pytest_glossobench.models.local.completion import begin
+from pytest_glossobench.models.local.base import begin
 from pytest_glossobench.models.settings import ModelSettings
 
 pytest.importorskip("llguidance")

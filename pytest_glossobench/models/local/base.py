@@ -39,6 +39,19 @@ class Engine(Protocol):
         """Yield each request's index and scores, as soon as it has them all."""
 
 
+def begin(request: Request, codec: Codec, settings: ModelSettings) -> "Completion":
+    """The imports are late, since a run that the cache answers needs none of them."""
+    from pytest_glossobench.models.local.completion import FreeText, JsonObject
+
+    prompt = codec.prompt(request.messages, settings.thinking)
+    if request.grammar:
+        from pytest_glossobench.models.local.constrained import Constrained
+
+        return Constrained(request, prompt, codec, settings)
+    kind = JsonObject if request.json_keys and not prompt.reasons else FreeText
+    return kind(request, prompt, codec, settings)
+
+
 class LocalBackend(Backend):
     serves: tuple[str, ...] = ("generate", "score", "count", "grammar")
     extra: str
@@ -109,8 +122,6 @@ class LocalBackend(Backend):
         )
 
     def generate(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        from pytest_glossobench.models.local.completion import begin
-
         engine = self._engine()
         size = self._context_size(engine)
         fitting = []

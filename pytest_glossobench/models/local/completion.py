@@ -139,14 +139,3 @@ def _as_json(written: str) -> str:
     except (ValueError, RecursionError):
         return json.dumps(written.strip("\"'"), ensure_ascii=False)
     return written
-
-
-def begin(request: Request, codec: Codec, settings: ModelSettings) -> Completion:
-    prompt = codec.prompt(request.messages, settings.thinking)
-    if request.grammar:
-        from pytest_glossobench.models.local.constrained import Constrained
-
-        return Constrained(request, prompt, codec, settings)
-    if request.json_keys and not prompt.reasons:
-        return JsonObject(request, prompt, codec, settings)
-    return FreeText(request, prompt, codec, settings)
