@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pytest_glossobench.errors import InputError, Problem, Source, raise_if_any
 from pytest_glossobench.files.escape import printable, well_formed
+from pytest_glossobench.files.r_tables import first_bare_gap, from_r
 from pytest_glossobench.files.text import read_text, refusal
 from pytest_glossobench.limits import MAX_LINE_CHARACTERS
 
@@ -63,15 +64,22 @@ def scan_table(
     notes: list[str] | None = None,
 ) -> tuple[list[TableRow], list[Problem]]:
     """As `read_table`, but a bad row does not hide the others, and doubts are added to `notes`."""
-    text = read_text(path)
+    text = from_r(read_text(path))
     header = _find_header(text, path, required, aliases or {})
+    if notes is not None and (gap := first_bare_gap(text, header.delimiter)):
+        notes.append(
+            f"{Source(path, gap[0])}: {gap[1]} is read as text; if it is a missing value, "
+            'leave the cell empty (in R, `na = ""`), and if not, put it in double quotes'
+        )
     rows: list[TableRow] = []
     problems: list[Problem] = []
+    widths: set[int] = set()
     try:
         for line, cells in split_rows(text, header.delimiter, path, header.line, notes):
             if cells == header.cells:  # as where two files were joined
                 continue
             source = Source(path, line)
+            widths.add(len(cells))
             if any(cell.strip() for cell in cells[header.width :]):
                 cause = f"the row has {len(cells)} cells, but the header has {header.width}"
                 remedy = f"Put double quotes round a cell that holds {header.delimiter!r}"
@@ -82,6 +90,10 @@ def scan_table(
                 rows.append((source, {name: cell for name, cell in named if name}))
     except InputError as error:
         problems += error.problems
+    if problems[1:] and widths == {len(header.cells) + 1}:
+        cause = "every row has one cell more than the header, as where R writes row names"
+        remedy = "Save it with `row.names = FALSE`, or give the header the name that it lacks"
+        return [], [Problem(cause, remedy, Source(path, header.line))]
     return rows, problems
 
 
