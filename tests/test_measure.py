@@ -6,8 +6,10 @@ from statistics import fmean
 
 import numpy as np
 import pytest
+from support.folders import jsonl, write_folder
 
 from pytest_glossobench import GlossobenchError, load_run, measure
+from pytest_glossobench.language.load import load_folder
 from pytest_glossobench.learner import measures as learning
 from pytest_glossobench.metrics import jackknife
 from pytest_glossobench.metrics.structure import MEASURES, posdis
@@ -86,12 +88,49 @@ def test_it_is_seeded_and_blind_to_the_order_of_rows():
 
 def test_what_follows_eos_does_not_count_in_any_container():
     meanings = np.array(GRID[::3])
-    clean = [[value + 1 for value in row if value] + [5] for row in meanings.tolist()]
+    clean = [[value + 1 for value in row if value] + [5 + row[0]] for row in meanings.tolist()]
     padded = np.array([[*row, 0, *[n % 7] * (4 - len(row))] for n, row in enumerate(clean)])
     expected = measure(clean, meanings.tolist(), brief=True)
     for messages in (padded, padded.astype(float), list(padded), map(tuple, padded)):
         assert measure(messages, meanings, eos=np.int64(0), brief=True) == expected
     assert measure(padded, meanings, brief=True)["topsim"] < expected["topsim"]
+    assert measure(padded, meanings, eos=0.0, brief=True) == expected
+
+
+def test_any_sequence_is_a_message():
+    spans = [range(a, a + b + 1) for a, b, _ in GRID]
+    assert measure(spans, GRID, brief=True) == measure(map(list, spans), GRID, brief=True)
+
+
+@pytest.mark.parametrize(
+    ("messages", "eos"),
+    [(REGULAR, 0), (GRID, "<eos>"), ([[*row, 9] for row in GRID], None)],
+    ids=["text", "never said", "not set"],
+)
+def test_a_slip_with_eos_gets_the_note_that_a_config_gets(tmp_path, messages, eos):
+    rows = [{"meaning": m, "ailang": w} for m, w in zip(GRID, messages, strict=True)]
+    config = json.dumps({"language": "x", "corpus": "c.jsonl", "eos": eos})
+    write_folder(tmp_path, {"c.jsonl": jsonl(*rows), "config.yaml": config})
+    [note] = load_folder(tmp_path).notes
+    assert "`eos" in note
+    assert note in measure(messages, GRID, eos, brief=True)["notes"]
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"circular": {"huee": 12}}, "'hue'"),
+        ({"circular": {"name": 12}}, "'name' is circular"),
+        ({"circular": ["hue"]}, "circular"),
+        ({"circular": {"hue": -1}}, "-1"),
+        ({"eos": 0.5}, "'eos'"),
+        ({"eos": True}, "'eos'"),
+        ({"correlation": "kendal"}, "kendal"),
+    ],
+)
+def test_a_wrong_option_is_refused(options, named):
+    with pytest.raises(GlossobenchError, match=named):
+        measure(["a", "b"], [{"hue": 1, "name": "x"}, {"hue": 2, "name": "y"}], **options)
 
 
 @pytest.mark.slow

@@ -41,6 +41,10 @@ class CaseReader:
         self._findings = findings
         self._done = {path.resolve() for path in not_cases}
         self._records: list[tuple[type[Case], dict[str, Any]]] = []
+        self._columns_used = False
+        self._columns_absent: list[Problem] = []
+        """From files with the standard names. They are errors only if no file uses `columns`."""
+        self.any_cut = False
 
     def read(
         self, name: str, base: Path, source: Source | None, columns: Columns | None = None
@@ -72,6 +76,11 @@ class CaseReader:
                 self._findings.notes.append(f"{path.name} holds no cases, and was not read")
                 return
             self._findings.errors += problems
+            if rows.is_standard(record for _, record in records):
+                self._columns_absent += rows.absent_columns([records[0][1]], Source(path))
+                rows = rows.for_standard_names()
+            elif columns is self._config.columns:
+                self._columns_used = True
             for source, record in records:
                 try:
                     kind = _kind(record, rows.meaning_column, in_corpus=columns is not None)
@@ -80,8 +89,11 @@ class CaseReader:
                 except InputError as error:
                     self._findings.errors += error.problems
             rows.check_columns(Source(path))
+            self.any_cut |= rows.any_cut
 
     def cases(self) -> list[Case]:
+        if not self._columns_used:
+            self._findings.errors += self._columns_absent
         rows = [fields for kind, fields in self._records if kind is Row]
         if any("meaning" in row for row in rows):
             self._findings.errors += [
@@ -129,9 +141,10 @@ def _scan(
         [problem] = error.problems
         if not problem.cause.startswith("no header"):
             raise
-        with suppress(InputError):
-            rows, problems = scan_table(path, reader.columns_without_meaning, notes=notes)
-            return _restored(rows), problems
+        for header in (reader.columns_without_meaning, ["meaning", "ailang"]):
+            with suppress(InputError):
+                rows, problems = scan_table(path, header, notes=notes)
+                return _restored(rows), problems
         remedy = (
             "If that line is data, add a header above it, as in `meaning,ailang`. "
             "If not, rename the column or name it in the config: `columns: {meaning: COLUMN}`"

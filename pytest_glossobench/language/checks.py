@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from pytest_glossobench.language.cases import (
     GraphCase,
     lacks_meanings,
 )
+from pytest_glossobench.language.config import Config
 from pytest_glossobench.language.explain import nearest, suggestion
 from pytest_glossobench.language.language import SCORING_VERSION, Language
 from pytest_glossobench.language.spelling import Spellings, look, root_key
@@ -37,13 +38,14 @@ def errors(language: Language, tree: YamlTree) -> Iterator[Problem]:
         yield from _contradictions(case)
     for case in language.graph_cases:
         yield from _bad_graph(case)
-    yield from _bad_slots(language, tree)
+    slots = [(row.meaning_slots, row.source) for row in language.rows]
+    yield from slot_errors(language.config, slots, tree)
 
 
-def hints(language: Language) -> Iterator[str]:
+def hints(language: Language, any_cut: bool) -> Iterator[str]:
     """What is allowed, but more often a slip."""
     rows = language.rows
-    yield from padding_notes(rows, language.config.eos)
+    yield from padding_notes([row.symbols for row in rows], language.config.eos, any_cut)
     if lacks_meanings(rows) and (others := ", ".join(map(repr, rows[0].metadata))):
         yield f"{NO_MEANINGS}; if one of {others} holds them, write `columns: {{meaning: NAME}}`"
     if rows and not language.config.model and all(row.ailang is None for row in rows):
@@ -206,17 +208,22 @@ def _bad_graph(case: GraphCase) -> Iterator[Problem]:
         yield Problem(cause, "Write one graph in PENMAN notation", case.source)
 
 
-def _bad_slots(language: Language, tree: YamlTree) -> Iterator[Problem]:
-    for slot, settings in language.config.structure.slots.items():
-        rows = [row for row in language.rows if slot in row.meaning_slots]
-        if language.rows and not rows:
-            known = sorted({name for row in language.rows for name in row.meaning_slots})
-            source = tree.source("structure", "slots", slot)
+def slot_errors(
+    config: Config,
+    rows: Sequence[tuple[Mapping[str, object], Source | None]],
+    tree: YamlTree | None = None,
+) -> Iterator[Problem]:
+    """Where the settings of slots do not fit the rows, which are given as slots and place."""
+    for slot, settings in config.structure.slots.items():
+        values = [(slots[slot], source) for slots, source in rows if slot in slots]
+        if rows and not values:
+            known = sorted({name for slots, _ in rows for name in slots})
+            source = tree.source("structure", "slots", slot) if tree else None
             yield Problem(f"no row has the slot {slot!r}", suggestion(slot, known), source)
-        for row in rows if settings.circular else ():
-            if not _is_number(row.meaning_slots[slot]):
+        for value, source in values if settings.circular else ():
+            if not _is_number(value):
                 cause = f"the slot {slot!r} is circular, but its value is not a number"
-                yield Problem(cause, "Write a number, as in 22.5", row.source)
+                yield Problem(cause, "Write a number, as in 22.5", source)
 
 
 def _is_number(value: object) -> bool:

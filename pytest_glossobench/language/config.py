@@ -70,6 +70,13 @@ def _writers(value: Any) -> tuple[ModelSettings, ...] | ModelSettings | None:
     return None if _is_unset(value) else ModelSettings.model_validate(value)
 
 
+def _as_symbol(value: Any) -> Any:
+    """An array of floats holds the symbol 0 as 0.0."""
+    if isinstance(value, bool) or (isinstance(value, float) and not value.is_integer()):
+        raise ValueError("a symbol is a whole number or text")
+    return int(value) if isinstance(value, float) else value
+
+
 class Budget(ConfigSection):
     max_wall_seconds: Amount | None = None
     """No case starts after this long."""
@@ -178,7 +185,7 @@ class Config(ConfigSection):
     corpus: Names = ()
     """Files, folders or globs of JSON Lines, JSON, CSV or TSV."""
     columns: Columns = Columns()
-    eos: int | Name | None = None
+    eos: Annotated[int | Name | None, BeforeValidator(_as_symbol)] = None
     """The end-of-message symbol: a message that is a list of symbols is cut at its first."""
     vocabulary: Name | None = None
     """Markdown tables, TSV or CSV."""

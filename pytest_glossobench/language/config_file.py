@@ -1,6 +1,7 @@
 """Reads a config, in our form or in that of `glossobench` 1.x."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,10 +45,19 @@ def build_config(tree: YamlTree, overrides: Mapping[str, Any], findings: Finding
         config = config_type().model_validate(values)
     except ValidationError as error:
         findings.errors += explain(error, config_type(), locate)
-        wrong = {detail["loc"][0] for detail in error.errors()}
-        sound = {key: value for key, value in values.items() if key not in wrong}
-        config = config_type().model_validate({"language": "unnamed"} | sound)
+        config = _sound_part(values, error)
     return ConfigFile(config, old_style=written != tree.value)
+
+
+def _sound_part(values: Mapping[str, Any], error: ValidationError) -> Config:
+    """Keys that are right alone may clash, so each is kept only if it fits those before it."""
+    wrong = {detail["loc"][0] for detail in error.errors() if detail["loc"]}
+    kept: dict[str, Any] = {"language": "unnamed"}
+    for key in (key for key in values if key not in wrong):
+        with suppress(ValidationError):
+            config_type().model_validate(kept | {key: values[key]})
+            kept[key] = values[key]
+    return config_type().model_validate(kept)
 
 
 def _without_old_keys(tree: YamlTree, findings: Findings) -> dict[str, Any]:

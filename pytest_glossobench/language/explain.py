@@ -67,7 +67,7 @@ def _words(detail: ErrorDetails, model: type[BaseModel]) -> tuple[str, str]:
         return cause, suggestion(str(value), re.findall("'([^']*)'", detail["msg"]))
     message = detail["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     if kind == "value_error" and isinstance(value, list | dict):
-        cause = f"{name!r} cannot be used"
+        cause = f"{name!r} cannot be used" if name else "the keys do not go together"
     return cause, _WANTED.get(kind, message[:1].upper() + message[1:].rstrip("."))
 
 

@@ -134,7 +134,8 @@ class _Loader:
         aside = _Loader(self.config, self.tree, self.base, Findings())
         sheet = aside._read("vocabulary_sheet", VOCABULARIES, aside._vocabulary)
         self.files += aside.files
-        cases = self._case_reader(seeds).cases()
+        reader = self._case_reader(seeds)
+        cases = reader.cases()
         language = Language.model_construct(
             config=self.config,
             vocabulary=vocabulary or Vocabulary(),
@@ -151,7 +152,7 @@ class _Loader:
         self.findings.errors += study_errors(language, self._at("study"))
         self.findings.flaws += [*aside.findings.errors, *checks.flaws(language, self.tree)]
         self.findings.notes += checks.notes(language)
-        self.findings.notes += checks.hints(language)
+        self.findings.notes += checks.hints(language, reader.any_cut)
         if vocabulary and sheet:
             self.findings.flaws += checks.disagreements(vocabulary, sheet)
         return language

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,12 @@ from pytest_glossobench.language.config import Columns
 from pytest_glossobench.language.explain import nearest, suggestion
 from pytest_glossobench.language.fields import as_text
 from pytest_glossobench.language.findings import Findings
-from pytest_glossobench.language.vectors import attribute_slots, attribute_text, symbols_of
+from pytest_glossobench.language.vectors import (
+    attribute_slots,
+    attribute_text,
+    holds_eos,
+    symbols_of,
+)
 
 _LABELS = ("id", "task", "register", "split", "license", "category")
 _MAPPINGS = ("meaning_slots", "success_keys")
@@ -49,6 +54,9 @@ class RowReader:
         self._layouts: dict[tuple[str, ...], _Layout] = {}
         self._states_meanings = False
         self._without_meaning: list[Source] = []
+        self._keys_from_slots: dict[str, str] = {}
+        self.any_cut = False
+        """Some message held the `eos`."""
 
     @property
     def meaning_column(self) -> str:
@@ -59,6 +67,24 @@ class RowReader:
         """What a table must have if no column holds the meaning."""
         slots = self._built.get("meaning_slots", {}).values()
         return [*map(column_name, slots or [self._renamed.get("ailang", "ailang")])]
+
+    def is_standard(self, records: Iterable[Iterable[str]]) -> bool:
+        """Whether a file has the fields' own names, and none that the config gives them."""
+        named = {column_name(it) for name, it in self._renamed.items() if column_name(it) != name}
+        named |= {column_name(it) for columns in self._built.values() for it in columns.values()}
+        if not named:
+            return False
+        keys = {column_name(key) for layout in set(map(tuple, records)) for key in layout}
+        has_message = "ailang" in keys or "ailang" not in self._renamed
+        return has_message and bool(keys & {"meaning", "meaning_slots"}) and not keys & named
+
+    def for_standard_names(self) -> "RowReader":
+        """Where the config makes success keys of the columns of slots, these rows' slots serve."""
+        reader = RowReader(Columns(), self._findings, self._eos)
+        slots = {column: slot for slot, column in self._built.get("meaning_slots", {}).items()}
+        keys = self._built.get("success_keys", {})
+        reader._keys_from_slots = {key: slots[it] for key, it in keys.items() if it in slots}
+        return reader
 
     def fields(self, record: dict[str, Any], source: Source) -> dict[str, Any]:
         keys = tuple(record)
@@ -91,9 +117,13 @@ class RowReader:
         if isinstance(message := fields.get("ailang"), list):
             fields["symbols"] = _symbols(message, self._eos, source)
             fields["ailang"] = " ".join(fields["symbols"])
+            self.any_cut = self.any_cut or holds_eos(message, self._eos)
         if isinstance(values := fields.get("meaning", fields.get("meaning_slots")), list | dict):
             fields = {"meaning_slots": _slots(values, source)} | fields
             fields["meaning"] = attribute_text(values)
+        if self._keys_from_slots and isinstance(slots := fields.get("meaning_slots"), dict):
+            keys = {key: slots[it] for key, it in self._keys_from_slots.items() if it in slots}
+            fields.setdefault("success_keys", keys)
         if "meaning" in fields:
             fields.setdefault("ref_nl", fields["meaning"])
         return fields
@@ -102,13 +132,20 @@ class RowReader:
         """Each column that the config names must be in some row, and `meaning` in all or none."""
         if self._states_meanings:
             self._findings.errors += map(no_meaning, self._without_meaning)
-        seen = {column_name(key): key for keys in self._layouts for key in keys}
+        self._findings.errors += self.absent_columns(self._layouts, source)
+
+    def absent_columns(self, records: Iterable[Iterable[str]], source: Source) -> list[Problem]:
+        seen = {column_name(key): key for keys in records for key in keys}
         built = [column for columns in self._built.values() for column in columns.values()]
-        for column in [*self._renamed.values(), *built] if seen else []:
-            if column_name(column) not in seen:
-                cause = f"the config's `columns` names {column!r}, which this file lacks"
-                remedy = suggestion(column, seen.values())
-                self._findings.errors.append(Problem(cause, remedy, source))
+        return [
+            Problem(
+                f"the config's `columns` names {column!r}, which this file lacks",
+                suggestion(column, seen.values()),
+                source,
+            )
+            for column in [*self._renamed.values(), *built]
+            if seen and column_name(column) not in seen
+        ]
 
     def _layout(self, keys: Sequence[str], source: Source) -> _Layout:
         by_name = {column_name(key): key for key in keys} | {key: key for key in keys}
@@ -120,7 +157,7 @@ class RowReader:
         others = [key for key in keys if key not in used]
         absent = [name for name in _FIELDS if name not in fields and name not in built]
         for key in others:
-            if meant := nearest(key, absent, cutoff=0.8):
+            if (meant := nearest(key, absent, cutoff=0.8)) and meant not in self._renamed:
                 self._findings.notes.append(
                     f"{source.path.name}: {key!r} is only kept as metadata; "
                     f"perhaps you meant {meant!r}"

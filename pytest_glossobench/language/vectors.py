@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from pytest_glossobench.language.cases import Row
-
 _NUMBER = r"-?\d{1,30}(?:\.\d*)?(?:e[+-]?\d\d?)?"
 _ITEM = rf"""{_NUMBER}|'[^'\\\n]*'|"[^"\\\n]*"|nan|None|null"""
 _LIST = re.compile(
@@ -60,6 +58,10 @@ def symbols_of(message: Sequence[Any], eos: int | str | None = None) -> tuple[st
     return said[: said.index(str(eos))] if eos is not None and str(eos) in said else said
 
 
+def holds_eos(message: Sequence[Any], eos: int | str | None) -> bool:
+    return eos is not None and str(eos) in symbols_of(message)
+
+
 def attribute_slots(values: Attributes) -> dict[str, Any]:
     """A meaning's attribute values as slots. Raises `ValueError`."""
     if isinstance(values, list | tuple):
@@ -81,12 +83,19 @@ def attribute_text(values: Attributes) -> str:
     return ", ".join(f"{name} {slots[name]}" for name in sorted(slots))
 
 
-def padding_notes(rows: Sequence[Row], eos: int | str | None) -> Iterator[str]:
-    """An end-of-message symbol that is scored as text blurs every measure."""
-    lists = [row.symbols for row in rows if row.symbols is not None]
-    if eos is not None:
-        if rows and not lists:
-            yield "`eos` has no effect, as no message is a list; write them as in [3, 1, 0]"
+def padding_notes(
+    messages: Sequence[Sequence[str] | None], eos: int | str | None, any_cut: bool
+) -> Iterator[str]:
+    """An end-of-message symbol that is scored as text blurs every measure.
+
+    Each message is its symbols, or None if it is text. `any_cut` says that one held the `eos`.
+    """
+    lists = [symbols for symbols in messages if symbols is not None]
+    if eos is not None and messages and not lists:
+        yield "`eos` has no effect, as no message is a list; write them as in [3, 1, 0]"
+    elif eos is not None:
+        if lists and not any_cut:
+            yield f"`eos` has no effect, as no message holds the symbol {str(eos)!r}"
     elif len(lists) >= _ENOUGH_TO_TELL and all(lists):
         [(last, count)] = Counter(symbols[-1] for symbols in lists).most_common(1)
         padded = sum(symbols[-2:] == (last, last) for symbols in lists)

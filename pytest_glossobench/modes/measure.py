@@ -2,17 +2,23 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.errors import InputError, Problem, raise_if_any
 from pytest_glossobench.language.cases import NO_MEANINGS
+from pytest_glossobench.language.checks import slot_errors
 from pytest_glossobench.language.config import Config
 from pytest_glossobench.language.explain import explain
 from pytest_glossobench.language.language import Language
-from pytest_glossobench.language.vectors import attribute_slots, attribute_text, symbols_of
+from pytest_glossobench.language.vectors import (
+    attribute_slots,
+    attribute_text,
+    padding_notes,
+    symbols_of,
+)
 from pytest_glossobench.results.structure import Structure
 from pytest_glossobench.results.structure_sample import Said
 
@@ -37,16 +43,24 @@ def measure(
     all serve. `circular` gives the period of each slot that wraps round. `brief` is quicker: it
     leaves out intervals, the Mantel test and the lists of collisions.
     """
-    slots = {name: {"circular": period} for name, period in (circular or {}).items()}
+    if not isinstance(circular, Mapping | None):
+        raise InputError(Problem(f"circular is {circular!r}", 'Give periods, as in {"angle": 360}'))
+    slots = {name: {"circular": _native(period)} for name, period in (circular or {}).items()}
     structure = {"correlation": correlation, "symbols": symbols, "slots": slots}
-    settings = {"language": "measured", "eos": _plain(eos), "seed": seed, "structure": structure}
+    settings = {"language": "measured", "eos": _native(eos), "seed": _native(seed)}
     try:
-        config = Config.model_validate(settings)
+        config = Config.model_validate(settings | {"structure": structure})
     except ValidationError as error:
         raise InputError(*explain(error, Config)) from None
-    said = _said(_rows(messages, "messages"), meanings, config.eos)
+    messages = _rows(messages, "messages")
+    said = _said(messages, meanings, config.eos)
+    raise_if_any(dict.fromkeys(slot_errors(config, [(it.slots, None) for it in said])))
     measured = Structure(Language(config=config), said, brief=brief)
     figures: dict[str, Any] = measured.figures()
+    any_cut = config.eos is not None and any(
+        it.symbols != _message(given, None)[1] for it, given in zip(said, messages, strict=True)
+    )
+    figures["notes"] += padding_notes([it.symbols for it in said], config.eos, any_cut)
     if meanings is None:
         figures["reasons"]["expressivity"] = NO_MEANINGS
         return {"expressivity": None, **figures}
@@ -79,8 +93,8 @@ def _said(messages: list[Any], meanings: Iterable[Any] | None, eos: int | str | 
 def _rows(given: Any, name: str) -> list[Any]:
     if hasattr(given, "columns") and hasattr(given, "to_dict"):
         given = given.to_dict("records") if name == "meanings" else given.to_numpy()
-    rows = given.tolist() if hasattr(given, "tolist") else given
-    if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
+    rows = _native(given)
+    if isinstance(rows, str | bytes | Mapping | Set) or not isinstance(rows, Iterable):
         cause = f"{name} is a single {type(given).__name__}"
         raise InputError(Problem(cause, "Give a list, array or tensor with an item for each row"))
     if not (rows := list(rows)):
@@ -88,17 +102,23 @@ def _rows(given: Any, name: str) -> list[Any]:
     return rows
 
 
+def _native(value: Any) -> Any:
+    """An array, a tensor or one of their numbers, in Python's own types."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def _plain(value: Any) -> Any:
     """As JSON would hold it, whichever library made it. NaN is a gap."""
     if type(value) in _PLAIN or (type(value) is list and _PLAIN.issuperset(map(type, value))):
         return value
-    if hasattr(value, "tolist"):
-        value = value.tolist()
+    value = _native(value)
     if isinstance(value, Mapping):
         return {str(name): _plain(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, Set):
+        raise ValueError("a set, which has no order")
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return list(map(_plain, value))
-    if isinstance(value, float):
+    if isinstance(value, int | float):
         return None if math.isnan(value) else value
     return None if value is None else str(value)
 

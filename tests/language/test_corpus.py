@@ -148,3 +148,30 @@ def test_no_value_crashes_the_loader(tmp_path_factory, keys, records):
     files = {"config.yaml": config, "a.jsonl": jsonl(*records)}
     with suppress(InputError):
         assert load_language(write_folder(tmp_path_factory.mktemp("any"), files)).snapshot()
+
+
+NAMED = "Sense,Said,tool\ncut it,zi,saw\n"
+COLUMNS = "columns: {meaning: Sense, ailang: %s, meaning_slots: [tool], success_keys: [tool]}"
+STANDARD = {
+    "b.jsonl": jsonl({"meaning": "hit it", "ailang": "bo", "meaning_slots": {"tool": "club"}}),
+    "b.csv": 'Mine\nmeaning,ailang,meaning_slots\nhit it,bo,"{""tool"": ""club""}"\n',
+}
+
+
+@pytest.mark.parametrize("name", STANDARD)
+def test_a_file_with_the_standard_names_stands_beside_one_that_needs_columns(tmp_path, name):
+    config = f"language: x\ncorpus: [{name}, a.csv]\n{COLUMNS % 'Said'}"
+    loaded = load_folder(write_folder(tmp_path, {"config.yaml": config, "a.csv": NAMED} | STANDARD))
+    rows = [
+        (it.meaning, it.ailang, it.meaning_slots, it.success_keys) for it in loaded.language.rows
+    ]
+    club, saw = {"tool": "club"}, {"tool": "saw"}
+    assert (rows, loaded.notes) == ([("hit it", "bo", club, club), ("cut it", "zi", saw, saw)], ())
+
+
+@pytest.mark.parametrize(("corpus", "blamed"), [("b.jsonl", "b.jsonl"), ("'*.csv'", "a.csv")])
+def test_a_column_that_no_file_has_is_still_refused(tmp_path, corpus, blamed):
+    config = f"language: x\ncorpus: {corpus}\n{COLUMNS % 'Sayed'}"
+    write_folder(tmp_path, {"config.yaml": config, "a.csv": NAMED} | STANDARD)
+    [problem] = [it for it in refused(load_language, tmp_path) if "'Sayed'" in it]
+    assert problem.startswith(blamed)
