@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pytest_glossobench.files.atomic import write_text
 from pytest_glossobench.files.printing import figure, print_json, print_lines
+from pytest_glossobench.files.text import refusal
 from pytest_glossobench.metrics.correlation import rank_agreement
 from pytest_glossobench.results.external import read_scores
 
@@ -39,6 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         "unmatched": unmatched,
     }
     if arguments.out:
+        _spare_other_files(arguments.out)
         write_text(arguments.out, json.dumps(result, indent=2) + "\n")
     if arguments.json:
         print_json(result)
@@ -51,3 +53,9 @@ def run(arguments: argparse.Namespace) -> int:
         ]
         print_lines(lines + [f"Scored in one file only: {', '.join(unmatched)}."] * bool(unmatched))
     return DIVERGENT if arguments.overlap_free and found.verdict == "divergent" else 0
+
+
+def _spare_other_files(path: Path) -> None:
+    if path.is_file() and (held := path.read_bytes()).strip() and b'"spearman_rho":' not in held:
+        cause = "this file is not a result of correlate, and would be lost"
+        raise refusal(path, None, cause, "Name a new file")

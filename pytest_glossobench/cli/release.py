@@ -9,7 +9,7 @@ from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.files.printing import print_lines
 from pytest_glossobench.results.lookup import find_folder
-from pytest_glossobench.results.release import write_release
+from pytest_glossobench.results.release import read_manifest, staged_release
 from pytest_glossobench.results.store import load_run, run_folder
 from pytest_glossobench.results.verification import verify_release
 
@@ -37,10 +37,19 @@ def run(arguments: argparse.Namespace) -> int:
     target = arguments.to or run_folder(
         Path("releases"), card.language, card.bench_version, card.model_id
     )
-    manifest = write_release(stored, source, target, with_csv=arguments.format == "csv")
+    try:
+        with staged_release(stored, source, target, arguments.format == "csv") as staging:
+            if mismatches := verify_release(staging).mismatches:
+                raise _Unsound(mismatches[0])
+    except _Unsound as why:
+        print(printable(f"Not released: the run does not verify: {why}"), file=sys.stderr)
+        return 1
+    manifest = read_manifest(target)
     print_lines([f"Released {manifest.records} records to {target}"])
     for warning in manifest.warnings:
         print(printable(f"Warning: {warning}"), file=sys.stderr)
-    if mismatches := verify_release(target).mismatches:
-        print(printable(f"This release does not verify: {mismatches[0]}"), file=sys.stderr)
-    return int(bool(mismatches))
+    return 0
+
+
+class _Unsound(Exception):
+    pass

@@ -14,6 +14,7 @@ from pytest_glossobench.results.assemble import outcomes_of
 from pytest_glossobench.results.store import SCORECARD, read_records, read_scorecard
 
 _KEPT = ".kept"
+_STEPS = ("generations", "rounds")
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,22 @@ class Holdings:
     answers: Counter[str]
     """By mode, with those of its controls and further seeds."""
     cases: set[str]
+    steps: int
+    """The generations of its chains and the rounds of its games, of which a case has many."""
 
     @classmethod
     def of(cls, scorecard: Scorecard, records: Iterable[Record]) -> "Holdings":
         answers: Counter[str] = Counter()
-        cases, outage = set(), False
+        cases, outage, steps = set(), False, 0
         for record in records:
             reached = [each.error_kind != "backend" for each in outcomes_of(record)]
             answers[record.mode] += sum(reached)
             outage = outage or not all(reached)
             cases.add(record.id)
-        return cls(scorecard.extent == "whole", scorecard.complete, outage, answers, cases)
+            steps += sum(
+                len(it) for key in _STEPS if isinstance(it := record.details.get(key), list)
+            )
+        return cls(scorecard.extent == "whole", scorecard.complete, outage, answers, cases, steps)
 
     @classmethod
     def at(cls, folder: Path) -> "Holdings | None":
@@ -53,6 +59,8 @@ class Holdings:
             return "was complete"
         if self.answers.total() > later.answers.total():
             return "has more answers"
+        if self.steps > later.steps:
+            return "has more generations or rounds"
         if not self.whole:  # One filter after another is no reason to keep each.
             return None
         if fuller := self.answers - later.answers:

@@ -1,11 +1,11 @@
 """Packages a run so that a stranger can check it."""
 
-import hashlib
 import json
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pytest_glossobench.core.outcome import Record
@@ -16,6 +16,7 @@ from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.results.store import LANGUAGE, RESULTS, SCORECARD, folder_of
 from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
+from pytest_glossobench.results.written import sha256 as sha256
 
 MANIFEST = "manifest.json"
 TABLE = "results.csv"
@@ -66,8 +67,9 @@ class Manifest(Versioned):
         )
 
 
-def write_release(run: Run, source: Path, target: Path, *, with_csv: bool = False) -> Manifest:
-    """`source` is the path that `run` was loaded from."""
+@contextmanager
+def staged_release(run: Run, source: Path, target: Path, with_csv: bool) -> Iterator[Path]:
+    """It takes the place of `target` if the block ends well. `run` was loaded from `source`."""
     _refuse_to_destroy(target)
     folder = folder_of(source)
     with replace_folder(target) as staging:
@@ -77,7 +79,7 @@ def write_release(run: Run, source: Path, target: Path, *, with_csv: bool = Fals
             write_text(staging / TABLE, records_csv(run.records))
         manifest = Manifest.of(run, {path.name: sha256(path) for path in sorted(staging.iterdir())})
         write_versioned(manifest, staging / MANIFEST)
-    return manifest
+        yield staging
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -95,11 +97,6 @@ def records_csv(records: Iterable[Record]) -> str:
         for record in records
     ]
     return csv_text(list(rows[0]) if rows else _NO_RECORDS, rows)
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _warnings(run: Run, row_licenses: list[str]) -> Iterable[str]:

@@ -11,14 +11,14 @@ from pydantic import ValidationError
 
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.scorecard import SCHEMA_VERSION, Run, Scorecard
-from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.atomic import move_folder, replace_folder
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.text import decode_file, refusal
 from pytest_glossobench.format1 import format1
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.results.provenance import template_hashes
-from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
+from pytest_glossobench.results.versioned import write_versioned
+from pytest_glossobench.results.written import LIST, Written, written_in
 
 SCORECARD = "scorecard.json"
 RESULTS = "results.jsonl"
@@ -28,18 +28,9 @@ PARTIAL = ".partial"
 """Ends the folder's name of a run that is not whole."""
 
 _REWRITTEN = (SCORECARD, RESULTS, LANGUAGE, "report.md", "report.html")
-_FURTHER = ".written.json"
 _RESTORE = "Restore the file, or run the benchmark again"
 
 T = TypeVar("T")
-
-
-class _FurtherFiles(Versioned):
-    """What a run wrote beside the usual files, so that the next does not take it for the user's."""
-
-    format: str = "glossobench file list"
-    schema_version: int = 1
-    names: tuple[str, ...]
 
 
 def run_folder(out: Path, language: str, bench_version: str, model_id: str) -> Path:
@@ -59,9 +50,10 @@ def write_run(
         LANGUAGE: _json(run.language.snapshot()),
         **(reports or {}),
     }
+    listed = written_in(folder)
     with replace_folder(folder) as staging:
         if folder.is_dir():
-            stale = _written_in(folder)
+            stale = (*_REWRITTEN, LIST, *listed.names)
             shutil.copytree(
                 folder,
                 staging,
@@ -71,21 +63,14 @@ def write_run(
             )
         for name, text in texts.items():
             (staging / name).write_bytes(text.encode())
-        if further := tuple(name for name in texts if name not in _REWRITTEN):
-            write_versioned(_FurtherFiles(names=further), staging / _FURTHER)
+        further = tuple(name for name in texts if name not in _REWRITTEN)
+        if further or listed.sha256:
+            write_versioned(Written(names=further, sha256=listed.sha256), staging / LIST)
         with (staging / RESULTS).open("wb") as results:
             for record in run.records:
                 results.write(_line(record.model_dump_json()).encode())
         if keep_as:
             move_folder(folder.resolve(), keep_as)
-
-
-def _written_in(folder: Path) -> tuple[str, ...]:
-    try:
-        further = read_versioned(_FurtherFiles, folder / _FURTHER, _RESTORE).names
-    except InputError:
-        further = ()
-    return *_REWRITTEN, _FURTHER, *further
 
 
 def folder_of(path: Path) -> Path:

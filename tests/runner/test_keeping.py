@@ -1,5 +1,6 @@
 """No run, however it ends, costs a better one."""
 
+import json
 import multiprocessing
 import os
 import random
@@ -173,3 +174,19 @@ def test_a_study_leaves_no_table_behind_but_a_users_file_stays(shop):
     table.write_text("mine")
     shop.run(out="out")
     assert table.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("key", "length", "settings"),
+    [
+        ("chain", "generations", {"meanings": {"a": [1, 2], "b": [1, 2]}, "seeds": [1]}),
+        ("veyru", "rounds", {"budgets": 150, "seeds": 1, "baselines": "english"}),
+    ],
+)
+def test_a_longer_chain_or_game_is_kept(shop, key, length, settings):
+    for steps in (3, 1):
+        config = {"language": "lang", key: settings | {length: steps}}
+        shop.pytester.makefile(".yaml", config=json.dumps(config))
+        shop.run(config="config.yaml", out="out", id="ci")
+    lengths = {name: len(run.records[0].details[length]) for name, run in stored(shop).items()}
+    assert lengths["ci.kept"] == lengths["ci"] + 2
