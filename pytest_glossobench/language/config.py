@@ -107,6 +107,8 @@ class SlotConfig(ConfigSection):
 class StructureConfig(ConfigSection):
     correlation: Annotated[Literal["spearman", "pearson"], KEYWORD] = "spearman"
     symbols: Annotated[Literal["auto", "characters", "graphemes", "words"], KEYWORD] = "auto"
+    distance: Annotated[Literal["hamming", "euclidean", "cosine"], KEYWORD] = "hamming"
+    """Between meanings, for topsim. The last two are for slots that hold numbers."""
     slots: dict[str, SlotConfig] = {}
 
     @property
@@ -122,6 +124,10 @@ class StudyConfig(ConfigSection):
     """The one of them that puts the languages in order."""
     unit: Name | None = None
     """The one of them that names the independent replicate, such as a chain or a seed."""
+    order: Annotated[Names, ONCE_EACH] = ()
+    """The times, first to last. By default numbers go by size, and labels as in the file."""
+    measures: Annotated[Names, ONCE_EACH] = ()
+    """Numeric columns of your own. Each language's mean is treated as a score."""
 
     @model_validator(mode="after")
     def _among_by(self) -> Self:
@@ -130,6 +136,8 @@ class StudyConfig(ConfigSection):
                 raise ValueError(f"list the `{key}` column, {column}, under `by` too")
         if self.time and self.time == self.unit:
             raise ValueError("`time` and `unit` are different columns")
+        if self.order and not self.time:
+            raise ValueError("`order` is the order of times, so name a `time` column too")
         return self
 
     def unit_of(self, key: tuple[str, ...]) -> str:

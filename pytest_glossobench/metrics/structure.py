@@ -9,7 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,8 +30,29 @@ class Measure:
     label: str
     description: str
     bounds: tuple[float, float]
-    higher_is_better: bool = True
+    direction: Literal["higher", "lower", "neither"] = "higher"
+    """Which way is better."""
 
+    @property
+    def higher_is_better(self) -> bool:
+        return self.direction != "lower"
+
+
+_AMOUNT = (0, math.inf)
+SURFACE = {
+    "message_length": Measure("Length", "the symbols in a message, on average", _AMOUNT, "neither"),
+    "symbols_used": Measure("Symbols", "how many different symbols are used", _AMOUNT, "neither"),
+    "symbol_entropy": Measure(
+        "Symbol entropy", "how varied the symbols are, in bits", _AMOUNT, "neither"
+    ),
+    "conditional_entropy": Measure(
+        "Conditional entropy", "how varied a symbol is given the one before", _AMOUNT, "neither"
+    ),
+    "zipf_slope": Measure(
+        "Zipf slope", "log frequency by log rank; words give about -1", (-math.inf, 0), "neither"
+    ),
+}
+"""What messages get where they have no meanings."""
 
 MEASURES = {
     "topsim": Measure("Topographic similarity", "how far like meanings get like messages", (-1, 1)),
@@ -41,14 +62,15 @@ MEASURES = {
     "bosdis": Measure(
         "Bag-of-symbols disentanglement", "how far each symbol tells of one slot", (0, 1)
     ),
-    "entropy": Measure("Message entropy", "how varied the messages are, in bits", (0, math.inf)),
+    "entropy": Measure("Message entropy", "how varied the messages are, in bits", _AMOUNT),
     "ease": Measure("Ease", "how closely a learner says it all, having seen half", (0, 1)),
     "regularity": Measure(
         "Regularity", "how much knowing the meanings helps to learn the messages", (-1, 1)
     ),
     "learning_bits": Measure(
-        "Learning bits", "the bits that a learner needs for a message", (0, math.inf), False
+        "Learning bits", "the bits that a learner needs for a message", _AMOUNT, "lower"
     ),
+    **SURFACE,
 }
 """The keys of a scorecard's `structure` that are scores."""
 
@@ -65,6 +87,12 @@ def numbered(values: Iterable[Hashable]) -> Integers:
     """Equal values get equal numbers, counted from 0."""
     codes: dict[Hashable, int] = {}
     return np.array([codes.setdefault(value, len(codes)) for value in values], np.int64)
+
+
+def ranks(values: Floats) -> Floats:
+    """Ties share their mean rank. Importing `scipy.stats` for this would double a cached run."""
+    distinct, counts = np.unique(values, return_counts=True)
+    return np.asarray(counts.cumsum() - (counts - 1) / 2)[distinct.searchsorted(values)]
 
 
 class Disentanglement:

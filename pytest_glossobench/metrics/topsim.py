@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from pytest_glossobench.metrics.structure import Integers, Message, Undefined, numbered
+from pytest_glossobench.metrics.structure import Integers, Message, Undefined, numbered, ranks
 
 Correlation = Literal["spearman", "pearson"]
 Matrix = NDArray[np.float64]
@@ -49,6 +49,12 @@ def circular_distances(values: Sequence[float | None], period: float) -> Matrix:
     table = np.nan_to_num(2 * np.minimum(apart, 1 - apart), nan=1)
     np.fill_diagonal(table, 0)
     return np.asarray(table[np.ix_(codes, codes)])
+
+
+def vector_distances(vectors: Matrix, metric: Literal["sqeuclidean", "cosine"]) -> Matrix:
+    from scipy.spatial.distance import pdist, squareform
+
+    return np.asarray(squareform(pdist(vectors, metric)))
 
 
 def topsim(distances: Distances, correlation: Correlation) -> float:
@@ -104,7 +110,7 @@ def _standardised(distances: Distances, correlation: Correlation) -> list[Matrix
         values = matrix[above].round(_DIGITS)
         if values.min() == values.max():
             raise Undefined(f"every pair of {name} is the same distance apart")
-        centred = _ranks(values) if correlation == "spearman" else values
+        centred = ranks(values) if correlation == "spearman" else values
         centred -= centred.mean()
         vectors.append(centred / np.sqrt((centred * centred).sum()))
     return vectors
@@ -112,9 +118,3 @@ def _standardised(distances: Distances, correlation: Correlation) -> list[Matrix
 
 def _above_diagonal(size: int) -> NDArray[np.bool_]:
     return ~np.tri(size, dtype=bool)
-
-
-def _ranks(values: Matrix) -> Matrix:
-    """Ties share their mean rank. Importing `scipy.stats` for this would double a cached run."""
-    distinct, counts = np.unique(values, return_counts=True)
-    return np.asarray(counts.cumsum() - (counts - 1) / 2)[distinct.searchsorted(values)]

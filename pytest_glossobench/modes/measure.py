@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any, Literal
 
 from pydantic import ValidationError
@@ -20,7 +20,7 @@ from pytest_glossobench.language.vectors import (
     symbols_of,
 )
 from pytest_glossobench.results.structure import Structure
-from pytest_glossobench.results.structure_sample import Said
+from pytest_glossobench.results.structure_sample import Apart, Said
 
 _PLAIN = {str, int, bool}
 
@@ -32,6 +32,7 @@ def measure(
     *,
     correlation: Literal["spearman", "pearson"] = "spearman",
     symbols: Literal["auto", "characters", "graphemes", "words"] = "auto",
+    distance: Literal["hamming", "euclidean", "cosine"] | Callable[[Any, Any], float] = "hamming",
     circular: Mapping[str, float] | None = None,
     seed: int = 0,
     brief: bool = False,
@@ -40,22 +41,26 @@ def measure(
 
     A message is text or a sequence of symbols, which is cut at its first `eos`. A meaning is text,
     a mapping of slots, or a sequence of attribute values. Lists, arrays, tensors and pandas objects
-    all serve. `circular` gives the period of each slot that wraps round. `brief` is quicker: it
-    leaves out intervals, the Mantel test and the lists of collisions.
+    all serve. `distance` is between meanings, and may be a function of two of them. `circular`
+    gives the period of each slot that wraps round. `brief` is quicker: it leaves out intervals,
+    the Mantel test and the lists of collisions.
     """
     if not isinstance(circular, Mapping | None):
         raise InputError(Problem(f"circular is {circular!r}", 'Give periods, as in {"angle": 360}'))
     slots = {name: {"circular": _native(period)} for name, period in (circular or {}).items()}
     structure = {"correlation": correlation, "symbols": symbols, "slots": slots}
+    structure |= {} if callable(distance) else {"distance": distance}
     settings = {"language": "measured", "eos": _native(eos), "seed": _native(seed)}
     try:
         config = Config.model_validate(settings | {"structure": structure})
     except ValidationError as error:
         raise InputError(*explain(error, Config)) from None
     messages = _rows(messages, "messages")
-    said = _said(messages, meanings, config.eos)
+    meant = None if meanings is None else _rows(meanings, "meanings")
+    said = _said(messages, meant, config.eos)
     raise_if_any(dict.fromkeys(slot_errors(config, [(it.slots, None) for it in said])))
-    measured = Structure(Language(config=config), said, brief=brief)
+    apart = _between(distance, meanings, meant) if callable(distance) and meant else None
+    measured = Structure(Language(config=config), said, brief=brief, apart=apart)
     figures: dict[str, Any] = measured.figures()
     any_cut = config.eos is not None and any(
         it.symbols != _message(given, None)[1] for it, given in zip(said, messages, strict=True)
@@ -69,8 +74,14 @@ def measure(
     return {"expressivity": own / len(said), **figures}
 
 
-def _said(messages: list[Any], meanings: Iterable[Any] | None, eos: int | str | None) -> list[Said]:
-    meant = [None] * len(messages) if meanings is None else _rows(meanings, "meanings")
+def _between(distance: Callable[[Any, Any], float], given: Any, meant: list[Any]) -> Apart:
+    """The rows of an array or tensor stay what they were, so that the function can do sums."""
+    rows = list(given) if hasattr(given, "tolist") else meant
+    return lambda a, b: float(distance(rows[int(a.id)], rows[int(b.id)]))
+
+
+def _said(messages: list[Any], meanings: list[Any] | None, eos: int | str | None) -> list[Said]:
+    meant = meanings or [None] * len(messages)
     if len(meant) != len(messages):
         cause = f"there are {len(messages):,} messages and {len(meant):,} meanings"
         raise InputError(Problem(cause, "Give one meaning for each message"))

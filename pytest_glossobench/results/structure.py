@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from pydantic import JsonValue
@@ -20,13 +20,16 @@ from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.metrics.slots import canonical_slots
 from pytest_glossobench.metrics.structure import (
     MEASURES,
+    SURFACE,
     Disentanglement,
     Floats,
     Integers,
     Undefined,
     numbered,
 )
-from pytest_glossobench.results.structure_sample import Said, Sample
+from pytest_glossobench.metrics.surface import Surface
+from pytest_glossobench.results import structure_slots
+from pytest_glossobench.results.structure_sample import Apart, Said, Sample, splitter, symbol_unit
 
 MANTEL_ROWS = 300
 BY_HEART = (
@@ -38,6 +41,7 @@ IN_ENGLISH = (
     "regularity is no better than chance, but the messages borrow the words of their meanings: "
     "the learner knows no English, so its measures say little here"
 )
+ALL_DISTINCT = "no two messages are the same, so entropy is only log2 of their number"
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 """Shorter ones, and numbers, are in an invented language by accident."""
@@ -73,13 +77,20 @@ class Structure:
     """Of `said`. The language gives only its settings and its roots."""
 
     def __init__(
-        self, language: Language, said: Sequence[Said], written: bool = False, brief: bool = False
+        self,
+        language: Language,
+        said: Sequence[Said],
+        written: bool = False,
+        brief: bool = False,
+        apart: Apart | None = None,
     ) -> None:
+        self._language = language
         self._said, self._written, self._brief = said, written, brief
         self._config, self._seed = language.config.structure, language.config.seed
-        self._sample = Sample(language, [each for each in said if each.slots], written)
+        self._sample = Sample(language, [it for it in said if it.slots or apart], written, apart)
         self._texts = [each.text for each in said]
         self._lacks_meanings = bool(said) and not said[0].meaning
+        self._only_surface = self._lacks_meanings and language.scoring_version > 2
         self._sampled: dict[str, int] = {}
         self._taught: dict[str, int] = {}
         self._cut_for_learner, self._meanings_left_out = 0, False
@@ -95,6 +106,7 @@ class Structure:
             "ease": self._ease,
             "regularity": self._regularity,
             "learning_bits": lambda: self._learned("learning_bits", self._coding.real),
+            **{name: partial(self._of_surface, name) for name in SURFACE if self._only_surface},
         }
         found: dict[str, Found] = {}
         reasons: dict[str, JsonValue] = {}
@@ -105,16 +117,20 @@ class Structure:
                 reasons[name] = NO_MEANINGS if self._lacks_meanings else str(reason)
         sizes = {"topsim": sample.paired, "entropy": len(self._said), **self._taught}
         sizes |= dict.fromkeys(("posdis", "bosdis"), len(sample.rows))
+        sizes |= dict.fromkeys(SURFACE, len(self._said))
         return {
             **{name: _rounded(found[name][0]) if name in found else None for name in measures},
             "n": sample.count,
             "sizes": {name: sizes[name] for name in MEASURES if name in found},
             "source": "writer" if self._written else "corpus",
             "correlation": self._config.correlation,
-            "symbols": sample.unit,
+            "distance": sample.distance,
+            "symbols": self._unit,
             "circular": dict(sample.periods),
             "permutations": topsim.PERMUTATIONS,
             **self._sampling(),
+            **self._lengths(),
+            "unsaid": [*self._unsaid],
             "reasons": reasons,
             "notes": [*self._notes(found)],
             **({} if self._brief else self._collisions() | _intervals(found, sizes)),
@@ -124,6 +140,18 @@ class Structure:
     def meanings_by_message(self) -> dict[str, set[str]]:
         """Of the messages that have several. Meanings are told apart as expressivity does it."""
         return _with_several(self._texts, self._keys)
+
+    @cached_property
+    def _unit(self) -> str:
+        if self._only_surface:
+            return symbol_unit(self._language, self._said, self._written)
+        return self._sample.unit
+
+    @cached_property
+    def _unsaid(self) -> list[str]:
+        with suppress(Undefined):
+            return structure_slots.unsaid_slots(self._sample)
+        return []
 
     @cached_property
     def _keys(self) -> list[str]:
@@ -149,6 +177,7 @@ class Structure:
         return topsim.mantel_p(distances, self._config.correlation, self._seed), {}
 
     def _jackknifed(self, kind: Callable[..., Disentanglement]) -> Found:
+        self._need_categories()
         measure = kind(self._sample.messages, self._sample.slots)
         value, shifts = measure.score(), {}
         groups = self._groups(() if self._brief else self._sample.rows)
@@ -157,15 +186,41 @@ class Structure:
                 shifts[group] = measure.score(groups == group) - value
         return value, shifts
 
+    def _need_categories(self) -> None:
+        if self._language.scoring_version > 2 and structure_slots.are_continuous(self._sample):
+            raise Undefined("it counts each slot's values, and these meanings are continuous")
+
+    @cached_property
+    def _dealt(self) -> Integers:
+        """With no meanings, the group of each message, in their sorted order."""
+        return np.random.RandomState(0).permutation(len(self._said)) % jackknife.GROUPS
+
+    @cached_property
+    def _surface(self) -> Surface:
+        split, rows = splitter(self._language, self._unit), sorted(self._said, key=lambda r: r.text)
+        return Surface([split(it.text) if it.symbols is None else it.symbols for it in rows])
+
+    def _of_surface(self, name: str) -> Found:
+        measure = self._surface.measures[name]
+        value, shifts = measure(self._dealt >= 0), {}
+        # A count of kinds only grows with the sample, so it has no interval.
+        skipped = self._brief or name == "symbols_used" or len(self._said) < 2
+        for group in () if skipped else np.unique(self._dealt).tolist():
+            with suppress(Undefined):
+                shifts[group] = measure(self._dealt != group) - value
+        return value, shifts
+
+    def _lengths(self) -> dict[str, JsonValue]:
+        """How many messages have each length."""
+        counts = Counter(self._surface.lengths.tolist()) if self._only_surface else {}
+        return {"lengths": {str(it): counts[it] for it in sorted(counts)}} if counts else {}
+
     def _entropy(self) -> Found:
         if not self._said:
             raise Undefined("no row has a message")
         texts = self._texts
         codes = numbered(sorted(texts) if self._lacks_meanings else texts)
-        if self._lacks_meanings:
-            groups = np.random.RandomState(0).permutation(len(texts)) % jackknife.GROUPS
-        else:
-            groups = jackknife.groups_of(self._sums)
+        groups = self._dealt if self._lacks_meanings else jackknife.groups_of(self._sums)
         counts = np.bincount(codes)[codes].astype(np.float64)
         # A row also changes the surprise of the others that have its message.
         added = (counts - 1) * np.log2(np.maximum(counts - 1, 1)) - counts * np.log2(counts)
@@ -195,6 +250,7 @@ class Structure:
     @cached_property
     def _lessons(self) -> tuple[list[Said], list[Example]]:
         """One row for each meaning: to recall a row that came before is not to learn a rule."""
+        self._need_categories()
         draws = jackknife.scrambled(self._sums, self._seed)
         drawn = np.flatnonzero(np.isin(draws, np.unique(draws)[: learning.MOST_ROWS]))
         self._meanings_left_out = len(drawn) < len(draws)
@@ -234,6 +290,12 @@ class Structure:
         return {"sampling": {"seed": self._seed, "rows": rows, "messages_cut": sample.cut}}
 
     def _notes(self, found: Mapping[str, Found]) -> Iterator[str]:
+        with suppress(Undefined):
+            yield from structure_slots.slot_notes(self._sample)
+        if self._unsaid:
+            yield structure_slots.unsaid_note(self._unsaid)
+        if self._lacks_meanings and len(set(self._texts)) == len(self._texts):
+            yield ALL_DISTINCT
         if "regularity" in found and found["regularity"][0] <= self._coding.by_chance:
             if self._taught["regularity"] < _FEWEST_TO_FIND_RULES:
                 yield TOO_FEW

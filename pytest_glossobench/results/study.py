@@ -105,7 +105,7 @@ class ScoredStudy:
         for each in self._scored:
             cells[self._condition(each.key)][self._value(each.key, self._config.time)].append(each)
         return Study(
-            **self._config.model_dump(),
+            **self._config.model_dump(include={"by", "time", "unit"}),
             measures=measures,
             groups=tuple(self._group(each, names) for each in self._scored),
             points=tuple(
@@ -139,6 +139,7 @@ class ScoredStudy:
                 self._bounds.get(name),
             )
             for name in MEASURES
+            if name in self._scored[0].measures
         }
         return {
             **{name: it.score if it else None for name, it in means.items()},
@@ -292,7 +293,7 @@ def _score(
     measures: dict[str, float | None] = {name: it.score for name, it in summaries.axes.items()}
     if summaries.ms and len(summaries.weights) > 1:
         measures["ms"] = summaries.ms.score
-    for name in MEASURES:
+    for name in filter(structure.__contains__, MEASURES):
         measures[name] = value if isinstance(value := structure.get(name), float) else None
     notes = cast(list[str], structure["notes"])
     return _Scored(key, language, trials, by_mode, summaries, written, measures, notes)
