@@ -1,8 +1,24 @@
 """The base of the validated records that pass between layers."""
 
-from typing import Any, Self
+from enum import Enum
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
+
+T = TypeVar("T")
+
+
+class Wording(Enum):
+    """Tells `verify` where a stored record holds sentences, which any release may reword."""
+
+    PROSE = "prose"
+    MIXED = "mixed"
+
+
+Prose = Annotated[T, Wording.PROSE]
+"""Text for people. It only retells what other fields state."""
+Mixed = Annotated[T, Wording.MIXED]
+"""What a mode fills as it likes. Its figures, one-word labels and quotations are facts."""
 
 
 class Frozen(BaseModel):

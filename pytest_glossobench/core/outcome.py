@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue
 
-from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.frozen import Frozen, Mixed, Prose
 from pytest_glossobench.models.request import ErrorKind, Message
 
 Verdict = Literal["pass", "review", "error"]
@@ -30,13 +30,13 @@ class Outcome(Frozen):
     verdict: Verdict
     error_kind: ErrorKind | None = None
     score: float
-    reason: str = ""
-    message: str = ""
+    reason: Prose[str] = ""
+    message: Mixed[str] = ""
     """What the case put to the model: as a rule, the message under test."""
-    answer: str = ""
+    answer: Mixed[str] = ""
     """What was taken from the reply."""
-    expected: str = ""
-    details: dict[str, Any] = Field(default_factory=dict)
+    expected: Mixed[str] = ""
+    details: Mixed[dict[str, Any]] = Field(default_factory=dict)
     """Plain JSON values. They are not validated, which would cost more than scoring does."""
     exchanges: tuple[Exchange, ...] = ()
     upstream: tuple[Exchange, ...] = ()
@@ -87,7 +87,7 @@ class Summary(Estimate):
     """An entry under `axes` in the scorecard."""
 
     score_range: tuple[float, float] = (0.0, 1.0)
-    ci_method: str = ""
+    ci_method: Prose[str] = ""
     cluster_scores: dict[str, float] = {}
     """Each cluster's mean, where there are too few for a bootstrap."""
     passes: int = 0
@@ -97,9 +97,9 @@ class Summary(Estimate):
     """The share of replies that the token limit cut."""
     controls: dict[str, Estimate] = {}
     seeds: Spread | None = None
-    details: dict[str, JsonValue] = {}
-    notes: tuple[str, ...] = ()
+    details: Mixed[dict[str, JsonValue]] = {}
+    notes: Prose[tuple[str, ...]] = ()
     """Short sentences shown under the scorecard."""
-    warnings: tuple[str, ...] = ()
+    warnings: Prose[tuple[str, ...]] = ()
     """Why the score cannot be taken as it stands, and the remedy. They go wherever it goes."""
-    tables: tuple[Table, ...] = ()
+    tables: Prose[tuple[Table, ...]] = ()

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PlainSerializer
 
 from pytest_glossobench.core.outcome import Summary
+from pytest_glossobench.frozen import Prose
 
 Direction = Literal["higher", "lower", "neither"]
 Pairing = Literal["case", "axes", "meaning", "language"]
@@ -30,7 +31,7 @@ class Score(Summary):
     """
 
     name: str
-    about: str = ""
+    about: Prose[str] = ""
     """What it measures, in a few words. A mode's are its `description`."""
     score_range: tuple[Annotated[_Limit, _limit(-math.inf)], Annotated[_Limit, _limit(math.inf)]]
     direction: Direction = "higher"
@@ -38,7 +39,7 @@ class Score(Summary):
     pairs_by: Pairing
     """What two runs are compared on: the records of a mode (`case`), those of all the `axes` of
     `ms`, the groups of a jackknife over each `meaning`, or each `language` of a study."""
-    counts: str = "case"
+    counts: Prose[str] = "case"
     """What `n` is the number of."""
 
     @property

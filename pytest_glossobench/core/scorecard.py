@@ -11,12 +11,12 @@ from pydantic import JsonValue
 from pytest_glossobench.core.outcome import Estimate, Record, Summary
 from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.study import Study
-from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.frozen import Frozen, Mixed, Prose
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.metrics.intervals import UNIT
 from pytest_glossobench.metrics.structure import MEASURES
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 
 Extent = Literal["whole", "filtered", "cut", "interrupted"]
 _CASE_FIELDS = (
@@ -68,21 +68,21 @@ class Scorecard(Frozen):
     extent: Extent
     complete: bool
     rankable: bool
-    unrankable_because: tuple[str, ...] = ()
+    unrankable_because: Prose[tuple[str, ...]] = ()
     ms: float | None
     ms_ci: tuple[float, float] | None
-    ms_warnings: tuple[str, ...] = ()
+    ms_warnings: Prose[tuple[str, ...]] = ()
     weights: dict[str, float]
     """The weight in `ms` of each of the five axes that ran."""
     control_ms: dict[str, Estimate] = {}
     register_ms: dict[str, float | None]
     axes: dict[str, Summary]
-    skipped: dict[str, str]
+    skipped: Prose[dict[str, str]]
     unasked: tuple[str, ...] = ()
     """Those of the skipped modes for which the language has nothing. Reports pass over them."""
-    structure: dict[str, JsonValue]
+    structure: Mixed[dict[str, JsonValue]]
     study: Study | None = None
-    notes: tuple[str, ...] = ()
+    notes: Prose[tuple[str, ...]] = ()
     gates: tuple[GateResult, ...] = ()
     usage: Usage = Usage()
     provenance: Provenance

@@ -8,7 +8,7 @@ import numpy as np
 from pytest_glossobench.core.outcome import Estimate, Record
 from pytest_glossobench.core.plan import pairing_keys
 from pytest_glossobench.core.scorecard import Run
-from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.frozen import Frozen, Prose
 from pytest_glossobench.metrics.paired import Difference, corrected, mean_difference
 from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.results.versioned import Versioned
@@ -24,13 +24,13 @@ class ModeMatrix(Frozen):
     """A row a writer, and in it a score a reader."""
     own_advantage: Difference | None = None
     """What a score gains when writer and reader are one model, beyond each one's general skill."""
-    untested: str = ""
+    untested: Prose[str] = ""
     """Why there is none."""
 
 
 class Matrix(Versioned):
     format: str = "glossobench matrix"
-    schema_version: int = 1
+    schema_version: int = 2
     language: str
     writers: tuple[str, ...]
     readers: tuple[str, ...]

@@ -14,6 +14,7 @@ from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.atomic import replace_folder, write_text
 from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.files.text import refusal
+from pytest_glossobench.frozen import Prose
 from pytest_glossobench.results.store import LANGUAGE, RESULTS, SCORECARD, folder_of
 from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
 from pytest_glossobench.results.written import sha256 as sha256
@@ -45,7 +46,7 @@ class Manifest(Versioned):
     """How many corpus rows state each licence of their own."""
     hashes: Hashes
     versions: dict[str, str]
-    warnings: tuple[str, ...]
+    warnings: Prose[tuple[str, ...]]
     files: dict[str, str]
     """The SHA-256 of each file."""
 

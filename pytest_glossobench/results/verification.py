@@ -3,15 +3,10 @@
 All comes from the release itself: its modes, templates, settings and version of the scoring rules.
 """
 
-import json
-import math
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from pytest_glossobench import __version__
 from pytest_glossobench.core.mode import AnyMode
 from pytest_glossobench.core.outcome import Outcome, Record
 from pytest_glossobench.core.plan import Plan, part_of, plan_for, setup_of
@@ -22,6 +17,7 @@ from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.escape import path_part, well_formed
 from pytest_glossobench.format1 import format1
 from pytest_glossobench.results.assemble import assemble
+from pytest_glossobench.results.facts import Comparer, Verification, leaves, shown
 from pytest_glossobench.results.matrix import MATRIX, Matrix, matrix_of
 from pytest_glossobench.results.provenance import (
     EXTENT_KEYS,
@@ -41,23 +37,7 @@ from pytest_glossobench.results.release import (
 from pytest_glossobench.results.store import RESULTS, SCORECARD, is_stored_run, load_run
 from pytest_glossobench.results.versioned import read_versioned
 
-_ROUNDING = 1e-9
-"""Processors differ in a float's last digits."""
-_ABSENT = "(absent)"
-_LONGEST_SHOWN = 80
-_PROSE = {"reason", "reasons", "expected", "notes", "warnings", "tables", "unrankable_because"}
-_PROSE |= {"skipped", "ci_method", "untested"}
 _CLAIMS = ("name", "origin", "third_party", "license", "bench_version")
-_OPEN_ENDED = {"study", "details", "structure", "settings"}
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
-
-
-@dataclass
-class Verification:
-    mismatches: list[str] = field(default_factory=list)
-    """A damaged or missing file is one."""
-    unchecked: list[str] = field(default_factory=list)
-    """What must be taken on trust."""
 
 
 def verify(folder: Path) -> Verification:
@@ -77,14 +57,11 @@ def _verify(folder: Path, released: bool) -> Verification:
         manifest = read_manifest(folder) if released else None
         found.mismatches += _file_mismatches(folder, manifest) if manifest else ()
         run = load_run(folder)
-        made_by = run.scorecard.provenance.versions.get("pytest-glossobench")
-        comparer = _Comparer(found, same_release=made_by == __version__)
         if manifest:
-            expected = Manifest.of(run, manifest.files).replace(warnings=manifest.warnings)
-            comparer.compare(MANIFEST, manifest.model_dump(), expected.model_dump())
+            Comparer(found, MANIFEST).compare(manifest, Manifest.of(run, manifest.files))
             found.mismatches += _table_mismatches(folder / TABLE, run)
-        _check_provenance(run, comparer)
-        _check_scores(run, comparer)
+        _check_provenance(run, found)
+        _check_scores(run, found)
         found.unchecked += [*_other_files(folder, manifest), *_taken_on_trust(run)]
     except (GlossobenchError, OSError) as error:
         found.mismatches.append(str(error))
@@ -101,8 +78,7 @@ def _verify_matrix(folder: Path) -> Verification:
             found.mismatches += [f"{each.name}: {line}" for line in own.mismatches]
             found.unchecked += [line for line in own.unchecked if line not in found.unchecked]
         derived = matrix_of([load_run(each) for each in folders])
-        comparer = _Comparer(found, same_release=False)
-        comparer.compare(MATRIX, stated.model_dump(), derived and derived.model_dump())
+        Comparer(found, MATRIX).compare(stated, derived)
         if others := _names_in(folder) - {MATRIX}:
             found.unchecked.append(f"the matrix's files {', '.join(sorted(others))}")
     except (GlossobenchError, OSError) as error:
@@ -129,7 +105,7 @@ def _taken_on_trust(run: Run) -> Iterator[str]:
     """What the replies cannot bear out, so that one who redid the hashes could have changed it."""
     card, config = run.scorecard, run.language.config
     stated = config.model_dump(mode="json", include=set(_CLAIMS))
-    yield "what the config states: " + ", ".join(f"{it} {_shown(stated[it])}" for it in _CLAIMS)
+    yield "what the config states: " + ", ".join(f"{it} {shown(stated[it])}" for it in _CLAIMS)
     if card.provenance.models:
         yield "that the named models gave these replies, with the stated settings and usage"
     yield "the run's id, and the versions of the software"
@@ -194,7 +170,7 @@ def _table_mismatches(path: Path, run: Run) -> Iterator[str]:
         yield f"{TABLE}: it does not say what {RESULTS} says"
 
 
-def _check_provenance(run: Run, comparer: "_Comparer") -> None:
+def _check_provenance(run: Run, found: Verification) -> None:
     """Is language.json the language that the scorecard says it was made from?"""
     stated, language = run.scorecard.provenance, run.language
     scored = {key: value for key, value in stated.settings.items() if key not in EXTENT_KEYS}
@@ -205,70 +181,15 @@ def _check_provenance(run: Run, comparer: "_Comparer") -> None:
         "license": language.config.license,
         "settings": language.config.model_dump(mode="json"),
     }
-    comparer.compare(SCORECARD, stated.model_dump(include=set(derived)), derived, ("provenance",))
+    comparer = Comparer(found, SCORECARD, path="provenance", in_format1=False)
+    comparer.compare(stated.model_dump(include=set(derived)), derived)
 
 
-def _check_scores(run: Run, comparer: "_Comparer") -> None:
+def _check_scores(run: Run, found: Verification) -> None:
     again = rescore(run)
-    stored, rescored = (
-        {f"{it.mode}[{it.id}]": it.model_dump(exclude_unset=each is run) for it in each.records}
-        for each in (run, again)
-    )
+    stored, rescored = ({f"{it.mode}[{it.id}]": it for it in each.records} for each in (run, again))
     if len(stored) < len(run.records):
-        comparer.found.mismatches.append(f"{RESULTS}: a case is recorded twice")
-    comparer.compare(RESULTS, stored, rescored)
-    stated = run.scorecard.model_dump(exclude={"schema_version"}, exclude_unset=True)
-    comparer.compare(SCORECARD, stated, again.scorecard.model_dump(exclude={"schema_version"}))
-
-
-@dataclass
-class _Comparer:
-    """A later release may work out more figures, and word its sentences otherwise."""
-
-    found: Verification
-    same_release: bool
-
-    def compare(self, file: str, stated: Any, derived: Any, path: tuple[str, ...] = ()) -> None:
-        if stated == derived:
-            return
-        if path and path[-1] in _PROSE and self._is_reworded(stated, derived):
-            line = f"{file}: the wording of `{path[-1]}`, which is another release's"
-            self.found.unchecked += [line] * (line not in self.found.unchecked)
-        elif isinstance(stated, dict) and isinstance(derived, dict):
-            required = () if _OPEN_ENDED.intersection(path) else format1().keys
-            for key in stated | derived:
-                if key in stated or key in required:
-                    ours, theirs = stated.get(key, _ABSENT), derived.get(key, _ABSENT)
-                    self.compare(file, ours, theirs, (*path, key))
-        elif _both(list | tuple, stated, derived) and len(stated) == len(derived):
-            for index, (ours, theirs) in enumerate(zip(stated, derived, strict=True)):
-                self.compare(file, ours, theirs, (*path, f"[{index}]"))
-        elif not (
-            _both(int | float, stated, derived) and math.isclose(stated, derived, abs_tol=_ROUNDING)
-        ):
-            where = ".".join(path).replace(".[", "[")
-            line = f"{file}: {where} is {_shown(stated)}, but works out as {_shown(derived)}"
-            self.found.mismatches.append(line)
-
-    def _is_reworded(self, stated: Any, derived: Any) -> bool:
-        """Every figure in it must still be one that follows from the replies."""
-        return not self.same_release and set(_figures(stated)) <= set(_figures(derived))
-
-
-def _figures(value: Any) -> Iterator[float]:
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _figures(item)
-    elif isinstance(value, str):
-        yield from map(float, _NUMBER.findall(value))
-    elif value is not None:
-        yield round(value, 7)
-
-
-def _both(kind: Any, a: Any, b: Any) -> bool:
-    return isinstance(a, kind) and isinstance(b, kind)
-
-
-def _shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."
+        found.mismatches.append(f"{RESULTS}: a case is recorded twice")
+    data = set(leaves([case.model_dump(mode="json") for case in run.language.cases]))
+    Comparer(found, RESULTS, data).compare(stored, rescored)
+    Comparer(found, SCORECARD, data).compare(run.scorecard, again.scorecard)

@@ -30,6 +30,23 @@ assert pytest_glossobench.__file__.startswith(sys.argv[1])
 pairs = zip(sys.argv[2::2], sys.argv[3::2])
 sys.exit(max([main(pair) for pair in pairs]))
 """
+REWORDING = """
+import pytest_glossobench.results.verification  # First, so that what is read stays as stored.
+from pytest_glossobench.frozen import Frozen
+
+SAID = "reason notes warnings ms_warnings unrankable_because skipped reasons ci_method untested"
+made, replaced = Frozen.__init__, Frozen.replace
+
+def reworded(value, said=False):
+    if isinstance(value, dict):
+        return {k: reworded(v, said or k in [*SAID.split(), "title"]) for k, v in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(reworded(it, said) for it in value)
+    return f"Note well (see page 7): {value[::-1]}" if said and isinstance(value, str) else value
+
+Frozen.__init__ = lambda self, **fields: made(self, **reworded(fields))
+Frozen.replace = lambda self, **fields: replaced(self, **reworded(fields))
+"""
 
 
 def reword_every_prompt(package):
@@ -61,9 +78,10 @@ def add_a_template(package):
     (package / "modes/prompts/unused.j2").write_text("Nothing asks this yet.")
 
 
-def reword_a_note(package):
-    edit(package, "modes/recoverability.py", "exact match {", "wholly right {")
-    edit(package, "__init__.py", pytest_glossobench.__version__, "99.0.0")
+def reword_every_sentence(package):
+    """Wherever the package makes a record, each of its sentences comes out otherwise."""
+    with (package / "__init__.py").open("a") as file:
+        file.write(REWORDING)
 
 
 @pytest.mark.slow
@@ -74,7 +92,7 @@ def reword_a_note(package):
         add_config_fields,
         install_the_manuals_mode,
         add_a_template,
-        reword_a_note,
+        reword_every_sentence,
     ],
 )
 def test_releases_and_locks_verify_in_a_changed_package(change, command, toy_run, tmp_path):
@@ -93,6 +111,9 @@ def test_releases_and_locks_verify_in_a_changed_package(change, command, toy_run
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert ("the prompt decode" in done.stdout) == (change is reword_every_prompt)
+    if change is reword_every_sentence:
+        for field in ("reason", "notes", "warnings", "ms_warnings", "tables", "structure"):
+            assert f"`{field}`" in done.stdout
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -113,7 +134,11 @@ def test_a_stored_lock_verifies(command, language):
         ("results.jsonl", '"output":"SEND: zq, it', '"output":"SEND: zq, zq, it'),
         ("results.jsonl", "You write in an invented", "You copy in an invented"),
         ("results.jsonl", '"accepted":false', '"accepted":true'),
-        ("scorecard.json", "exact match 0.500", "exact match 0.900"),
+        ("results.jsonl", '"verdict":"review"', '"verdict":"pass"'),
+        ("results.jsonl", '"answer":"blue cup"', '"answer":"a blue mug"'),
+        ("results.jsonl", '"reading":"blue cup"', '"reading":"a blue mug"'),
+        ("scorecard.json", '"rankable": true', '"rankable": false'),
+        ("scorecard.json", '"source": "writer"', '"source": "the corpus"'),
         ("scorecard.json", '"errors": 0,', ""),
         ("scorecard.json", '"topsim": 1.0', '"topsim": 0.9'),
         ("language.json", '"examples": 2', '"examples": 1'),

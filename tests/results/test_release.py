@@ -6,6 +6,9 @@ import pytest
 from support.releases import edit, rehash
 from support.stats import SWAPPED, Reader, run_of, store, write_language
 
+from pytest_glossobench.core.outcome import Exchange, Outcome
+from pytest_glossobench.results.facts import Comparer, Verification
+
 
 @pytest.fixture
 def release(command, toy_run, tmp_path):
@@ -180,6 +183,38 @@ def test_verify_names_added_files_and_claims_that_it_cannot_check(command, relea
     assert any("origin null, third_party true" in it for it in unchecked)
     (release / "manifest.json").unlink()
     assert command("verify", release).status == 1
+
+
+def test_a_figure_is_checked_in_a_sentence_that_is_still_worded_the_same(command, release):
+    card = json.loads((release / "scorecard.json").read_text())
+    note = next(it for axis in card["axes"].values() for it in axis["notes"] if "0." in it)
+    edit(release, "scorecard.json", note, forged := note.replace("0.", "7."))
+    rehash(release)
+    assert command("verify", release).status == 1
+    edit(release, "scorecard.json", forged, "Words of an earlier release, from 1999.")
+    rehash(release)
+    found = command("verify", release, "--json").json
+    assert (found["verified"], "`notes`" in str(found["unchecked"])) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("stated", "holds"),
+    [
+        ({"advice": "try a longer line", "tips": ["one more", "and another"]}, True),
+        ({"dropped": "a remark that is no longer made"}, True),
+        ({"kind": "slant"}, False),
+        ({"kind": "not at all"}, False),
+        ({"rhymes": 3}, False),
+        ({"heard": "a red mug"}, False),
+    ],
+)
+def test_another_packages_details_hold_both_facts_and_sentences(stated, holds):
+    details = {"advice": "Add a verse.", "tips": [], "kind": "full", "rhymes": 2, "heard": "a cup"}
+    reply = Exchange(label="read", messages=(), output="It is a cup.")
+    derived = Outcome(verdict="pass", score=1, details=details, exchanges=(reply,))
+    stored = Outcome(**derived.model_dump() | {"details": details | stated})
+    Comparer(found := Verification(), "results.jsonl").compare(stored, derived)
+    assert (not found.mismatches) == holds
 
 
 def test_a_run_is_rescored_where_it_lies(command, toy_run, tmp_path):
