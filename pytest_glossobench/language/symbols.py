@@ -1,12 +1,13 @@
 """Splits a message into roots, alike for spaced words, unspaced scripts and emoji."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
 import regex
 
+from pytest_glossobench.language.affixes import HYPHENS, Homographs
 from pytest_glossobench.language.spelling import INVISIBLE, Spellings
 from pytest_glossobench.language.spelling import root_key as root_key
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
@@ -19,7 +20,6 @@ _DIGIT = r"\d(?![\ufe0f\u20e3])"  # not the digit inside a keycap emoji
 _SHORTCODE = regex.compile(r":(?:[\w+-]*\p{L}[\w+-]*|(?<!\d:)[+-]?\d+(?=:(?!\d))):")
 _GRAPHEME = regex.compile(r"\X")
 _SPACE = regex.compile(r"[^\S\n]*")
-_HYPHENS = "-\u2010\u2011\u2013"
 
 
 @cache
@@ -48,12 +48,13 @@ class Token:
 class Lexer:
     """Takes the longest root at each place. A word is split only if roots cover all of it."""
 
-    def __init__(self, vocabulary: Vocabulary, scoring_version: int = 2) -> None:
+    def __init__(self, vocabulary: Vocabulary, scoring_version: int = 3) -> None:
         entries = (*vocabulary.roots, *vocabulary.compounds)
         self._shortcodes = {e.shortcode: e for e in reversed(entries) if e.shortcode}
-        unseen, hyphens = ("(?:(?!))", "-") if scoring_version == 1 else (INVISIBLE, _HYPHENS)
+        unseen, hyphens = ("(?:(?!))", "-") if scoring_version == 1 else (INVISIBLE, HYPHENS)
         self._within_word, self._other = _patterns(unseen)
         self._spellings = Spellings(vocabulary.roots, scoring_version)
+        self._homographs = Homographs(vocabulary.roots if scoring_version >= 3 else ())
         for root in vocabulary.roots:
             self._spellings.add(root.form, root)
         for root in vocabulary.roots:
@@ -65,13 +66,22 @@ class Lexer:
 
     def tokens(self, text: str) -> tuple[Token, ...]:
         found: list[Token] = []
-        position = _end(_SPACE, text, 0)
+        position, word_start = _end(_SPACE, text, 0), 0
         while position < len(text):
             for token in self._tokens_at(text, position):
                 found.append(token)
                 position += len(token.text)
-            position = _end(_SPACE, text, position)
+            end, position = position, _end(_SPACE, text, position)
+            marked = found[-1].kind == "punctuation"
+            if self._homographs.exist and (marked or position > end or end == len(text)):
+                word = slice(word_start, len(found) - marked)
+                found[word] = self._told_apart(found[word])
+                word_start = len(found)
         return tuple(found)
+
+    def _told_apart(self, word: list[Token]) -> list[Token]:
+        entries = self._homographs.in_word([(it.text, it.entry) for it in word])
+        return [replace(token, entry=entry) for token, entry in zip(word, entries, strict=True)]
 
     def normalize(self, text: str) -> str:
         """The text with each of the language's shortcodes turned into its root."""

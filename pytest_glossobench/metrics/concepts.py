@@ -94,6 +94,14 @@ def is_finite_verb(spelling: str) -> bool:
     return "AUX" in lemmas or (inflected and not word.endswith("ing"))
 
 
+def english_share(text: str) -> float:
+    """Of the text's different words, how many an English dictionary has."""
+    from lemminflect import getAllLemmas
+
+    words = set(regex.findall(r"\p{L}+", text.lower()))
+    return sum(word in _BASE_FORM or bool(getAllLemmas(word)) for word in words) / (len(words) or 1)
+
+
 def _words(text: str) -> tuple[Word, ...]:
     text = unicodedata.normalize("NFC", text).lower()
     text = regex.sub("[‘’ʼ]", "'", text).replace("\ufe0f", "")

@@ -19,12 +19,15 @@ UNITS: dict[str, Callable[[str], int]] = {
 
 
 @cache
-def measure(unit: str) -> Callable[[str], int]:
-    """The length function of one of `UNITS`, or of `tokens:<tokenizer>`."""
-    return UNITS.get(unit) or _token_counter(unit.removeprefix("tokens:"))
+def measure(unit: str, padded: bool = False) -> Callable[[str], int]:
+    """The length function of one of `UNITS`, or of `tokens:<tokenizer>`.
+
+    `padded` counts the padding that a tokenizer was saved with, as scoring did before version 3.
+    """
+    return UNITS.get(unit) or _token_counter(unit.removeprefix("tokens:"), padded)
 
 
-def _token_counter(name: str) -> Callable[[str], int]:
+def _token_counter(name: str, padded: bool) -> Callable[[str], int]:
     try:
         from tokenizers import Tokenizer
     except ImportError:
@@ -44,4 +47,6 @@ def _token_counter(name: str) -> Callable[[str], int]:
             )
         ) from None
     tokenizer.no_truncation()
+    if not padded:
+        tokenizer.no_padding()
     return lambda text: len(tokenizer.encode(text, add_special_tokens=False))

@@ -38,7 +38,7 @@ class Compression(MessageAxis):
 
     @property
     def length(self) -> Callable[[str], int]:
-        return measure(self.language.config.length_unit)
+        return measure(self.language.config.length_unit, self.language.scoring_version < 3)
 
     def skip_reason(self) -> str | None:
         self.length("")  # A tokenizer that does not load is bad input, found before the run.

@@ -128,6 +128,24 @@ def test_a_header_in_a_langpack_table_is_obeyed(tmp_path):
     assert (row.meaning, row.ailang) == ("go", "g")
 
 
+@pytest.mark.parametrize(
+    ("name", "pairs"),
+    [
+        ("lexicon.tsv", [("telo", "water"), ("suno", "sun"), ("moku", "eat"), ("pan", "bread")]),
+        ("seeds.tsv", [("mi moku e pan", "I eat bread"), ("suno li lon", "The sun is here")]),
+    ],
+)
+def test_a_langpack_table_with_its_columns_swapped_is_noted(tmp_path, name, pairs):
+    def notes(rows):
+        write_folder(tmp_path, {name: "".join("\t".join(row) + "\n" for row in rows)})
+        return [note.partition(":")[0] for note in load_folder(tmp_path).notes]
+
+    swapped = [pair[::-1] for pair in pairs]
+    assert notes(swapped) == [str(tmp_path / name)]
+    assert notes(pairs) == notes([("english", "word"), *swapped]) == []
+    assert notes([(english.split()[-1], english) for _, english in pairs]) == []
+
+
 ANYTHING = st.recursive(
     st.sampled_from([None, True, 0, -1, 2.5, "", " ", "x", "\0", "*", "~x", "a" * 300, "a.jsonl"]),
     lambda inner: (

@@ -41,3 +41,25 @@ def test_only_the_languages_own_shortcodes_are_replaced():
 def test_no_text_is_lost(message):
     kept = "".join(token.text for token in LEXER.tokens(message))
     assert kept.replace(" ", "") == message.replace(" ", "")
+
+
+ALIKE = Vocabulary(
+    roots=[Entry(form=it, meaning="x") for it in ("ta", "-ta", "ta-", "o'", "-o'", "mun", "-k")]
+)
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("ta munta tamun", ["ta", "mun", "-ta", "ta-", "mun"]),
+        ("tamuno'ta, o' tak", ["ta-", "mun", "-o'", "-ta", None, "o'", "ta", "-k"]),
+        ('"Ann"ta 3o\'\nta', [None, "-ta", None, "-o'", None, "ta"]),
+        ("tata mun-ta ta-mun", ["ta", "-ta", "mun", "-ta", "ta-", "mun"]),
+    ],
+)
+def test_an_affix_and_a_word_with_one_spelling_are_told_apart_by_place(message, expected):
+    assert [t.entry and t.entry.form for t in Lexer(ALIKE).tokens(message)] == expected
+
+
+def test_scoring_version_2_takes_the_word():
+    assert [t.entry.form for t in Lexer(ALIKE, 2).tokens("tamunta")] == ["ta", "mun", "ta"]
