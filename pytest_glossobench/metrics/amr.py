@@ -5,6 +5,7 @@ notation is read directly. The tests hold the two to the same triples.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pytest_glossobench.errors import GlossobenchError
@@ -74,6 +75,23 @@ def first_graph(text: str) -> str:
         if depth == 0:
             return rest if _CONTINUATION.match(rest, found.end()) else rest[: found.end()]
     return rest
+
+
+def graph_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each outermost graph of a reply starts and ends. One left open runs to the end."""
+    end = 0
+    for opening in _OPENING.finditer(text):
+        start = opening.start()
+        # After a role stands a branch of a graph that was closed too soon.
+        if start < end or _ASIDE.match(text, start) or _ROLE_BEFORE.search(text, end, start):
+            continue
+        depth, end = 0, len(text)
+        for found in _TOKEN.finditer(text, start):
+            depth += (found[1] == "(") - (found[1] == ")")
+            if depth == 0:
+                end = found.end()
+                break
+        yield start, end
 
 
 class _Parser:

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
 from pytest_glossobench.files.escape import well_formed
+from pytest_glossobench.models.drafts import Candidate, final
 from pytest_glossobench.models.request import NoAnswer, Reply, Request
 
 CUT_OFF = "cut off while reasoning: set thinking to on and raise thinking_tokens, or to off"
@@ -21,6 +22,7 @@ _STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*"?|[{}]', re.DOTALL)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*"?)|,\s*(?=[}\]])', re.DOTALL)
 _KEY_AND_VALUE = re.compile(r"([^:=]+)[:=](.*)")
 _DECORATION = " \t\r*`\"'{},"
+_PLACEHOLDER = re.compile(r"\.{3}|…|<[^<>]+>")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=str)
 _MOST_CANDIDATES = 50
 _DEEPEST = 20
@@ -90,20 +92,67 @@ def _figures(reply: Reply, shape: type) -> Any:
         raise NoAnswer("parse", "the reply does not hold the figures that were asked for") from None
 
 
+def answer_object(
+    text: str, request: Request, keys: Sequence[str], scoring_version: int
+) -> dict[str, Any] | None:
+    """As `parse_object`, but never a draft, an example, or part of a turn that was made up."""
+
+    def find(turn: str) -> list[Candidate[dict[str, Any]]]:
+        return _filled(_objects_with(turn, keys)) or _filled(_groups_of_lines(turn, keys))
+
+    chosen = final(text, request, find, keys) if scoring_version >= 3 else None
+    return chosen or parse_object(text, keys)
+
+
+def final_json(text: str, request: Request, keys: Sequence[str]) -> dict[str, Any] | None:
+    """The same choice, among JSON objects alone."""
+    return final(text, request, lambda turn: _filled(_objects_with(turn, keys)), keys)
+
+
 def parse_object(text: str, keys: Sequence[str] = ()) -> dict[str, Any] | None:
     """The first JSON object in the text, else its `key: value` lines, else None.
 
     With `keys`, an object that has one of them is preferred, and only lines that name one count.
     """
     first = None
-    for found in _objects(text):
+    for *_, found in _objects(text):
         if not keys or any(key in found for key in keys):
             return found
         first = found if first is None else first
-    return _labelled_lines(text, keys) or first
+    labelled: dict[str, Any] = {}
+    for *_, key, value in _labelled_values(text, keys):
+        labelled.setdefault(key, value)
+    return labelled or first
 
 
-def _objects(text: str) -> Iterator[dict[str, Any]]:
+def _filled(found: Iterable[Candidate[dict[str, Any]]]) -> list[Candidate[dict[str, Any]]]:
+    """Less the blank forms, such as {"shape": "..."}."""
+    return [
+        it for it in found if not all(_PLACEHOLDER.fullmatch(str(v)) for v in it.value.values())
+    ]
+
+
+def _objects_with(text: str, keys: Sequence[str]) -> Iterator[Candidate[dict[str, Any]]]:
+    wanted, reached = {key.lower() for key in keys}, 0
+    for start, end, found in _objects(text):
+        if start >= reached and (held := wanted.intersection(map(str.lower, found))):
+            reached = end
+            yield Candidate(start, end, found, frozenset(held))
+
+
+def _groups_of_lines(text: str, keys: Sequence[str]) -> list[Candidate[dict[str, Any]]]:
+    """A key that comes again opens another group."""
+    groups: list[Candidate[dict[str, Any]]] = []
+    for start, end, key, value in _labelled_values(text, keys):
+        fields = {key: value}
+        if groups and key not in groups[-1].value:
+            start, _, earlier, _ = groups.pop()
+            fields = earlier | fields
+        groups.append(Candidate(start, end, fields, frozenset(fields)))
+    return groups
+
+
+def _objects(text: str) -> Iterator[tuple[int, int, dict[str, Any]]]:
     start = text.find("{")
     for _ in range(_MOST_CANDIDATES):
         if start < 0:
@@ -111,7 +160,7 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
         candidate = _braced(text, start)
         found = _parsed(candidate)
         if found is not None:
-            yield found
+            yield start, start + len(candidate), found
         start = text.find("{", start + 1)
 
 
@@ -155,15 +204,14 @@ def _storable(value: Any, depth: int = 0) -> Any:
     return well_formed(value) if isinstance(value, str) else value
 
 
-def _labelled_lines(text: str, keys: Sequence[str]) -> dict[str, Any]:
+def _labelled_values(text: str, keys: Sequence[str]) -> Iterator[tuple[int, int, str, str]]:
+    """Each `key: value`, after the start and the end of its line."""
     wanted = {key.lower(): key for key in keys}
-    found: dict[str, Any] = {}
-    for line in text.split("\n"):
-        for part in re.split(r"[,;](?=[^,;:=]{1,40}[:=])", line):
+    for line in re.finditer(".+", text):
+        for part in re.split(r"[,;](?=[^,;:=]{1,40}[:=])", line[0]):
             if not (pair := _KEY_AND_VALUE.match(part)):
                 continue
             label, value = pair[1].strip(_DECORATION + "-"), pair[2].strip(_DECORATION)
             key = wanted.get(label.lower()) if keys else label if label.isidentifier() else None
             if key and value:
-                found.setdefault(key, value)
-    return found
+                yield line.start(), line.end(), key, value

@@ -85,7 +85,7 @@ class ConceptMode(Mode[ConceptCaseT, AnswerT]):
         request = self.request(message)
         (reply,) = yield [Ask(self.setup.reader_else_writer, "read", request)]
         try:
-            return interpretation_of(reply, request)
+            return interpretation_of(reply, request, self.language.scoring_version)
         except NoAnswer as failure:
             return failure
 

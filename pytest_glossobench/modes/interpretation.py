@@ -7,7 +7,9 @@ from typing import Any
 
 import regex
 
-from pytest_glossobench.models.answer import answer_text, parse_object
+from pytest_glossobench.language.language import SCORING_VERSION
+from pytest_glossobench.models.answer import answer_text, final_json, parse_object
+from pytest_glossobench.models.drafts import own_turn
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
 from pytest_glossobench.modes.fewshot import labelled
 from pytest_glossobench.templating import Prompts
@@ -71,11 +73,17 @@ def _words_in(run: str) -> int:
     return 1 if len(run) <= _LONGEST_WORD else len(run) // 2
 
 
-def interpretation_of(reply: Reply, request: Request) -> Interpretation:
+def interpretation_of(
+    reply: Reply, request: Request, scoring_version: int = SCORING_VERSION
+) -> Interpretation:
     """Raises `NoAnswer` if the reply holds no reading."""
     text = answer_text(reply, request)
+    if scoring_version >= 3:
+        text = own_turn(text, request)
     braces = regex.search(r"\{.*\}", text, regex.DOTALL)
     if braces and (parsed := parse_object(braces[0], _READINGS)) is not None:
+        if scoring_version >= 3:
+            parsed = final_json(text, request, _READINGS) or parsed
         by_name = {key.lower(): value for key, value in parsed.items()}
         text = text.replace(braces[0], "")
         for key in (*_READINGS, *filter(_LIKELY_KEY.search, by_name)):

@@ -13,7 +13,7 @@ from pytest_glossobench.core.outcome import Outcome
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.config import Control
 from pytest_glossobench.metrics.slots import Slots, canonical_slots
-from pytest_glossobench.models.answer import answer_text, parse_object
+from pytest_glossobench.models.answer import answer_object, answer_text
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
 from pytest_glossobench.modes import fewshot, word_for_word
@@ -69,7 +69,7 @@ class ReadingAxis(Axis[Recovered]):
         (reply,) = yield [Ask(self.reader, "read", request)]
         if not keys:
             return Recovered(message, fewshot.plain_answer(reply, request), None)
-        fields = _fields(reply, request)
+        fields = _fields(reply, request, self.language.scoring_version)
         return Recovered(message, as_json(fields), fields)
 
     def slots(self, outcome: Outcome, row: Row) -> tuple[Slots, Slots]:
@@ -121,8 +121,8 @@ class ReadingAxis(Axis[Recovered]):
         )
 
 
-def _fields(reply: Reply, request: Request) -> dict[str, JsonValue]:
-    fields = parse_object(answer_text(reply, request), request.json_keys)
+def _fields(reply: Reply, request: Request, scoring_version: int) -> dict[str, JsonValue]:
+    fields = answer_object(answer_text(reply, request), request, request.json_keys, scoring_version)
     if fields is not None:
         return fields
     if reply.finish == "length":

@@ -1,6 +1,7 @@
 """Smatch: a reader turns an expression into a graph, which is scored against the gold one."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property, lru_cache
 
@@ -8,11 +9,12 @@ from pytest_glossobench.core.mode import NO_MODEL, Mode
 from pytest_glossobench.core.outcome import Outcome, Record, Summary, Table
 from pytest_glossobench.core.summary import BY_CATEGORY, by_category
 from pytest_glossobench.language.cases import GraphCase
-from pytest_glossobench.metrics.amr import GraphError, first_graph, parse_graph
+from pytest_glossobench.metrics.amr import GraphError, first_graph, graph_spans, parse_graph
 from pytest_glossobench.metrics.intervals import Interval, mean_interval
 from pytest_glossobench.metrics.smatch import Match, smatch, total
 from pytest_glossobench.models.answer import answer_text, parse_object
 from pytest_glossobench.models.dialogue import Ask, Dialogue
+from pytest_glossobench.models.drafts import Candidate, final
 from pytest_glossobench.models.request import Message, NoAnswer, Request
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.grammars import GRAPH_BYTES_A_ROLE, graph_grammar
@@ -58,6 +60,8 @@ class Smatch(Mode[GraphCase, str]):
         request = replace(self._opening, messages=(*self._opening.messages, turn))
         (reply,) = yield [Ask(self.setup.reader_else_writer, "graph", request)]
         text = answer_text(reply, request)
+        if self.language.scoring_version >= 3:
+            text = _from_final_graph(text, request)
         wrapped = (parse_object(text) or {}).values() if '{"' in "".join(text.split()) else ()
         graph = first_graph(next((it for it in wrapped if isinstance(it, str) and "(" in it), text))
         if reply.finish == "length" and graph.count("(") > graph.count(")"):
@@ -186,6 +190,18 @@ def _interval(matches: Mapping[str, Match]) -> Interval:
         for triple in range(match.triples_a + match.triples_b)
     }
     return mean_interval({key: matches[name].f1 for key, name in clusters.items()}, clusters)
+
+
+def _from_final_graph(text: str, request: Request) -> str:
+    """Where a reply holds several graphs, the one that is its answer and what follows that."""
+
+    def find(turn: str) -> Iterator[Candidate[str]]:
+        for start, end in graph_spans(turn):
+            concepts = frozenset(re.findall(r"/\s*([^\s()]+)", turn[start:end]))
+            yield Candidate(start, end, turn[start:].partition("```")[0], concepts)
+
+    several = len([*graph_spans(text)]) > 1 and '{"' not in "".join(text.split())
+    return (several and final(text, request, find, ())) or text
 
 
 MODES = [Smatch]

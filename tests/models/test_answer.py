@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.models import request
 
-from pytest_glossobench.models.answer import answer_text, parse_object
+from pytest_glossobench.models.answer import answer_object, answer_text, parse_object
 from pytest_glossobench.models.request import NoAnswer, Reply
+from pytest_glossobench.modes.interpretation import interpretation_of
 
 
 @pytest.mark.parametrize(
@@ -75,3 +76,48 @@ def test_valid_json_is_never_altered(fields, frame):
 def test_whatever_is_parsed_can_be_stored(text):
     parsed = parse_object(text)
     assert json.loads(json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()) == parsed
+
+
+ASKED = request("Keys: tool, user\nMessage: zi bo")
+RIGHT, WRONG = '{"tool": "saw", "user": "cook"}', '{"tool": "club", "user": "smith"}'
+
+
+@pytest.mark.parametrize(
+    ("text", "was_right"),
+    [
+        (f'It takes the form {{"tool": "...", "user": "<who>"}}, so: {RIGHT}', False),
+        (f"First try: {WRONG}\nNo, zi is the saw.\n```json\n{RIGHT}\n```", False),
+        (f"Message: pa ko\n{WRONG}\n\nMessage: zi bo\n{RIGHT}", False),
+        ('The form is {"tool": "..."}.\ntool: saw\nuser: cook', False),
+        ("tool: club\nuser: smith\nOn second thoughts:\ntool: saw\nuser: cook", False),
+        (f"tool: saw\nuser: cook\nMessage: pa ko\n{WRONG}", False),
+        (f"{RIGHT}\n\nKeys: tool, user\nMessage: pa ko\n{WRONG}", True),
+        (f"{RIGHT}\n\n**Message:** zi bo\n{WRONG}", True),
+        (f"{RIGHT}<|im_end|>And now?<|im_start|>{WRONG}", True),
+        (f"{RIGHT}\nHuman: and pa ko?\nAssistant: {WRONG}", True),
+        (f"{RIGHT}\n{WRONG}", True),
+        (f"{RIGHT} The language is regular. For example, pa ko is {WRONG}", True),
+        (f'{RIGHT} since zi gives {{"tool": "saw"}}', True),
+        (f"Message: zi  bo?\n{RIGHT}", True),
+    ],
+)
+def test_drafts_examples_and_made_up_turns_are_not_graded(text, was_right):
+    now, then = (answer_object(text, ASKED, ("tool", "user"), version) for version in (3, 2))
+    assert now == json.loads(RIGHT)
+    assert then == parse_object(text, ("tool", "user"))
+    assert (then == now) == was_right
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Say {"reading": "...", "notes": "..."}. So {"reading": "it rains", "notes": ""}',
+        '{"reading": "it snows"}\nWait, that is wrong: {"reading": "it rains"}',
+        "it rains\n\nTranslate into English: mo\nit snows",
+        'it rains\nUser: and mo?\n{"reading": "it snows"}',
+    ],
+)
+def test_nor_are_they_in_a_reading(text):
+    asked = request("Translate into English: pu")
+    now, then = (interpretation_of(Reply(text), asked, version).reading for version in (3, 2))
+    assert now == "it rains" != then

@@ -32,6 +32,21 @@ def test_verdicts(reply, verdict, kind, score):
     assert (result.verdict, result.error_kind, result.score) == (verdict, kind, score)
 
 
+@pytest.mark.parametrize(
+    ("reply", "then"),
+    [
+        ("For example (r / rain-01). Here it is:\n{}", 0),
+        ("```\n(s / sleep-01 :ARG0 (d / dog))\n```\nNo, mi is a cat:\n```\n{}\n```", 0.75),
+        ("{}\nwhere (c / cat) sleeps", 1),
+        ("{}\n\nMessage: pa\nThat is (r / rain-01)", 1),
+    ],
+)
+def test_the_final_graph_is_graded_and_before_version_3_the_first(reply, then):
+    language = toy({"pa": "rain"}, graph_cases=[SLEEP])
+    modes = (mode_of("smatch", language.replace(scoring_version=n)) for n in (3, 2))
+    assert [outcome(mode, SLEEP, reply.format(SLEEP.amr)).score for mode in modes] == [1, then]
+
+
 def test_a_set_scores_micro_f1_and_an_error_misses_every_triple():
     mode = smatch_mode(SLEEP, RAIN, config={"controls": ["no_primer"]})
     _, summary = run(mode, lambda case: SLEEP.amr if case is SLEEP else "no idea")

@@ -96,7 +96,8 @@ class Game:
             return [read_action(action, self.scoring_version) for action in actions]
         requests = [reading_request(self.prompts, action) for action in actions]
         replies = yield [Ask(JUDGE, f"judge {next(self._readings)}", it) for it in requests]
-        return list(map(reading_of, replies, requests))
+        pairs = zip(replies, requests, strict=True)
+        return [reading_of(reply, request, self.scoring_version) for reply, request in pairs]
 
 
 def unseen_treatments(rounds: Sequence[RoundLog], how_many: int, seed: int) -> list[Treatment]:

@@ -10,7 +10,8 @@ from typing import TypeVar
 from pytest_glossobench.games.veyru.manual import FACES, INTENSITIES, PROCEDURES, Manual, Treatment
 from pytest_glossobench.games.veyru.phrases import phrase
 from pytest_glossobench.games.veyru.reading import Reading, read_action
-from pytest_glossobench.models.answer import answer_text, parse_object
+from pytest_glossobench.language.language import SCORING_VERSION
+from pytest_glossobench.models.answer import answer_object, answer_text
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
 from pytest_glossobench.templating import Prompts
 
@@ -61,8 +62,8 @@ def reading_request(prompts: Prompts, action: str) -> Request:
     return Request(chat, max_new_tokens=80, reply_start="{", json_keys=_SLOTS)
 
 
-def reading_of(reply: Reply, request: Request) -> Reading:
-    fields = parse_object(answer_text(reply, request), _SLOTS)
+def reading_of(reply: Reply, request: Request, scoring_version: int = SCORING_VERSION) -> Reading:
+    fields = answer_object(answer_text(reply, request), request, _SLOTS, scoring_version)
     if not fields or fields.keys().isdisjoint(_SLOTS):
         raise NoAnswer("parse", "the judge's reply holds no reading")
     return Reading(
