@@ -45,6 +45,8 @@ class CaseReader:
         self._columns_absent: list[Problem] = []
         """From files with the standard names. They are errors only if no file uses `columns`."""
         self.any_cut = False
+        self.beside_corpus: set[Path] = set()
+        """The files that were read as cases."""
 
     def read(
         self, name: str, base: Path, source: Source | None, columns: Columns | None = None
@@ -68,6 +70,8 @@ class CaseReader:
         self, path: Path, columns: Columns | None, may_be_stray: bool = False, split: str = ""
     ) -> None:
         self._done.add(path.resolve())
+        if columns is None:
+            self.beside_corpus.add(path)
         fixed = {"split": split} if split else {}
         rows = RowReader(columns or Columns(), self._findings, self._config.eos)
         with self._findings.collecting():

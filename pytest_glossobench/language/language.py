@@ -37,6 +37,8 @@ class Language(Frozen):
     decode_cases: tuple[DecodeCase, ...] = ()
     round_trips: tuple[RoundTripCase, ...] = ()
     graph_cases: tuple[GraphCase, ...] = ()
+    pinned: tuple[str, ...] = ()
+    """The ids of rows that were given as cases: never examples, and tested despite `max_rows`."""
     templates: dict[str, str] = {}
     """In a stored run, the prompt templates that it used."""
     scoring_version: int = SCORING_VERSION

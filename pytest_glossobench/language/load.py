@@ -1,7 +1,7 @@
 """Loads a language from its folder, and reports all that is wrong with it at once."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,6 +31,8 @@ from pytest_glossobench.language.vocabulary import Vocabulary
 from pytest_glossobench.language.vocabulary_file import read_vocabulary
 
 CORPUS_VARIABLE = "MB_AILANG_DIR"
+SAVED_CASES = "saved-cases.jsonl"
+"""Beside a config, it is read without being named."""
 _MESSAGES_LOOKED_UP = 1000
 
 Content = TypeVar("Content")
@@ -107,6 +109,16 @@ def _has_data(config: Config) -> bool:
     return bool(config.corpus or config.cases or config.vocabulary or config.own_cases())
 
 
+def _pinned(rows: Sequence[Row], case_files: Collection[Path]) -> tuple[str, ...]:
+    """Where all the rows are given as cases, they are the corpus."""
+    given = [
+        row
+        for row in rows
+        if row.source and (row.source.path in case_files or row.source.path.name == SAVED_CASES)
+    ]
+    return tuple(row.id for row in given if row.split != "train") if len(given) < len(rows) else ()
+
+
 def _starter_as(config: Config, findings: Findings) -> Language:
     """What `glossobench` 1.x did without a corpus, but never in silence or under another name."""
     starter = load_language(bundled_languages()["starter"])
@@ -136,11 +148,13 @@ class _Loader:
         self.files += aside.files
         reader = self._case_reader(seeds)
         cases = reader.cases()
+        rows = tuple(case for case in cases if type(case) is Row)
         language = Language.model_construct(
             config=self.config,
             vocabulary=vocabulary or Vocabulary(),
             spec=spec or "",
-            rows=tuple(case for case in cases if type(case) is Row),
+            rows=rows,
+            pinned=_pinned(rows, reader.beside_corpus),
             decode_cases=tuple(case for case in cases if type(case) is DecodeCase),
             round_trips=tuple(case for case in cases if type(case) is RoundTripCase),
             graph_cases=tuple(case for case in cases if type(case) is GraphCase),
@@ -196,6 +210,8 @@ class _Loader:
                 reader.read_seeds(named_file(seeds.name, seeds.parent, DATA, None))
         for number, name in enumerate(self.config.cases):
             reader.read(name, self.base, self._at("cases", number))
+        if (saved := self.base / SAVED_CASES).is_file() and saved.stat().st_size:
+            reader.read(SAVED_CASES, self.base, Source(saved))
         return reader
 
     def _read_override(self, reader: CaseReader, folder: str) -> None:

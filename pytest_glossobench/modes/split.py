@@ -39,7 +39,9 @@ def sample_rows(rows: Sequence[Row], limit: int | None, language: Language) -> S
     """A seeded sample, in the corpus's order. Languages with the same meanings get the same."""
     if limit is None or limit >= len(rows):
         return rows
-    chosen = {row.id for row in shuffled(rows, language.config.seed, language)[:limit]}
+    chosen = set(language.pinned)
+    others = (row for row in rows if row.id not in chosen)
+    chosen |= {row.id for row in shuffled(others, language.config.seed, language)[:limit]}
     return [row for row in rows if row.id in chosen]
 
 
@@ -93,7 +95,8 @@ def _secrets(row: Row) -> list[object]:
 
 def _seeded_part(language: Language) -> list[Row]:
     """Whole meanings, until the prompts have enough or half of the corpus is spent."""
-    rows, config = language.rows, language.config
+    config, pinned = language.config, set(language.pinned)
+    rows = [row for row in language.rows if row.id not in pinned]
     shots = [k for it in axes_of(config) if it.axis == "learnability" for k in it.shot_schedule]
     wanted = max([config.examples, *shots])
     part: list[Row] = []

@@ -26,6 +26,8 @@ CHANCE = 0.5
 
 _OPAQUE = "Opaque roots"
 _MOST_NAMED = 3
+_MOST_SHOWN = 7
+"""Of the likeliest glosses, in a record's `candidates`. The root's own is always there."""
 _NO_FORM = "?"
 
 
@@ -135,7 +137,11 @@ class Transparency(Mode[RootCase, Outcome]):
         score = mean(lead(own, fit[it.gloss]) for it in self._roots.values() if it is not case)
         ahead = sorted((it for it in fit if not lead(own, fit[it])), key=lambda it: -fit[it])
         judged = self._judged(score, ahead)
-        return judged.replace(details=judged.details | {"evidence": list(evidence)})
+        total = _log_total([*fit.values()])
+        shown = {*sorted(fit, key=lambda it: -fit[it])[:_MOST_SHOWN], case.gloss}
+        shares = {it: math.exp(fit[it] - total) for it in fit if it in shown}
+        details = judged.details | {"candidates": shares, "evidence": list(evidence)}
+        return judged.replace(details=details)
 
     def _judged(self, score: float, ahead: Sequence[str]) -> Outcome:
         opaque = score <= CHANCE

@@ -34,6 +34,14 @@ def test_a_gloss_that_every_root_suggests_counts_for_none():
     assert summary.controls["chance"].score == 0.5
 
 
+def test_the_candidates_are_ranked_as_the_verdict_ranks_them():
+    guesses = {"akva": "water", "fajro": "fire", "suno": "sun", "zib": "sun"}
+    records, _ = settled(ROOTS, guesser(guesses))
+    shares = {form: record.details["candidates"] for form, record in records.items()}
+    assert {form: max(it, key=it.get) for form, it in shares.items()} == guesses
+    assert sum(shares["zib"].values()) == pytest.approx(1)
+
+
 @pytest.mark.parametrize("habit", [lambda _, text, __: -len(text), lambda _, __, place: -place])
 def test_a_reader_that_ignores_the_form_ties_everywhere(habit):
     records, summary = settled(ROOTS, scorer(habit))
