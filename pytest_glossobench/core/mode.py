@@ -11,7 +11,7 @@ from pytest_glossobench.core.mode_parts import CaseT as CaseT
 from pytest_glossobench.core.outcome import Outcome
 from pytest_glossobench.language.config import Control
 from pytest_glossobench.language.language import Language
-from pytest_glossobench.models.dialogue import READER, WRITER, Dialogue
+from pytest_glossobench.models.dialogue import BUILTIN, READER, WRITER, Dialogue
 from pytest_glossobench.templating import Prompts
 
 AnswerT = TypeVar("AnswerT")
@@ -26,6 +26,7 @@ class Setup:
     language: Language
     has_writer: bool = False
     has_reader: bool = False
+    """A language model, and so not the built-in reader."""
     control: Control | None = None
     repeat: int = 0
     fixtures: Mapping[str, Any] = field(default_factory=dict)
@@ -43,7 +44,8 @@ class Setup:
             for seat in (WRITER, READER)
             for kind in models.get(seat, {}).get("serves", ())
         )
-        return cls(language, WRITER in models, READER in models, fixtures=fixtures, serves=serves)
+        has_reader = READER in models and (READER, BUILTIN) not in serves
+        return cls(language, WRITER in models, has_reader, fixtures=fixtures, serves=serves)
 
     def can(self, seat: str | None, kind: str) -> bool:
         """Whether the writer or the reader serves `score`, `classify` or `grammar`."""
@@ -52,6 +54,11 @@ class Setup:
     @property
     def seed(self) -> int:
         return self.language.config.seed + self.repeat
+
+    @property
+    def any_reader(self) -> str | None:
+        """For a mode that the built-in reader can take."""
+        return READER if self.has_reader else BUILTIN if self.can(READER, BUILTIN) else None
 
     @property
     def reader_else_writer(self) -> str | None:

@@ -1,12 +1,13 @@
 """Runs one case's dialogue to its outcome, whoever supplies the replies."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 
 from pytest_glossobench.core.mode import AnswerT, CaseT, Mode
 from pytest_glossobench.core.outcome import Exchange, Outcome
-from pytest_glossobench.models.dialogue import Ask
-from pytest_glossobench.models.request import NoAnswer, Reply
+from pytest_glossobench.models.dialogue import BUILTIN, Ask
+from pytest_glossobench.models.request import BuiltinRequest, NoAnswer, Reply
 
 Answerer = Callable[[Sequence[Ask]], Sequence[Reply]]
 
@@ -25,8 +26,13 @@ def play(mode: Mode[CaseT, AnswerT], case: CaseT, answer: Answerer) -> Outcome:
         worst, reason = mode.score_range[0], str(failure)
         outcome = Outcome(verdict="error", error_kind=failure.kind, score=worst, reason=reason)
     message, expected = mode.describe(case)
+    details = outcome.details
+    if asides := {ask.label: json.loads(reply.output) for ask, reply in talk if _is_aside(ask)}:
+        details = details | {BUILTIN: asides}
+        talk = [(ask, reply) for ask, reply in talk if not _is_aside(ask)]
     return outcome.model_copy(
         update={
+            "details": details,
             "message": outcome.message or message,
             "expected": outcome.expected or expected,
             "exchanges": tuple(_exchange(ask, reply) for ask, reply in talk if not ask.upstream),
@@ -54,6 +60,8 @@ def recorded(outcome: Outcome) -> Answerer:
         exchange.label: Reply(**{name: getattr(exchange, name) for name in _REPLY_FIELDS})
         for exchange in (*outcome.upstream, *outcome.exchanges)
     }
+    if isinstance(asides := outcome.details.get(BUILTIN), dict):
+        replies |= {label: Reply(json.dumps(answer)) for label, answer in asides.items()}
 
     def answer(asks: Sequence[Ask]) -> list[Reply]:
         if missing := [ask.label for ask in asks if ask.label not in replies]:
@@ -76,6 +84,10 @@ def _converse(
     except StopIteration as end:
         result: AnswerT = end.value
         return result
+
+
+def _is_aside(ask: Ask) -> bool:
+    return isinstance(ask.request, BuiltinRequest) and ask.request.aside
 
 
 def _exchange(ask: Ask, reply: Reply) -> Exchange:

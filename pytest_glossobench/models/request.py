@@ -5,7 +5,7 @@ dry runs, records and replay know only what `BaseRequest` offers.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -132,6 +132,23 @@ class CountRequest(BaseRequest):
 
     def placeholder(self, words: Sequence[str]) -> str:
         return json.dumps([1] * len(self.messages))
+
+
+@dataclass(frozen=True, slots=True)
+class BuiltinRequest(BaseRequest):
+    """Work for the built-in reader. Its answer is stored and replayed, as a model's reply is.
+
+    So that reader can improve, and an earlier run still verifies. The output is JSON.
+    """
+
+    kind = "builtin"
+    free = True
+    work: Callable[[], object]
+    aside: bool = False
+    """It is no reading of the case's own, and is stored in the outcome's `details`."""
+
+    def terms(self) -> dict[str, Any]:
+        return {"kind": self.kind}
 
 
 class NoAnswer(GlossobenchError):

@@ -100,6 +100,8 @@ class ModelSettings(Frozen):
             return self.kind
         if self.url:
             return "api"
+        if self.spec.lower() == "builtin":
+            return "builtin"
         if self.spec.lower().endswith(".gguf") and not self.spec.startswith("python:"):
             return "gguf"
         scheme = _SCHEME.match(self.spec)

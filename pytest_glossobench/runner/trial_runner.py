@@ -15,7 +15,7 @@ from pytest_glossobench.core.plan import Trial
 from pytest_glossobench.core.play import Answerer, play
 from pytest_glossobench.language.cases import Case
 from pytest_glossobench.models.backend import OutOfTime
-from pytest_glossobench.models.dialogue import Ask, Dialogue
+from pytest_glossobench.models.dialogue import Ask, Dialogue, worked_out
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.request import BaseRequest, Reply
 from pytest_glossobench.runner.bench import Bench, Suite
@@ -89,7 +89,10 @@ class TrialRunner:
         return self.bench.deadline(self.trial.mode.language)
 
     def _record(self, case: Case, answer: Answerer) -> Record:
-        return self.trial.record(case, lambda variant: play(variant, case, answer))
+        def answer_any(asks: Sequence[Ask]) -> Sequence[Reply]:
+            return worked_out(asks) or answer(asks)
+
+        return self.trial.record(case, lambda variant: play(variant, case, answer_any))
 
     def _lockstep(self, dialogues: Iterable[tuple[Dialogue[Any], Mapping[str, Model]]]) -> None:
         waiting: list[tuple[Dialogue[Any], Mapping[str, Model], Any]]
@@ -100,7 +103,10 @@ class TrialRunner:
             for dialogue, seats, replies in waiting:
                 # Whatever ends a dialogue here, even a bug, its own item will meet and report.
                 with suppress(Exception):
-                    requests = [(seats[ask.seat], ask.request) for ask in dialogue.send(replies)]
+                    asks = dialogue.send(replies)
+                    while own := worked_out(asks):
+                        asks = dialogue.send(own)
+                    requests = [(seats[ask.seat], ask.request) for ask in asks]
                     asking.append((dialogue, seats, requests))
             answers = iter(self._ask([each for *_, asked in asking for each in asked], limit))
             waiting = [(d, seats, [next(answers) for _ in asked]) for d, seats, asked in asking]

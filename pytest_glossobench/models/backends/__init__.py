@@ -8,6 +8,7 @@ from pytest_glossobench.models.backend import Backend
 
 _BUILT_IN = {
     "api": f"{__name__}.server:ServerBackend",
+    "builtin": f"{__name__}.builtin:BuiltinBackend",
     "classifier": f"{__name__}.classifier:ClassifierBackend",
     "gguf": f"{__name__}.gguf:GgufBackend",
     "hf": f"{__name__}.hf:TransformersBackend",
