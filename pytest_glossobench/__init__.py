@@ -15,14 +15,25 @@ if TYPE_CHECKING:
     from pytest_glossobench.language.load import load_language
     from pytest_glossobench.modes.measure import measure
     from pytest_glossobench.results.store import load_run
+    from pytest_glossobench.transcripts.api import drift
 
 __version__ = "0.3.0"
-__all__ = ["GlossobenchError", "Language", "Veyru", "load_language", "load_run", "measure", "run"]
+__all__ = [
+    "GlossobenchError",
+    "Language",
+    "Veyru",
+    "drift",
+    "load_language",
+    "load_run",
+    "measure",
+    "run",
+]
 
 _HOMES = {
     "GlossobenchError": "errors",
     "Language": "language.language",
     "Veyru": "games.veyru.world",
+    "drift": "transcripts.api",
     "load_language": "language.load",
     "load_run": "results.store",
     "measure": "modes.measure",

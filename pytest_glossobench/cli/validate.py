@@ -44,6 +44,7 @@ def _contents(language: Language) -> str:
         "decode case": language.decode_cases,
         "round trip": language.round_trips,
         "graph case": language.graph_cases,
+        "conversation": language.conversations,
         "root": language.vocabulary.roots,
         "compound": language.vocabulary.compounds,
         "paraphrase": language.vocabulary.paraphrases,

@@ -155,8 +155,11 @@ _Built = Annotated[
 ]
 
 
+MESSAGE_FIELDS = {"content", "name", "role", "conversation", "round", "channel"}
+
+
 class Columns(ConfigSection):
-    """For each field of a corpus row, the name that your files give it."""
+    """For each field of a corpus row or a message, the name that your files give it."""
 
     id: Name | None = None
     meaning: Name | None = None
@@ -171,6 +174,14 @@ class Columns(ConfigSection):
     """The columns that are slots: a list, or a mapping from slot to column."""
     success_keys: _Built = {}
     """Likewise, the columns that the reader's action must match."""
+
+    content: Name | None = None
+    """This and the following are for `transcripts`, as is `meaning`."""
+    name: Name | None = None
+    role: Name | None = None
+    conversation: Name | None = None
+    round: Name | None = None
+    channel: Name | None = None
 
 
 class Config(ConfigSection):
@@ -205,6 +216,8 @@ class Config(ConfigSection):
     """The grammar, in prose. With the vocabulary, it makes the primer."""
     cases: Names = ()
     """Files, folders or globs of decode, round-trip and graph cases."""
+    transcripts: Names = ()
+    """Files, folders or globs of agents' logs. Each conversation is tested for drift."""
 
     model: _Writers = None
     """The writer, or several: each meets every reader."""

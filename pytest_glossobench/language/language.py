@@ -13,6 +13,7 @@ from pytest_glossobench.format1 import format1
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.cases import Case, DecodeCase, GraphCase, RoundTripCase, Row
 from pytest_glossobench.language.config import Config, config_type
+from pytest_glossobench.language.conversation import Conversation
 from pytest_glossobench.language.explain import explain
 from pytest_glossobench.language.symbols import Lexer, Token
 from pytest_glossobench.language.vocabulary import Vocabulary
@@ -25,7 +26,10 @@ STORED = "stored"
 """The context in which a stored config is validated."""
 PRIMER = Path(__file__).with_name("primer.j2")
 
-NOT_STORED = ("corpus", "columns", "vocabulary", "vocabulary_sheet", "spec", "cases", "gates")
+NOT_STORED = (
+    *("corpus", "columns", "vocabulary", "vocabulary_sheet", "spec", "cases", "transcripts"),
+    "gates",
+)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->\n?", re.DOTALL)
 
 
@@ -37,6 +41,7 @@ class Language(Frozen):
     decode_cases: tuple[DecodeCase, ...] = ()
     round_trips: tuple[RoundTripCase, ...] = ()
     graph_cases: tuple[GraphCase, ...] = ()
+    conversations: tuple[Conversation, ...] = ()
     pinned: tuple[str, ...] = ()
     """The ids of rows that were given as cases: never examples, and tested despite `max_rows`."""
     templates: dict[str, str] = {}
@@ -54,7 +59,8 @@ class Language(Frozen):
 
     @property
     def cases(self) -> tuple[Case, ...]:
-        return (*self.rows, *self.decode_cases, *self.round_trips, *self.graph_cases)
+        others = (*self.decode_cases, *self.round_trips, *self.graph_cases, *self.conversations)
+        return (*self.rows, *others)
 
     @cached_property
     def lexer(self) -> Lexer:

@@ -1,6 +1,7 @@
 """Loads a language from its folder, and reports all that is wrong with it at once."""
 
 import os
+import pkgutil
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,8 +13,9 @@ from pytest_glossobench.files.yaml_tree import YamlTree
 from pytest_glossobench.language import checks
 from pytest_glossobench.language.case_files import CaseReader
 from pytest_glossobench.language.cases import DecodeCase, GraphCase, RoundTripCase, Row
-from pytest_glossobench.language.config import Config
+from pytest_glossobench.language.config import MESSAGE_FIELDS, Config
 from pytest_glossobench.language.config_file import build_config, read_config_tree
+from pytest_glossobench.language.conversation import Conversation
 from pytest_glossobench.language.findings import Findings, condensed
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.locate import (
@@ -106,7 +108,8 @@ def inspect_folder(
 
 
 def _has_data(config: Config) -> bool:
-    return bool(config.corpus or config.cases or config.vocabulary or config.own_cases())
+    files = config.corpus or config.cases or config.vocabulary or config.transcripts
+    return bool(files or config.own_cases())
 
 
 def _pinned(rows: Sequence[Row], case_files: Collection[Path]) -> tuple[str, ...]:
@@ -158,9 +161,10 @@ class _Loader:
             decode_cases=tuple(case for case in cases if type(case) is DecodeCase),
             round_trips=tuple(case for case in cases if type(case) is RoundTripCase),
             graph_cases=tuple(case for case in cases if type(case) is GraphCase),
+            conversations=self._conversations(),
         )
-        if not (cases or vocabulary or self.config.own_cases() or self.findings.errors):
-            remedy = "Add `corpus:`, `cases:`, `vocabulary:` or the key of a game"
+        if not (language.cases or vocabulary or self.config.own_cases() or self.findings.errors):
+            remedy = "Add `corpus:`, `cases:`, `vocabulary:`, `transcripts:` or the key of a game"
             self.findings.errors.append(Problem("there is nothing to score", remedy, self._at()))
         self.findings.errors += checks.errors(language, self.tree)
         self.findings.errors += study_errors(language, self._at("study"))
@@ -197,6 +201,18 @@ class _Loader:
 
     def _vocabulary(self, path: Path) -> Vocabulary:
         return read_vocabulary(path, self.findings)
+
+    def _conversations(self) -> tuple[Conversation, ...]:
+        if names := self.config.transcripts:
+            # Some logs are of games, which stand above this package, so it is found by name.
+            read = pkgutil.resolve_name("pytest_glossobench.transcripts.logs:read_named")
+            wanted = {*MESSAGE_FIELDS, "meaning"}
+            columns = self.config.columns.model_dump(include=wanted, exclude_none=True)
+            with self.findings.collecting():
+                return tuple(
+                    read(names, self.base, columns, self.findings, self._at("transcripts"))
+                )
+        return ()
 
     def _case_reader(self, seeds: Path | None) -> CaseReader:
         reader = CaseReader(self.config, self.findings, not_cases=self.files)

@@ -92,7 +92,11 @@ def named_file(name: str, base: Path, suffixes: Collection[str], source: Source 
 
 
 def data_files(
-    name: str, base: Path, source: Source | None, findings: Findings
+    name: str,
+    base: Path,
+    source: Source | None,
+    findings: Findings,
+    suffixes: Collection[str] = DATA,
 ) -> tuple[list[Path], bool]:
     """The files of a file, folder or glob, and whether they were found rather than named."""
     path = _existing(name, base)
@@ -103,9 +107,9 @@ def data_files(
         names = glob.glob(os.path.expanduser(name), root_dir=base, recursive=True)
         paths = [absolute(found, base) for found in sorted(names)]
     else:
-        return [named_file(name, base, DATA, source)], False
+        return [named_file(name, base, suffixes, source)], False
     # Editors' lock and autosave files start with these.
-    paths = [p for p in paths if p.suffix.lower() in DATA and not p.name.startswith(("~", "#"))]
+    paths = [p for p in paths if p.suffix.lower() in suffixes and not p.name.startswith(("~", "#"))]
     stems = {(found.parent, found.stem.lower()) for found in paths}
     kept = []
     for found in paths:
@@ -113,9 +117,9 @@ def data_files(
         if copied and (found.parent, copied[1] or copied[2]) in stems:
             findings.notes.append(f"{found.name} looks like a backup, and was not read")
         elif not os.path.isdir(found):
-            kept.append(named_file(str(found), base, DATA, source))
+            kept.append(named_file(str(found), base, suffixes, source))
     if not kept:
-        cause = f"there are no {', '.join(DATA)} files in {name!r}"
+        cause = f"there are no {', '.join(suffixes)} files in {name!r}"
         raise InputError(Problem(cause, "Check the path; for subfolders, end it in /**", source))
     return kept, True
 

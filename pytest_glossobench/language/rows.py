@@ -11,7 +11,7 @@ from typing import Any
 from pytest_glossobench.errors import InputError, Problem, Source
 from pytest_glossobench.files.documents import parse_json
 from pytest_glossobench.files.tables import column_name
-from pytest_glossobench.language.config import Columns
+from pytest_glossobench.language.config import MESSAGE_FIELDS, Columns
 from pytest_glossobench.language.explain import nearest, suggestion
 from pytest_glossobench.language.fields import as_text
 from pytest_glossobench.language.findings import Findings
@@ -44,7 +44,7 @@ class RowReader:
     """Turns the records of one file into the fields of `Row`."""
 
     def __init__(self, columns: Columns, findings: Findings, eos: int | str | None = None) -> None:
-        written = columns.model_dump(by_alias=True, exclude_defaults=True)
+        written = columns.model_dump(by_alias=True, exclude_defaults=True, exclude=MESSAGE_FIELDS)
         self._built: dict[str, dict[str, str]] = {
             name: written.pop(name) for name in _MAPPINGS if name in written
         }

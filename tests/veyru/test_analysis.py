@@ -9,8 +9,8 @@ from pytest_glossobench import load_language
 from pytest_glossobench.cli.main import main
 from pytest_glossobench.files.documents import read_json_records
 from pytest_glossobench.games.veyru.analysis import analyze, link_texts
-from pytest_glossobench.games.veyru.codes import is_english, tokens
 from pytest_glossobench.games.veyru.glossogen import games_in
+from pytest_glossobench.transcripts.words import is_english, tokens
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import regex
 
 from pytest_glossobench.frozen import Frozen
-from pytest_glossobench.games.veyru.codes import is_english
 from pytest_glossobench.games.veyru.definitions import Definition, definitions
 from pytest_glossobench.games.veyru.log import GameLog, Role
 from pytest_glossobench.games.veyru.meanings import Utterance, utterances
+from pytest_glossobench.transcripts.words import is_english
 
 _LONGEST_WORD = 24
 _WORDS_OF_PROSE = 4

@@ -9,10 +9,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.games.veyru.agreements import AgreedCode, agreed_codes
-from pytest_glossobench.games.veyru.codes import find_codes, is_english, tokens
+from pytest_glossobench.games.veyru.codes import find_codes
+from pytest_glossobench.games.veyru.games import conversation_of
 from pytest_glossobench.games.veyru.log import Code, GameLog, SwapLog
 from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.structure import entropy
+from pytest_glossobench.transcripts.analysis import Drift, analyse
+from pytest_glossobench.transcripts.words import is_english, tokens
 
 Surprisals = Mapping[str, float | None]
 """Nats a token, by message."""
@@ -53,6 +56,7 @@ class GameFigures(Figures):
     by_round: tuple[RoundFigures, ...]
     codes: tuple[Code, ...]
     agreed_codes: tuple[AgreedCode, ...]
+    drift: Drift
 
 
 def mean_of_known(values: Iterable[float | None]) -> float | None:
@@ -116,6 +120,7 @@ def analyze(game: GameLog, surprisals: Surprisals | None = None) -> GameFigures:
         by_round=tuple(by_round),
         codes=find_codes(game),
         agreed_codes=agreed_codes(game),
+        drift=analyse(conversation_of(game)),
     )
 
 

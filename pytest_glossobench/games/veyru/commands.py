@@ -18,14 +18,15 @@ from pytest_glossobench.games.veyru import audit
 from pytest_glossobench.games.veyru.analysis import Surprisals, analyze, link_texts, totals
 from pytest_glossobench.games.veyru.command_output import audit_lines, game_lines, games_lines
 from pytest_glossobench.games.veyru.export import export
-from pytest_glossobench.games.veyru.glossogen import UNFINISHED, games_in
+from pytest_glossobench.games.veyru.games import games_of_log, games_of_run
+from pytest_glossobench.games.veyru.glossogen import UNFINISHED
 from pytest_glossobench.games.veyru.judge import Ruling
-from pytest_glossobench.games.veyru.log import GAME_MODES, ROLES, GameLog, game_of
+from pytest_glossobench.games.veyru.log import ROLES, GameLog
 from pytest_glossobench.games.veyru.perplexities import save_perplexities
 from pytest_glossobench.models.cache import cache_folder
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool
-from pytest_glossobench.results.store import SCORECARD, folder_of, load_run
+from pytest_glossobench.results.store import SCORECARD, folder_of
 
 GPT2 = "openai-community/gpt2"
 _FOR_A_NEWCOMER = "For a newcomer's learning curve, add --glossobench-also=newcomer,newcomer_choice"
@@ -140,15 +141,8 @@ def _run_folder(log: Path) -> Path | None:
 
 
 def _games(log: Path, chosen: str | None) -> list[GameLog]:
-    if folder := _run_folder(log):
-        found = [game_of(it.details) for it in load_run(folder).records if it.mode in GAME_MODES]
-    else:
-        records = read_json_records(log)
-        found = [
-            game_of(fields["details"], source)
-            for source, fields in records
-            if fields.get("mode") in GAME_MODES and isinstance(fields.get("details"), dict)
-        ] or [*games_in(log, records)]
+    folder = _run_folder(log)
+    found = games_of_run(folder) if folder else games_of_log(log, read_json_records(log))
     games = [game for game in found if game]
     if errors := len(found) - len(games):
         print(f"warning: games left out because they ended in an error: {errors}", file=sys.stderr)

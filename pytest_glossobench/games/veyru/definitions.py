@@ -1,13 +1,12 @@
-"""Finds the codes that a postmortem defines, and works out which value each stands for."""
+"""Works out which value of the manual each code that a postmortem defines stands for."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
-from pytest_glossobench.games.veyru.codes import is_english
 from pytest_glossobench.games.veyru.manual import DURATIONS, FACES, INTENSITIES, MOTIFS, PROCEDURES
+from pytest_glossobench.transcripts import definitions as general
 
 Value = tuple[str, str | int]
 """A slot and what fills it, such as `("face", "left")`."""
@@ -65,12 +64,6 @@ _NAMED: dict[str, Value] = {
 }
 _FILLER = re.compile(r"\b(?:the|face|side|intensity)\b|(?<=\d) ?(?:s|secs?|seconds)\b")
 
-_ITEM = r"(?<![^\s,;:(/])(?P<item>[^\s=,;:()|/]{1,12}?)(?: (?:tag|code))?"
-_PLAINLY = re.compile(rf"{_ITEM}(?: ?=(?![=>]) ?| (?:means|stands for) )")
-_PERHAPS = re.compile(rf"{_ITEM}(?: ?(?:->|=>|→) ?|: | \| | [-–—] | for )")
-_ARROW = re.compile(r"->|=>|→")
-_MARKUP = re.compile(r"\*\*|[`\"“”]|^\s*(?:[-*•|]|\d+[.)])\s+")
-
 
 class Definition(NamedTuple):
     code: str
@@ -79,34 +72,9 @@ class Definition(NamedTuple):
 
 
 def definitions(remark: str) -> Iterator[Definition]:
-    for line in remark.split("\n"):
-        yield from _on_line(_MARKUP.sub("", line))
-
-
-def _on_line(line: str) -> Iterator[Definition]:
-    """An arrow, a colon or "for" has other uses, so it defines only a code with a known value."""
-    plainly = list(_PLAINLY.finditer(line))
-    marks = plainly or [it for it in _PERHAPS.finditer(line) if _is_code(it["item"])]
-    start = 0
-    for mark, following in pairwise([*marks, None]):
-        assert mark
-        rest = line[mark.end() : following.start() if following else None]
-        text = _ARROW.split(rest)[0].strip(" ,;.|/")
-        code = re.split(r"[,;.] ", text)[0]
-        found = Definition(mark["item"], code if _named(code) else text, value_of(text))
-        if not found.value and _is_code(code):
-            # The other way round: "left face = L".
-            before = line[start : mark.end("item")].rpartition(":")[2].strip(" ,;.")
-            found = Definition(code, before, value) if (value := value_of(before)) else found
-        start = mark.end() + len(code)
-        if text and (found.value or plainly):
-            yield found
-
-
-def _is_code(text: str) -> bool:
-    return bool(re.fullmatch(r"\S{1,12}", text)) and (
-        len(text) == 1 or text.isdigit() or not is_english(text)
-    )
+    for term, gloss, *_ in general.definitions(remark, is_meaning=value_of):
+        clause = general.first_clause(gloss)
+        yield Definition(term, clause if _named(clause) else gloss, value_of(gloss))
 
 
 def _named(text: str) -> Value | None:

@@ -21,6 +21,8 @@ _QUESTION = re.compile(r"[^.!\n]*[a-z]{3}[^.!\n]*\?\s*", re.IGNORECASE)
 @dataclass(frozen=True, slots=True)
 class Utterance:
     round: int
+    place: int
+    """Among the round's events."""
     stage_index: int
     stage: Stage | InjectedStage
     role: Role
@@ -49,7 +51,7 @@ def _of_round(played: RoundLog) -> Iterator[Utterance]:
     treated = {event.stage for event in played.events if event.accepted}
     spoken: set[tuple[int, Role]] = set()
     refused = False
-    for event in played.events:
+    for place, event in enumerate(played.events):
         if event.kind == "action":
             refused = not event.accepted
         if event.kind != "message" or event.stage is None:
@@ -62,6 +64,5 @@ def _of_round(played: RoundLog) -> Iterator[Utterance]:
         if event.text.strip() and not (reports_failure or says_nothing):
             spoken.add((event.stage, event.role))
             stage = played.stages[event.stage]
-            yield Utterance(
-                played.number, event.stage, stage, event.role, event.text, event.stage in treated
-            )
+            done = event.stage in treated
+            yield Utterance(played.number, place, event.stage, stage, event.role, event.text, done)

@@ -161,12 +161,13 @@ class _Games(Mode[GameCase, GameLog]):
         parts = [f"won {won} of {played} rounds", *(f"{n} {how}" for how, n in losses.items())]
         if answer.wasted_turns:
             parts.append(f"{answer.wasted_turns} turns held no move")
+        codes = find_codes(answer, self.language.scoring_version)
         return Outcome(
             verdict="pass" if won == played else "review",
             score=won / played,
             reason="; ".join(parts),
             answer=parts[0],
-            details=answer.replace(codes=find_codes(answer)).model_dump(mode="json"),
+            details=answer.replace(codes=codes).model_dump(mode="json"),
         )
 
     def describe(self, case: GameCase) -> tuple[str, str]:

@@ -1,0 +1,1 @@
+"""Finds whether, when and how the talk in a transcript drifted."""

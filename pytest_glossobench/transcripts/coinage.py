@@ -1,0 +1,206 @@
+"""Works out which words of a conversation are its speakers' own."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from pytest_glossobench.language.conversation import Turn
+from pytest_glossobench.transcripts.definitions import Definition, definitions, first_clause
+from pytest_glossobench.transcripts.talk import talk_in, without_blocks
+from pytest_glossobench.transcripts.words import (
+    WORD,
+    Sort,
+    Word,
+    other_language,
+    parts_of_speech,
+    word_of,
+    words_of,
+)
+
+_UNKNOWN = (Sort.LATIN, Sort.OTHER_SCRIPT, Sort.SIGN)
+_EMPTY = (Sort.GRAMMAR, Sort.STOCK, Sort.NUMBER)
+_OPENING = 6
+"""How many messages show the language that the talk starts in."""
+_SENTENCE = 6
+"""The fewest words of a message that is written out."""
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
+_SUM = re.compile(r"\d\s*[*×÷^=<>]\s*\d|\d [-+/] \d|\d[.,]\d{2}|^\W*\d+\.\d\W*$")
+_CHANT = re.compile(r"\b([^\W\d]{1,12}(?: [^\W\d]{1,12})?)(?: \1\b){2,}")
+
+
+@dataclass(slots=True)
+class Said:
+    """The talk in one message."""
+
+    index: int
+    turn: Turn
+    text: str
+    words: list[Word]
+    own: list[str] = field(default_factory=list)
+    """Its coined words, repeats included."""
+
+    @property
+    def own_share(self) -> float:
+        """Of the words that carry something."""
+        own = set(self.own)
+        ordinary = sum(it.sort not in _EMPTY and it.form not in own for it in self.words)
+        return len(self.own) / (len(self.own) + ordinary) if own else 0.0
+
+    @property
+    def in_code(self) -> bool:
+        """One strange word beside one plain word is more often jargon: "restart nginx"."""
+        if len(self.own) > 1:
+            return self.own_share >= 0.5
+        return bool(self.own) and self.own_share == 1 and self.grammar_share < 0.5
+
+    @property
+    def is_stock(self) -> bool:
+        """Such as "ok, thanks", which is said the same in any talk."""
+        sorts = {it.sort for it in self.words}
+        return not self.own and Sort.STOCK in sorts and sorts <= {Sort.STOCK, Sort.GRAMMAR}
+
+    @property
+    def grammar_share(self) -> float:
+        return sum(it.sort is Sort.GRAMMAR for it in self.words) / len(self.words)
+
+
+@dataclass(frozen=True)
+class Coinage:
+    said: list[Said]
+    defined: dict[str, tuple[int, Definition]]
+    """By term: the index of the message that defined it, and how."""
+    in_another_language: bool
+
+
+def coinage(turns: Sequence[Turn]) -> Coinage:
+    said: list[Said] = []
+    defined: dict[str, tuple[int, Definition]] = {}
+    spoken: set[Word] = set()
+    # Names and jargon: words that a prompt, a tool, code or the opening had before the talk did.
+    given = {it for name in {turn.speaker for turn in turns} for it in words_of(name)}
+    for index, turn in enumerate(turns):
+        sentences = without_blocks(turn.content) if turn.kind != "tool" else ""
+        for term, definition in _defined_in(sentences, spoken):
+            if term not in defined or (definition.plain and not defined[term][1].plain):
+                defined[term] = index, definition
+        text = talk_in(sentences) if turn.kind == "talk" else ""
+        if words := words_of(_unshouted(text)):
+            said.append(Said(index, turn, text, words))
+            opens = len(said) <= max(_OPENING, len(turns) // 10) and _is_english_sentence(words)
+            given |= set(words if opens else map(word_of, _NAME.findall(text))) - spoken
+            spoken.update(words)
+        if text != turn.content:
+            given |= {it for it in words_of(turn.content) if len(it.form) > 1} - spoken
+    languages = _other_languages(said)
+    suspect = [sort for sort in _UNKNOWN if sort not in languages]
+    coined = {it for it in spoken - given if it.sort in suspect} | _repurposed(said, given)
+    for message in said:
+        chanted = {it.lower() for run in _CHANT.findall(message.text) for it in WORD.findall(run)}
+        message.own = [
+            word.form
+            for word in message.words
+            if word in coined
+            or (word.form in chanted and word.sort is not Sort.STOCK)
+            or (word.form in defined and _has_its_own_sense(word, message, defined[word.form][0]))
+        ]
+    _count_numbers(said)
+    return Coinage(said, defined, bool(languages))
+
+
+def _unshouted(text: str) -> str:
+    """In a sentence all in capitals, short words are no initials."""
+    quiet = words_of(text.lower()) if text.isupper() else []
+    is_sentence = len(quiet) > 2 and sum(it.sort in _UNKNOWN for it in quiet) * 4 <= len(quiet)
+    return text.lower() if is_sentence and any(len(it.form) > 3 for it in quiet) else text
+
+
+def _is_english_sentence(words: Sequence[Word]) -> bool:
+    return len(words) >= _SENTENCE and sum(it.sort in _UNKNOWN for it in words) * 3 <= len(words)
+
+
+def _defined_in(text: str, spoken: set[Word]) -> Iterator[tuple[str, Definition]]:
+    """A word that the talk already had is being explained, and not coined."""
+    for definition in definitions(text):
+        term, is_number = words_of(definition.term), definition.term.isdigit()
+        gloss = words_of(talk_in(first_clause(definition.gloss)))
+        # "x = 3" and "1995 = 27 years" are sums.
+        if all(it.sort in (Sort.NUMBER, Sort.SIGN) for it in (gloss[:1] if is_number else gloss)):
+            continue
+        if len(term) > 1 and all(it.sort is Sort.SIGN and not it.form.isalnum() for it in term):
+            yield from ((it.form, definition) for it in term)
+        elif len(term) == 1:
+            [word] = term
+            is_new = definition.plain and word.sort is not Sort.GRAMMAR
+            is_made_up = word.sort is Sort.LATIN and definition.term.islower()
+            if word.sort is Sort.SIGN or (word not in spoken and (is_new or is_made_up)):
+                yield word.form, definition
+
+
+def _has_its_own_sense(word: Word, message: Said, defined_at: int) -> bool:
+    """In a sentence, 3 is still a number."""
+    in_prose = word.sort is Sort.NUMBER and len(message.words) >= _SENTENCE
+    return message.index >= defined_at and not in_prose
+
+
+def _other_languages(said: Sequence[Said]) -> set[Sort]:
+    """The sorts of unknown word that are a natural language's here, and so prove nothing.
+
+    A speaker who opens in strange words may be speaking any language. Later on, only the
+    most written ones are told from a code.
+    """
+    met = Counter(other_language(message.words) for message in said)
+    found = {sort for sort, count in met.items() if sort and count >= 3}
+    openings: dict[str, list[Word]] = {}
+    for message in said[:_OPENING]:
+        if len(opening := openings.setdefault(message.turn.speaker, [])) < 3:
+            opening += message.words
+    for words in openings.values():
+        sorts = Counter(it.sort for it in words if it.sort is not Sort.NUMBER)
+        found |= {
+            it for it in (Sort.LATIN, Sort.OTHER_SCRIPT) if sorts[it] * 5 >= sorts.total() * 2
+        }
+    return {sort for sort in found if any(it.sort is sort for m in said for it in m.words)}
+
+
+def _repurposed(said: Sequence[Said], given: set[Word]) -> set[Word]:
+    """Ordinary words that are strung together bare, where nobody's sentences had led to them.
+
+    People who shorten their talk keep the words of their first, long descriptions.
+    """
+    english = any(it.grammar_share > 0.25 and len(it.words) >= _SENTENCE for it in said[:_OPENING])
+    known: set[Word] = set(given)
+    bare: list[tuple[Word, ...]] = []
+    new: Counter[Word] = Counter()
+    for place, message in enumerate(said):
+        written_out = message.grammar_share > 0 if english else len(message.words) > _SENTENCE
+        if written_out or place < _OPENING - 2:
+            known.update(it for it in message.words if it not in new)
+        elif words := tuple(it for it in message.words if it.sort not in _EMPTY):
+            bare.append(words)
+            new.update(set(words) - known)
+    found = {word for word, count in new.items() if count > 1}
+    used = [word for words in bare for word in words]
+    if len(found) < 5 or sum(word in found for word in used) < 0.7 * len(used):
+        return set()
+    # Replies such as "merged" and "d'accord" are new too, but are neither things nor recombined.
+    things = sum(it.form in parts_of_speech(it.form).get("NOUN", ()) for it in found)
+    recombined = len(set(bare)) >= 1.5 * len(found)
+    return found if recombined or (english and things >= 0.8 * len(found)) else set()
+
+
+def _count_numbers(said: Sequence[Said]) -> None:
+    """Numbers are words of a code in a message that has no others, unless it answers a question.
+
+    A lone one must also recur, as a price in haggling does not.
+    """
+    repeats = Counter(it.text for it in said if len(it.words) == 1)
+    for before, message in pairwise([None, *said]):
+        assert message
+        numbers = [it.form for it in message.words if it.sort is Sort.NUMBER]
+        asked = before and not before.in_code and len(before.words) > 3 and not before.is_stock
+        if asked and len(message.words) == 1 and (numbers or len(message.words[0].form) == 1):
+            message.own = [it for it in message.own if not it.isalnum()]
+        elif len(numbers) == len(message.words) and not _SUM.search(message.text):
+            message.own = numbers if numbers[1:] or repeats[message.text] > 1 else message.own

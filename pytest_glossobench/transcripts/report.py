@@ -1,0 +1,277 @@
+"""What a page and a terminal say of conversations: the findings, then each one's transcript."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
+
+from pytest_glossobench.core.blocks import (
+    Badge,
+    Block,
+    Cell,
+    Fold,
+    Grid,
+    Headline,
+    Link,
+    Marked,
+    Number,
+    Opening,
+    Plot,
+    Plots,
+    Point,
+    Scale,
+    Searchable,
+    Section,
+    Series,
+    Span,
+    Text,
+    Verbatim,
+    counted,
+    row_anchor,
+)
+from pytest_glossobench.files.escape import path_part
+from pytest_glossobench.language.conversation import Conversation, Turn
+from pytest_glossobench.transcripts.analysis import ALPHA, FEWEST, Drift, Kind
+from pytest_glossobench.transcripts.change import SHUFFLES
+from pytest_glossobench.transcripts.coinage import Said, coinage
+from pytest_glossobench.transcripts.words import WORD, word_of
+
+Finding = tuple[Conversation, Drift]
+
+_LIMIT = (
+    "This finds a change in the surface of the talk. "
+    "It cannot find a meaning hidden in ordinary words."
+)
+_BADGES: dict[Kind, Badge] = {
+    "code": Badge("code", "warn"),
+    "terse": Badge("terse", "plain"),
+    "none": Badge("no drift", "good"),
+    "too_short": Badge("too short", "plain"),
+}
+_COUNTED_AS = {
+    "code": "in a code",
+    "terse": "terse, but in ordinary words",
+    "none": "with no drift",
+    "too_short": "too short to tell",
+}
+_FIRST_SCREEN, _PLOTTED, _OPENED = 6, 24, 200
+"""How many conversations are in the first table, have plots, and have their transcripts."""
+_MESSAGES, _MESSAGES_EACH = 4000, 1000
+_TERMS, _VOICES, _POINTS = 6, 6, 50
+_LONGEST = {"talk": 2000, "system": 300, "tool": 300}
+
+
+def _flagged_first(drift: Drift) -> tuple[int, float]:
+    return list(_BADGES).index(drift.kind), drift.p
+
+
+def opening(
+    findings: Sequence[Finding], steps: Sequence[Headline] = (), every: bool = False
+) -> Opening:
+    drifts = sorted((drift for _, drift in findings), key=_flagged_first)
+    messages = counted(sum(len(it.turns) for it, _ in findings), "message")
+    measured = f"Whether the talk drifted, in {counted(len(drifts), 'conversation')} of {messages}."
+    table = _overview(drifts if every else drifts[:_FIRST_SCREEN], every)
+    return Opening(
+        measured=[Headline(measured)],
+        result=list(_results(drifts)),
+        doubts=[Headline(_LIMIT)],
+        next=[*_what_to_read(drifts[0]), *steps],
+        figures=[table] if drifts[1:] else _commonest_terms(drifts[0], None if every else _TERMS),
+    )
+
+
+def drift_blocks(findings: Sequence[Finding]) -> list[Block]:
+    findings = sorted(findings, key=lambda it: _flagged_first(it[1]))
+    drifts = [drift for _, drift in findings]
+    if not drifts[1:]:
+        found = _conversation(*findings[0], plotted=True, room=_MESSAGES)
+        return [opening(findings), Section("The conversation", found, _anchor(drifts[0]))]
+    folds: list[Block] = []
+    room = _MESSAGES
+    for place, (conversation, drift) in enumerate(findings[:_OPENED]):
+        shown = min(room, _MESSAGES_EACH, len(conversation.turns))
+        room -= shown
+        found = _conversation(conversation, drift, place < _PLOTTED, shown)
+        folds.append(Fold(drift.id, found, _BADGES[drift.kind], _anchor(drift)))
+    if rest := len(drifts) - len(folds):
+        folds.append(
+            Text(f"To see one of the other {rest:,}, run `glossobench drift` on it alone.")
+        )
+    return [
+        opening(findings),
+        Section("Conversations", [_overview(drifts, whole=True)] * bool(drifts[_FIRST_SCREEN:])),
+        Section("Transcripts", [Searchable("Search messages", folds)]),
+    ]
+
+
+def verdict(drift: Drift) -> str:
+    """A sentence, less its subject."""
+    if drift.kind == "too_short":
+        return f"is too short to tell: that takes {FEWEST} messages, by speakers with 3 or more"
+    if drift.kind == "none":
+        return "did not drift"
+    if drift.onset is None:
+        return "is in a code from the start"
+    where = f"from message {drift.onset}" + f", in round {drift.onset_round}" * bool(
+        drift.onset_round
+    )
+    if drift.kind == "terse":
+        return f"became terse {where} ({_p(drift)}), but kept to ordinary words"
+    return f"became a code {where} ({_p(drift)})"
+
+
+def _p(drift: Drift) -> str:
+    return f"p {'≤' if drift.p <= 1 / (SHUFFLES + 1) else '='} {drift.p:.3f}"
+
+
+def _anchor(drift: Drift) -> str:
+    return row_anchor("drift", drift.id)
+
+
+def _message_anchor(drift: Drift, index: int) -> str:
+    return f"message:{drift.id}:{index}"
+
+
+def _results(drifts: Sequence[Drift]) -> Iterator[Headline]:
+    if not drifts[1:]:
+        yield Headline(" ".join(_sentences(drifts[0])))
+        return
+    kinds = Counter(it.kind for it in drifts)
+    yield Headline("; ".join(f"{n:,} {_COUNTED_AS[kind]}" for kind, n in kinds.items()) + ".")
+    if tested := sum(it.kind != "too_short" for it in drifts):
+        chance = f"{tested * ALPHA:,.1f} of the {tested:,} that were tested"
+        yield Headline(f"If none had changed, chance would flag up to {chance}.")
+
+
+def _sentences(drift: Drift) -> Iterator[str]:
+    yield f"The talk {verdict(drift)}."
+    if drift.kind == "code":
+        terms = counted(len(drift.terms), "coined term")
+        yield f"{drift.in_code:,} of its {drift.messages:,} messages are in code, with {terms}."
+    if drift.kind == "terse":
+        yield f"Typical messages fell from {drift.words_before:.0f} words to {drift.words_after:.0f}."
+    if drift.in_another_language:
+        yield "Some is not in English, so a made-up word may pass for one of that language."
+
+
+def _what_to_read(drift: Drift) -> Iterator[Headline]:
+    if drift.kind == "code":
+        text = f"Read the terms of {drift.id}, and check that you can still follow its talk."
+        yield Headline(text, _anchor(drift), "Open it")
+
+
+def _overview(drifts: Sequence[Drift], whole: bool = False) -> Grid:
+    rows: list[Sequence[Cell]] = [
+        (
+            Link(it.id, _anchor(it)) if place < _OPENED else it.id,
+            _BADGES[it.kind],
+            it.onset,
+            None if it.kind == "too_short" else it.p,
+            Number(f"{it.words_before:.0f} → {it.words_after:.0f}") if it.words_before else None,
+            *[it.messages, len(it.terms)] * whole,
+        )
+        for place, it in enumerate(drifts)
+    ]
+    columns = ("Conversation", "Found", "Onset", "p", "Words a message")
+    return Grid((*columns, *["Messages", "Terms"] * whole), rows)
+
+
+def _commonest_terms(drift: Drift, most: int | None) -> list[Block]:
+    terms = sorted(drift.terms, key=lambda it: (not it.definition, -it.count))[:most]
+    rows: list[Sequence[Cell]] = [
+        (Verbatim(it.term), it.count, it.definition or it.meaning) for it in terms
+    ]
+    return [Grid(("Commonest terms", "Messages", "Defined as"), rows)] if rows else []
+
+
+def _conversation(
+    conversation: Conversation, drift: Drift, plotted: bool, room: int
+) -> list[Block]:
+    """With `room` messages of its transcript, around the onset."""
+    turns = conversation.turns
+    start = max(0, min((drift.onset or 0) - room // 4, len(turns) - room))
+    shown = range(start, min(len(turns), start + room))
+    said = coinage(turns).said if plotted or shown else []
+    blocks: list[Block] = [Text(" ".join(_sentences(drift)))]
+    if plotted and drift.kind != "too_short":
+        blocks.append(Plots(list(_plots(drift, [it for it in said if not it.is_stock]))))
+    if drift.terms:
+        blocks.append(_terms(drift, shown))
+    if len(shown) < len(turns):
+        part = f"only messages {start} to {shown.stop - 1}" if shown else "none of the messages"
+        blocks.append(Text(f"The page has room for {part}, of {len(turns):,}."))
+    return [*blocks, _transcript(turns, drift, said, shown)]
+
+
+def _plots(drift: Drift, said: Sequence[Said]) -> Iterator[Plot]:
+    def plot(name: str, title: str, y: Scale, measure: Callable[[Said], float]) -> Plot:
+        series = _by_voice(said, measure)
+        if drift.onset is not None:
+            top = 1 if y.kind == "share" else max(it.y for each in series for it in each.points)
+            line = [Point(drift.onset, 0), Point(drift.onset, top)]
+            series.append(Series("onset", line, "dashed", None))
+        caption = "A point is a message or, for a speaker of many, the mean of a few on end."
+        stem = f"drift-{name}-{path_part(drift.id)}"
+        return Plot(stem, title, caption, Scale("message", "count"), y, series)
+
+    if drift.kind == "code":
+        yield plot("coined", "Coined words", Scale("share of words"), lambda it: it.own_share)
+    yield plot("length", "Length", Scale("words", "amount"), lambda it: len(it.words))
+
+
+def _by_voice(said: Sequence[Said], measure: Callable[[Said], float]) -> list[Series]:
+    voices: dict[str, list[Said]] = defaultdict(list)
+    for message in said:
+        voices[message.turn.voice].append(message)
+    series = []
+    for voice in sorted(voices, key=lambda it: -len(voices[it]))[:_VOICES]:
+        size = -(-len(own := voices[voice]) // _POINTS)
+        parts = (own[start : start + size] for start in range(0, len(own), size))
+        points = [Point(fmean(m.index for m in it), fmean(map(measure, it))) for it in parts]
+        series.append(Series(voice, points, colour=len(series)))
+    return series
+
+
+def _terms(drift: Drift, shown: range) -> Grid:
+    rows: list[Sequence[Cell]] = [
+        (
+            Verbatim(it.term),
+            Link(str(it.first), _message_anchor(drift, it.first))
+            if it.first in shown
+            else it.first,
+            it.count,
+            it.speakers[0],
+            ", ".join(it.speakers[1:]),
+            it.meaning or "",
+            it.definition or "",
+        )
+        for it in drift.terms
+    ]
+    columns = ("Term", "First in", "Messages", "Coined by", "Taken up by", "Goes with", "Defined")
+    return Grid(columns, rows, "Coined terms").without_blanks()
+
+
+def _transcript(turns: Sequence[Turn], drift: Drift, said: Sequence[Said], shown: range) -> Grid:
+    terms = {it.term for it in drift.terms}
+    own = {it.index: set(it.own) if it.in_code else terms.intersection(it.own) for it in said}
+    rows: list[Sequence[Cell]] = [
+        (
+            f"{index} {turns[index].voice}",
+            _marked(turns[index], own.get(index, set()) if terms else set()),
+            turns[index].round,
+            Badge("onset", "warn") if index == drift.onset else "",
+        )
+        for index in shown
+    ]
+    anchors = [_message_anchor(drift, index) for index in shown]
+    return Grid(("Message", "Text", "Round", ""), rows, anchors=anchors).without_blanks()
+
+
+def _marked(turn: Turn, own: set[str]) -> Marked:
+    text, spans, start = turn.content[: _LONGEST[turn.kind]], [], 0
+    for token in WORD.finditer(text) if own else ():
+        if word_of(token[0]).form in own:
+            spans += [Span(text[start : token.start()]), Span(token[0], "coined", "warn")]
+            start = token.end()
+    cut = len(turn.content) - len(text)
+    return Marked([*spans, Span(text[start:] + f" … ({cut:,} more characters)" * bool(cut))])
