@@ -1,6 +1,7 @@
 """Options and fixtures. Every pytest run imports this module, so all else is imported late."""
 
 import os
+from importlib.metadata import entry_points
 from typing import Any
 
 import pytest
@@ -59,6 +60,13 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
 }
 
+MARKERS = (
+    *("glossobench", "compression", "recoverability", "learnability", "task_effectiveness"),
+    *("expressivity", "choice", "transparency", "fidelity", "decode", "strict_decode"),
+    *("natural_interpret", "roundtrip", "smatch", "coverage", "chain", "veyru", "veyru_baseline"),
+    *("newcomer", "newcomer_choice"),
+)
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("glossobench", "benchmarks for invented languages")
@@ -73,6 +81,18 @@ def pytest_configure(config: pytest.Config) -> None:
         start(config)
     elif not config.getoption("help"):
         _refuse_idle_gates(config)
+        _declare_markers(config)
+
+
+def _declare_markers(config: pytest.Config) -> None:
+    """Loading the modes is slow, so it is done only to describe them or to find added ones."""
+    if config.option.markers or entry_points(group="glossobench.modes"):
+        from pytest_glossobench.runner.markers import declare_markers
+
+        declare_markers(config)
+    else:
+        for name in MARKERS:
+            config.addinivalue_line("markers", name)
 
 
 def _refuse_idle_gates(config: pytest.Config) -> None:

@@ -32,6 +32,7 @@ from pytest_glossobench.runner import large_runs
 from pytest_glossobench.runner.gate_options import GateOptions, gate_options
 from pytest_glossobench.runner.pace import Pace
 from pytest_glossobench.runner.progress import Progress
+from pytest_glossobench.runner.shipping import unpack
 
 _BENCH = pytest.StashKey["Bench"]()
 _PLANS_KEPT = 16
@@ -132,8 +133,11 @@ class Bench:
         self._plans: deque[Plan] = deque(maxlen=_PLANS_KEPT)
         self.lineups: list[Lineup] = []
         self.suites: list[Suite] = []
-        for name in dict.fromkeys(self.option("config") or ()):
-            self._add_suite(name, judges=not worker)
+        for nodeid, packed in placement.pop("suites", ()):
+            self._add_suite(unpack(packed, config.rootpath), nodeid, judges=False)
+        for name in () if self.suites else dict.fromkeys(self.option("config") or ()):
+            folder = self._load(name)
+            self._add_suite(folder, self._nodeid(folder), judges=not worker)
         if not self.suites:
             self._add_lineups(None)
 
@@ -180,8 +184,7 @@ class Bench:
                 cause = f"--glossobench-{name.replace('_', '-')} is empty"
                 raise InputError(Problem(cause, "Set the variable behind it, or leave it out"))
 
-    def _add_suite(self, name: str, judges: bool) -> None:
-        folder = self._load(name)
+    def _add_suite(self, folder: LanguageFolder, nodeid: str, judges: bool) -> None:
         language = folder.language
         if any(suite.folder.language.id == language.id for suite in self.suites):
             cause = f"two configs name the language {language.id!r}, and would share a run folder"
@@ -195,7 +198,7 @@ class Bench:
             for settings in named:
                 self.open(settings, folder.config_path)
         gates = gate_options(language.config.gates, self.option, self.path, load=judges)
-        suite = Suite(folder, self._nodeid(folder), lineups, gates)
+        suite = Suite(folder, nodeid, lineups, gates)
         if suite.is_large:
             for case in language.cases:
                 large_runs.share_field_set(case)

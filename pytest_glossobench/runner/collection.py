@@ -14,8 +14,13 @@ from pytest_glossobench.core.plan import StudyTrial, Trial
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.language.cases import Case
 from pytest_glossobench.runner.bench import Bench, Lineup, Suite
-from pytest_glossobench.runner.large_runs import slim
 from pytest_glossobench.runner.markers import markers_of, refuse_mistyped
+from pytest_glossobench.runner.pytest_private import (
+    ModuleInMemory,
+    apply_root_conftest,
+    fixture_definitions,
+    slim,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +52,7 @@ def _label(id: str) -> str:
     return quote(id, safe="+=,@/")
 
 
-class CaseModule(pytest.Module):
+class CaseModule(ModuleInMemory):
     """A module that exists only in memory. Its items are ordinary parametrized tests."""
 
     def __init__(self, *, bench: Bench, suite: Suite, **node: Any) -> None:
@@ -56,7 +61,7 @@ class CaseModule(pytest.Module):
         self._cases: dict[str, ByLabel] = defaultdict(dict)
         self._replaced: list[str] = []
 
-    def _getobj(self) -> ModuleType:
+    def make_module(self) -> ModuleType:
         module = ModuleType("glossobench_cases")
         module.__dict__["pytest_generate_tests"] = self._parametrize
         return module
@@ -93,8 +98,7 @@ class CaseModule(pytest.Module):
         return cases
 
     def _replacements(self, fixture: str) -> Sequence[pytest.FixtureDef[Any]]:
-        # pytest has no public way to ask this before the items exist.
-        return (self.session._fixturemanager.getfixturedefs(fixture, self) or ())[1:]
+        return fixture_definitions(self, fixture)[1:]
 
     def _parametrize(self, metafunc: pytest.Metafunc) -> None:
         by_label = self._cases[metafunc.definition.name]
@@ -190,11 +194,9 @@ class Collection:
         return report
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        """The root's conftest.py sees the cases, wherever they lie. There is no public way."""
-        by_folder = session.config.pluginmanager._dirpath2confmods
+        """The root's conftest.py sees the cases, wherever they lie."""
         for suite in self._bench.suites:
-            folder = suite.path if suite.path.is_dir() else suite.path.parent
-            by_folder.setdefault(folder, by_folder.get(session.config.rootpath, []))
+            apply_root_conftest(session.config, suite.path)
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         if not self._named:

@@ -8,14 +8,15 @@ from functools import cached_property
 from typing import Any
 
 import pytest
-from xdist.scheduler import LoadScheduling
 
 from pytest_glossobench.runner.bench import Bench
 from pytest_glossobench.runner.chunks import chunks_of
 from pytest_glossobench.runner.ledger import Ledger
+from pytest_glossobench.runner.pytest_private import SizedScheduling
+from pytest_glossobench.runner.shipping import check_version, pack
 
 
-class ChunkScheduling(LoadScheduling):  # type: ignore[misc]
+class ChunkScheduling(SizedScheduling):
     """Never parts a chunk, since two workers would then both fetch its replies."""
 
     def __init__(self, bench: Bench, ledger: Ledger, log: Any) -> None:
@@ -41,12 +42,11 @@ class ChunkScheduling(LoadScheduling):  # type: ignore[misc]
         if len(self.node2pending[node]) == 1:  # A worker starts no item until it knows the next.
             super().check_schedule(node, duration)
 
-    def _send_tests(self, node: Any, num: int) -> None:
-        if self.pending:
-            chunk = self._chunks.get(self.pending[0])
-            others = (n for n, index in enumerate(self.pending) if self._chunks.get(index) != chunk)
-            alike = next(others, len(self.pending))
-            super()._send_tests(node, alike if chunk else min(num, alike))
+    def how_many(self, proposed: int) -> int:
+        chunk = self._chunks.get(self.pending[0])
+        others = (n for n, index in enumerate(self.pending) if self._chunks.get(index) != chunk)
+        alike = next(others, len(self.pending))
+        return alike if chunk else min(proposed, alike)
 
     def remove_node(self, node: Any) -> str | None:
         """After a crash in a shared batch, run the chunk's items singly to find the culprit."""
@@ -80,6 +80,7 @@ class Distribution:
 
     def pytest_configure_node(self, node: Any) -> None:
         """A worker that replaces a crashed one has its spec, and so takes over its GPU."""
+        check_version(node.gateway)
         own = node.gateway.spec
         neighbours = [spec for spec in self._specs if _machine(spec) == _machine(own)]
         node.workerinput["glossobench"] = {
@@ -88,7 +89,13 @@ class Distribution:
             "elapsed": time.monotonic() - self._bench.started,
             "probed": self._bench.pool.probed,
             "cache": None if _machine(own) else self._passing_cache,
+            "suites": self._suites,
         }
+
+    @cached_property
+    def _suites(self) -> list[tuple[str, bytes]]:
+        root = self._bench.config.rootpath
+        return [(suite.nodeid, pack(suite.folder, root)) for suite in self._bench.suites]
 
     @cached_property
     def _passing_cache(self) -> str | None:
@@ -100,6 +107,12 @@ class Distribution:
         folder = tempfile.mkdtemp(prefix="glossobench-replies-")
         bench.config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
         return folder
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        """A worker that lacks a model or a package would fail alike each time it was replaced."""
+        if refusal := str(error).partition("\npytest.UsageError: ")[2].strip():
+            raise pytest.UsageError(f"On the worker {node.gateway.spec}: {refusal}")
 
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
         self._ledger.select(ids)

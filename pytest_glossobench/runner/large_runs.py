@@ -5,16 +5,15 @@ A smaller run is left as pytest made it, since other plugins may look back at it
 """
 
 from collections.abc import Container, Generator
-from dataclasses import replace
 
 import pytest
 from pydantic import BaseModel
 
+from pytest_glossobench.runner.pytest_private import hollow
+
 LARGE = 20_000
 """Rows and other cases of one language."""
 
-_KEPT = ("name", "parent", "config", "session", "path", "location", "_id", "_nodeid")
-_INHERITED = ("keywords", "own_markers", "extra_keyword_matches", "stash", "_store")
 _field_sets: dict[frozenset[str], set[str]] = {}
 
 
@@ -26,14 +25,6 @@ def share_field_set(record: BaseModel) -> None:
     )
 
 
-def slim(item: pytest.Function, like: pytest.Function) -> None:
-    """Until its turn. `like` is an item that differs from it only in its case."""
-    shared = like.callspec
-    item.callspec = replace(item.callspec, indices=shared.indices, _arg2scope=shared._arg2scope)
-    # As after a test has run. pytest makes both afresh when it runs one in that state.
-    item._request, item.funcargs = False, None  # type: ignore[assignment]
-
-
 class LargeRun:
     def __init__(self, config: pytest.Config, modules: Container[str]) -> None:
         self._config, self._modules = config, modules
@@ -41,12 +32,9 @@ class LargeRun:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        """A finished item keeps only its name and place."""
         result = yield
-        if (module := item.parent) and module.nodeid in self._modules:
-            item.__dict__ = {name: value for name, value in vars(item).items() if name in _KEPT}
-            for name in _INHERITED:
-                setattr(item, name, getattr(module, name))
+        if item.parent and item.parent.nodeid in self._modules:
+            hollow(item)
         return result
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -1,13 +1,12 @@
 """The modes as markers, and what `-m` makes of them."""
 
 import re
-from collections.abc import Container
 from difflib import get_close_matches
 
 import pytest
-from _pytest.mark.expression import Expression  # pytest has no public way to evaluate -m.
 
 from pytest_glossobench.core.registry import all_modes
+from pytest_glossobench.runner.pytest_private import selects
 
 _EVERY_CASE = "glossobench"
 _WORD = re.compile(r"[\w-]+")
@@ -18,9 +17,12 @@ def markers_of(mode: str) -> tuple[str, ...]:
 
 
 def declare_markers(config: pytest.Config) -> None:
-    markers = _descriptions()
-    for name, description in markers.items():
+    for name, description in _descriptions().items():
         config.addinivalue_line("markers", f"{name}: {description}")
+
+
+def accept_hyphens(config: pytest.Config) -> None:
+    markers = _descriptions()
 
     def underscored(word: re.Match[str]) -> str:
         name = word[0].replace("-", "_")
@@ -31,7 +33,7 @@ def declare_markers(config: pytest.Config) -> None:
 
 def selected_modes(config: pytest.Config) -> list[str]:
     """Those that `-m` asks for; none without it."""
-    return [mode for mode in all_modes() if _selects(config, markers_of(mode))]
+    return [mode for mode in all_modes() if selects(config.option.markexpr, markers_of(mode))]
 
 
 def refuse_mistyped(config: pytest.Config, gated: bool) -> None:
@@ -39,7 +41,9 @@ def refuse_mistyped(config: pytest.Config, gated: bool) -> None:
     declared = {re.split(r"[:(]", line)[0].strip() for line in config.getini("markers")}
     only_cases = config.args_source != pytest.Config.ArgsSource.ARGS
     for name in _WORD.findall(config.option.markexpr):
-        asks = _selects(config, (_EVERY_CASE, name)) and not _selects(config, [_EVERY_CASE])
+        asks = selects(config.option.markexpr, (_EVERY_CASE, name)) and not selects(
+            config.option.markexpr, [_EVERY_CASE]
+        )
         if name in declared or not asks:
             continue
         near = get_close_matches(name, _descriptions(), n=1, cutoff=0.75)
@@ -55,11 +59,3 @@ def _descriptions() -> dict[str, str]:
         markers[mode.name] = mode.description
         markers |= {shared: f"any {shared} mode" for shared in mode.markers}
     return markers
-
-
-def _selects(config: pytest.Config, markers: Container[str]) -> bool:
-    try:
-        expression = Expression.compile(config.option.markexpr)
-    except SyntaxError:  # pytest reports it.
-        return False
-    return expression.evaluate(lambda name, /, **_: name in markers)

@@ -1,5 +1,7 @@
 """`run`, as a script or a notebook calls it. Here it is also inside another pytest run."""
 
+import atexit
+import gc
 import json
 import os
 import signal
@@ -83,3 +85,16 @@ def test_ctrl_c_reaches_the_caller_once_the_run_is_saved(shop):
 def test_bad_input_raises(config, options, said):
     with pytest.raises(GlossobenchError, match=said):
         run(config, **options)
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_it_leaves_the_garbage_collector_as_it_found_it(shop, monkeypatch, frozen):
+    shop.language(rows(4))
+    calls = []
+    monkeypatch.setattr(gc, "get_freeze_count", lambda: int(frozen))
+    for module, name in ((gc, "freeze"), (gc, "unfreeze"), (atexit, "register")):
+        monkeypatch.setattr(module, name, lambda *given, name=name: calls.append((name, *given)))
+    before = gc.get_threshold(), gc.isenabled()
+    run("lang")
+    assert (gc.get_threshold(), gc.isenabled()) == before
+    assert not {("freeze",), ("unfreeze",), ("register", gc.freeze)}.intersection(calls)

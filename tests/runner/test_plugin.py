@@ -1,10 +1,15 @@
 """The plugin as pytest's users meet it."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
 from support.runs import COUNTING, ROOT, rows
+
+from pytest_glossobench.core.registry import built_in_modes
+from pytest_glossobench.plugin import MARKERS
+from pytest_glossobench.runner.markers import markers_of
 
 MIXED = "if last == 'z1': return '{\"n\": 7}'\nif last == 'z2': return 'no idea'\n" + COUNTING
 
@@ -247,3 +252,19 @@ def test_unnamed_rows_that_share_a_meaning_still_meet_the_gate(shop):
     result = shop.run(baseline=before)
     assert result.ret == 1
     assert len(result.card["gates"][0]["worse"]) == 20
+
+
+def test_the_markers_are_known_with_no_config(shop):
+    names = sorted({name for mode in built_in_modes() for name in markers_of(mode)})
+    assert sorted(MARKERS) == names, "a new mode's marker goes in plugin.MARKERS"
+    marks = "".join(f"@pytest.mark.{name}\n" for name in names)
+    shop.pytester.makepyfile(f"import pytest\n{marks}def test_mine(): pass")
+    shop.pytester.runpytest("--strict-markers").assert_outcomes(passed=1)
+    shop.pytester.runpytest("--markers").stdout.fnmatch_lines(["@pytest.mark.roundtrip: *"])
+
+
+def test_private_names_of_pytest_are_used_in_one_module():
+    """Our own objects' private names are reached through `self`."""
+    private = re.compile(r"_pytest\b\.|\b(item|session|config|node|pluginmanager|report)\._[a-z]")
+    sources = (ROOT / "pytest_glossobench").rglob("*.py")
+    assert [it.name for it in sources if private.search(it.read_text())] == ["pytest_private.py"]

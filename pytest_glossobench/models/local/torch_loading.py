@@ -1,6 +1,5 @@
 """Loads a transformers model, and picks the fastest engine that is right for it."""
 
-import gc
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,9 +16,6 @@ from pytest_glossobench.models.settings import ModelSettings
 
 _NO_LIMIT = 10**9
 _CLOCK = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
-
-# These libraries' many objects never die, and every full collection would walk them all.
-gc.freeze()
 
 
 def load_engine(
