@@ -222,10 +222,10 @@ class Config(ConfigSection):
     model: _Writers = None
     """The writer, or several: each meets every reader."""
     decoder_model: _Models = ()
-    """The reader, or several: each gets a scorecard of its own."""
+    """The reader, or several: each gets a scorecard of its own. `builtin` needs no model."""
 
-    preset: Annotated[Literal["local"], KEYWORD] | None = None
-    """`local` sets `lookup`, `learner` and `also` for a small model. Those keys override it."""
+    preset: Annotated[Literal["local", "builtin"], KEYWORD] | None = None
+    """`local` suits a small model, and `builtin` needs none. Other keys override what they set."""
     also: _Keywords = ()
     """Further modes, which run only when asked for."""
     lookup: bool = False
