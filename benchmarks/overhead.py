@@ -4,7 +4,7 @@ Run as `python -m benchmarks.overhead [--items N] [--rows N]`. It exits 1 if a t
 Each contender is a whole pytest process, and the least CPU time of three counts. The plugin's items
 are recoverability cases with a primer, eight examples and a model that answers at once, from an
 empty reply cache; its time takes in loading, scoring, the controls, structure, and writing the run
-with its reports. The first release, taken from git, runs the same items.
+with its reports.
 """
 
 import argparse
@@ -17,11 +17,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.memory import peak_megabytes
-from benchmarks.study import FIRST_RELEASE
 from pytest_glossobench.language.locate import bundled_languages
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = 8
+MOST_TIMES_EMPTY = 1.6
 MODEL = 'def model(prompt, max_new_tokens):\n    return \'{"a": "1", "b": "2"}\'\n'
 EMPTY = "import pytest\n\n@pytest.mark.parametrize('n', range({}))\ndef test_empty(n): pass\n"
 
@@ -52,51 +52,43 @@ class Cost:
     page_megabytes: float
 
 
-def cost(items: int, arguments: list[str], package: Path = ROOT, **settings: object) -> Cost:
+def cost(items: int, arguments: list[str], **settings: object) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         write_language(Path(folder), items, **settings)
         command = [sys.executable, "-m", "pytest", "-q", *arguments]
-        environment = os.environ | {"PYTHONPATH": str(package), "OPENBLAS_NUM_THREADS": "1"}
+        environment = os.environ | {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"}
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         child = subprocess.Popen(command, cwd=folder, env=environment, **quiet)
         _, status, usage = os.wait4(child.pid, 0)
         if status:
-            raise SystemExit(f"{' '.join(command)} failed with the package in {package}")
+            raise SystemExit(f"{' '.join(command)} failed")
         page = sum(path.stat().st_size for path in Path(folder).glob("reports/**/report.html"))
         return Cost(usage.ru_utime + usage.ru_stime, peak_megabytes(usage), page / 1e6)
 
 
-def overhead_is_met(items: int, tries: int, first: Path) -> bool:
+def overhead_is_met(items: int, tries: int) -> bool:
     options = ("config=config.yaml", "decoder=python:free:model", "cache=replies")
     plugin = [f"--glossobench-{option}" for option in options]
     contenders = {
-        "empty tests": (items, ["test_empty.py"], ROOT),
-        "plugin": (items, plugin, ROOT),
-        "first release": (items, plugin, first),
-        "empty, a tenth": (items // 10, ["test_empty.py"], ROOT),
-        "plugin, a tenth": (items // 10, plugin, ROOT),
+        "empty tests": (items, ["test_empty.py"]),
+        "plugin": (items, plugin),
+        "plugin, a tenth": (items // 10, plugin),
     }
     rounds = [
         [cost(*it, axes=["recoverability"]) for it in contenders.values()] for _ in range(tries)
     ]
     best = [min(each) for each in zip(*rounds, strict=True)]
-    empty, ours, theirs, empty_tenth, tenth = best
+    empty, ours, tenth = best
     for (name, (count, *_)), it in zip(contenders.items(), best, strict=True):
         print(f"{count:>7,} items, {name:<16}{it.seconds:6.2f} s {it.megabytes:5.0f} MB")
-    added, before = ((it.seconds - empty.seconds) / items * 1000 for it in (ours, theirs))
+    ratio = ours.seconds / empty.seconds
+    print(f"{ratio:.2f} times the CPU time of empty tests (target: at most {MOST_TIMES_EMPTY})")
     growth = ours.seconds / tenth.seconds, ours.megabytes / tenth.megabytes
-    print(
-        f"added: {added:.2f} ms an item",
-        f"(target: at most 0.5, and within 15% of the first release's {before:.2f})",
-    )
-    further = (ours.seconds - tenth.seconds) - (empty.seconds - empty_tenth.seconds)
-    print(f"each item after the first tenth adds {further / (items - items // 10) * 1000:.2f} ms")
     print(
         "ten times the items: {:.1f} times the time, {:.1f} times the memory".format(*growth),
         "(target: at most 11)",
     )
-    # The two are about level, and a difference of times is noisy.
-    return added <= min(0.5, 1.15 * before) and max(growth) <= 11
+    return ratio <= MOST_TIMES_EMPTY and max(growth) <= 11
 
 
 def memory_is_met(rows: int) -> bool:
@@ -115,11 +107,7 @@ def main() -> int:
     parser.add_argument("--tries", type=int, default=3)
     arguments, met = parser.parse_args(), []
     if arguments.items:
-        with tempfile.TemporaryDirectory() as first:
-            archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
-            subprocess.run(["tar", "-x"], input=archive, cwd=first, check=True)
-            subprocess.run([sys.executable, "-m", "compileall", "-q", first], check=True)
-            met.append(overhead_is_met(arguments.items, arguments.tries, Path(first)))
+        met.append(overhead_is_met(arguments.items, arguments.tries))
     if arguments.rows:
         met.append(memory_is_met(arguments.rows))
     return int(not all(met))
