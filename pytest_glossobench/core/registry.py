@@ -12,8 +12,10 @@ from typing import Any
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from pytest_glossobench.core.mode import AnyMode
+from pytest_glossobench.core.study import TRANSMISSION_ERROR
 from pytest_glossobench.errors import InputError, Problem
-from pytest_glossobench.language.config import Config, Gates
+from pytest_glossobench.files.tables import column_name
+from pytest_glossobench.language.config import Config, Gates, StudyConfig
 from pytest_glossobench.language.explain import suggestion
 from pytest_glossobench.language.fields import as_keyword, as_list
 from pytest_glossobench.language.language import PRIMER, STORED
@@ -81,6 +83,22 @@ class _CheckedConfig(Config):
         for name in () if info.context == STORED else set(names).difference(all_modes()):
             raise ValueError(f"there is no mode {name!r}. {suggestion(name, optional)}")
         return tuple(sorted(names))
+
+    @field_validator("study")
+    @classmethod
+    def _own_names(cls, study: StudyConfig | None, info: ValidationInfo) -> StudyConfig | None:
+        """Gates, tables and plots know a measure by its name alone."""
+        if study and info.context != STORED:
+            ours = {*all_modes(), *MEASURES, "ms", "n", TRANSMISSION_ERROR}
+            for name in study.measures:
+                if column_name(name) in map(column_name, study.by):
+                    raise ValueError(f"{name!r} is under both `by` and `measures`; keep one")
+                if column_name(name) in ours:
+                    raise ValueError(
+                        f"one of our own figures is called {name!r}, so rename that column, "
+                        f"as in 'my_{name}'"
+                    )
+        return study
 
     @field_validator("gates")
     @classmethod

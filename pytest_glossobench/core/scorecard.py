@@ -11,6 +11,7 @@ from pydantic import JsonValue
 from pytest_glossobench.core.outcome import Estimate, Record, Summary
 from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.study import Study
+from pytest_glossobench.core.trends import TABLES
 from pytest_glossobench.frozen import Frozen, Mixed, Prose
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.metrics.intervals import UNIT
@@ -125,7 +126,7 @@ class Scorecard(Frozen):
                     ci=found.get("ci", {}).get(name),
                     n=languages or found.get("sizes", {}).get(name) or found.get("n", 0),
                     score_range=measure.bounds,
-                    direction="higher" if measure.higher_is_better else "lower",
+                    direction=measure.direction,
                     pairs_by="language" if languages else "meaning",
                     counts="language" if languages else "row",
                 )
@@ -167,15 +168,16 @@ class Run:
     label: str = field(default="", compare=False)
     """What a report calls it."""
 
-    def rows(self, of: Literal["cases", "scores", "groups"] = "cases") -> list[dict[str, object]]:
-        """Flat rows, as `pandas.DataFrame` takes them: one a case, a score or a language."""
+    def rows(self, of: str = "cases") -> list[dict[str, object]]:
+        """Flat rows, as `pandas.DataFrame` takes them: of `cases` or `scores`; or of a study's
+        `groups` (its languages), `trends`, `comparisons` or `correlations`."""
         card = self.scorecard
         if of == "cases":
             return [{name: getattr(it, name) for name in _CASE_FIELDS} for it in self.records]
-        if of == "groups":
-            return card.study.rows() if card.study else []
+        if of in TABLES:
+            return TABLES[of](card.study) if card.study else []
         if of != "scores":
-            raise ValueError(f"the rows are of 'cases', 'scores' or 'groups', not {of!r}")
+            raise ValueError(f"the rows are of cases, scores, {', '.join(TABLES)}; not {of!r}")
         return [
             {"measure": it.name, "score": it.score}
             | dict(zip(("ci_low", "ci_high"), it.ci or (None, None), strict=True))

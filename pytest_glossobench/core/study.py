@@ -2,21 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from pydantic import JsonValue
 
 from pytest_glossobench.core.outcome import Estimate
 from pytest_glossobench.core.score import Score
-from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.frozen import Frozen, Mixed
 from pytest_glossobench.language.language import Language
-from pytest_glossobench.language.study import GroupKey
+from pytest_glossobench.language.study import GroupKey, natural_order
 from pytest_glossobench.metrics.paired import Difference
+from pytest_glossobench.metrics.structure import Measure
 
 TRANSMISSION_ERROR = "transmission_error"
 
 
 class GroupScore(Estimate):
-    details: dict[str, JsonValue] = {}
+    details: Mixed[dict[str, JsonValue]] = {}
 
 
 class Group(Frozen):
@@ -42,9 +44,10 @@ class StudyPoint(Frozen):
 
 
 class StudyTest(Difference):
-    """Two conditions at the last time that they share. `diff` is `a` minus `b`."""
+    """Two conditions on their slopes, or at the last time that they share: `a` minus `b`."""
 
     measure: str
+    of: Literal["level", "slope"] = "level"
     a: str
     b: str
     time: str | None
@@ -56,17 +59,45 @@ class Study(Frozen):
     by: tuple[str, ...]
     time: str | None
     unit: str | None
+    order: tuple[str, ...] = ()
+    """Of the times. Where a stored study has none, `times` gives it."""
     measures: tuple[str, ...]
     """Those that at least one language has."""
+    own: tuple[str, ...] = ()
+    """Those of them that are the user's own columns."""
     groups: tuple[Group, ...]
     points: tuple[StudyPoint, ...]
     tests: tuple[StudyTest, ...]
+    """On levels. `core.trends` derives the other tests from `groups`."""
     scores: tuple[Score, ...] = ()
     """Means over the languages, of the measures that are no mode. They join the run's scores."""
 
+    @property
+    def times(self) -> tuple[str, ...]:
+        known = {point.time for point in self.points if point.time}
+        return self.order or tuple(sorted(known, key=natural_order))
+
+    def time_of(self, group: Group) -> str | None:
+        return group.key[self.time] if self.time else None
+
+    def unit_of(self, group: Group) -> GroupKey:
+        """The replicate that a language belongs to: all of its key but the time."""
+        return tuple(value for column, value in group.key.items() if column != self.time)
+
     def rows(self) -> list[dict[str, object]]:
         """A row a language."""
-        return [{**group.key, "n": group.n, **group.measures} for group in self.groups]
+        return [beside(group.key, {"n": group.n, **group.measures}) for group in self.groups]
+
+
+def beside(key: Mapping[str, str], figures: Mapping[str, object]) -> dict[str, object]:
+    """One row. The user's columns keep their names, so `n` beside an `n` is `n_measured`."""
+    row: dict[str, object] = dict(key)
+    for name, value in figures.items():
+        column = name
+        while column in row:
+            column += "_measured"
+        row[column] = value
+    return row
 
 
 @dataclass(frozen=True)
@@ -77,3 +108,5 @@ class MadeLanguages:
     """Their rows, under a config with a `study`."""
     measures: Mapping[GroupKey, Mapping[str, float]] = field(default_factory=dict)
     """Figures of the mode's own for each."""
+    about: Mapping[str, Measure] = field(default_factory=dict)
+    """What those figures are."""

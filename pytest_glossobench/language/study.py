@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from pytest_glossobench.errors import Problem, Source
+from pytest_glossobench.files.numbers import as_number, plain_numbers
 from pytest_glossobench.files.tables import column_name
 from pytest_glossobench.language.cases import Row, meaning_key
 from pytest_glossobench.language.config import StudyConfig
@@ -17,6 +18,9 @@ GroupKey = tuple[str, ...]
 """A language's value in each of the `by` columns."""
 
 _LABELS = ("category", "task", "split", "license")
+_GAPS = {"", "-", "na", "n/a", "nan", "none", "null"}
+_TRUTHS = {"true": "1", "false": "0"}
+_MOST_LISTED = 8
 _ROWS_EXAMINED, _FEWEST_MEANINGS, _MOST_COLUMNS = 5000, 3, 4
 _column_name = lru_cache(maxsize=1024)(column_name)
 
@@ -28,15 +32,64 @@ def group_key(fields: Mapping[str, Any], study: StudyConfig) -> GroupKey:
 
 
 def languages_of(language: Language) -> dict[GroupKey, Language]:
-    """Each with its own rows and no other case, in the natural order of their keys."""
-    if not language.config.study:
+    """Each with its own rows and no other case, in the order of their keys and times."""
+    if not (study := language.config.study):
         return {}
     rows: dict[GroupKey, list[Row]] = defaultdict(list)
     for row in language.rows:
-        rows[group_key(vars(row), language.config.study)].append(row)
+        rows[group_key(vars(row), study)].append(row)
     bare = without_study(language).replace(decode_cases=(), round_trips=(), graph_cases=())
-    keys = sorted(rows, key=lambda key: [*map(natural_order, key)])
-    return {key: bare.replace(rows=tuple(rows[key])) for key in keys}
+    places = {time: (place,) for place, time in enumerate(_time_order(language, rows))}
+
+    def order(key: GroupKey) -> list[tuple[object, ...]]:
+        pairs = zip(study.by, key, strict=True)
+        return [places[it] if column == study.time else natural_order(it) for column, it in pairs]
+
+    return {key: bare.replace(rows=tuple(rows[key])) for key in sorted(rows, key=order)}
+
+
+def time_order(language: Language) -> tuple[str, ...]:
+    """The config's. Failing that, labels stay as they first appear, and numbers go by size."""
+    study = language.config.study
+    assert study
+    return _time_order(language, (group_key(vars(row), study) for row in language.rows))
+
+
+def _time_order(language: Language, keys: Iterable[GroupKey]) -> tuple[str, ...]:
+    if not ((study := language.config.study) and study.time):
+        return ()
+    times = dict.fromkeys(key[study.by.index(study.time)] for key in keys)
+    if language.scoring_version < 3:
+        return tuple(sorted(times, key=natural_order))
+    numbers = iter(sorted(filter(is_number, times), key=natural_order))
+    found = (next(numbers) if is_number(time) else time for time in times)
+    return tuple(filter(times.__contains__, dict.fromkeys([*map(_as_label, study.order), *found])))
+
+
+def order_note(language: Language, times: Sequence[str]) -> str | None:
+    """Where the order is the file's, and so may be an accident."""
+    study = language.config.study
+    if not study or study.order or language.scoring_version < 3:
+        return None
+    if not times[1:] or all(map(is_number, times)):
+        return None
+    return (
+        f"{study.time} is taken in the order of the file: {_some(times)}; "
+        "for another, set `order` under `study`"
+    )
+
+
+def own_columns(language: Language) -> dict[str, dict[str, float | None]]:
+    """The study's `measures`, by row. A row with a gap is left out, and None is no number."""
+    names = language.config.study.measures if language.config.study else ()
+    cells = {row.id: _cells(vars(row)) for row in language.rows} if names else {}
+    found = {}
+    for name in names:
+        texts = {id: _as_label(it.get(_column_name(name))).lower() for id, it in cells.items()}
+        filled = {id: _TRUTHS.get(text, text) for id, text in texts.items() if text not in _GAPS}
+        numbers = map(as_number, plain_numbers([*filled.values()]))
+        found[name] = dict(zip(filled, numbers, strict=True))
+    return found
 
 
 def without_study(language: Language) -> Language:
@@ -85,6 +138,27 @@ def study_errors(language: Language, source: Source | None) -> Iterator[Problem]
         for row in blank:
             remedy = "Fill it in, since it tells which language the row belongs to"
             yield Problem(f"the row has no {column!r}", remedy, row.source)
+    ordered = {"", *map(_as_label, study.order)}
+    if study.order and (others := [it for it in _time_order(language, keys) if it not in ordered]):
+        cause = f"`order` lacks some of the corpus's values of {study.time}: {_some(others)}"
+        yield Problem(cause, "List every one, spelt as the corpus spells it", source)
+    yield from _own_column_errors(language, source) if keys else ()
+
+
+def _own_column_errors(language: Language, source: Source | None) -> Iterator[Problem]:
+    for name, values in own_columns(language).items():
+        if not values:
+            known = _cells(vars(language.rows[0]))
+            remedy = "Fill it in" if _column_name(name) in known else suggestion(name, known)
+            yield Problem(f"no row has a value for the study's measure {name!r}", remedy, source)
+        for row in (row for row in language.rows if values.get(row.id, 0) is None):
+            cell = str(_cells(vars(row))[_column_name(name)])[:40]
+            remedy = "Write it like 0.75 or 1234 throughout the column, or leave it blank"
+            yield Problem(f"the measure {name!r} is {cell!r}, not a number", remedy, row.source)
+
+
+def _some(times: Sequence[str]) -> str:
+    return ", ".join(times if len(times) <= _MOST_LISTED else (*times[:5], "...", times[-1]))
 
 
 def pooling_note(language: Language) -> str | None:

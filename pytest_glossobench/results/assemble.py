@@ -78,14 +78,14 @@ def _figures(
     scores = Summaries.of(trials, whole, language.scoring_version)
     if plan.languages:
         scored = ScoredStudy.of_corpus(plan, by_mode)
-        return scored.summaries(scores, trials), scored.structure(), scored.study()
+        return scored.summaries(scores, trials), scored.structure(), scored.study(by_mode)
     if plan.setup.has_writer:
         structure = measure_structure(language, scores.written)
     else:
         structure = corpus_structure or measure_structure(language)
     made = (trials[name].mode.made_languages(records) for name, records in by_mode.items())
     first = next(filter(None, made), None)
-    return scores, structure, ScoredStudy.of_made(first).study() if first else None
+    return scores, structure, ScoredStudy.of_made(first).study(by_mode) if first else None
 
 
 def outcomes_of(record: Record) -> tuple[Outcome, ...]:

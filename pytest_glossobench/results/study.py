@@ -2,20 +2,20 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations, product
-from typing import cast
+from itertools import product
+from typing import Any, cast
 
 from pydantic import JsonValue
-from rapidfuzz.distance import Levenshtein
 
 from pytest_glossobench.core.mode import Setup
-from pytest_glossobench.core.outcome import Estimate, Record, Summary
+from pytest_glossobench.core.outcome import Estimate, Record
 from pytest_glossobench.core.plan import Plan, StudyTrial, Trial, plan_for
 from pytest_glossobench.core.play import play
 from pytest_glossobench.core.registry import ms_axes
+from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.study import (
     TRANSMISSION_ERROR,
     Group,
@@ -25,18 +25,36 @@ from pytest_glossobench.core.study import (
     StudyPoint,
     StudyTest,
 )
+from pytest_glossobench.core.trends import (
+    Condition,
+    comparisons_of,
+    conditions_of,
+    level_test,
+    pairs_of,
+    shared_times,
+)
 from pytest_glossobench.language.cases import meaning_key
-from pytest_glossobench.language.config import StudyConfig
 from pytest_glossobench.language.language import Language
-from pytest_glossobench.language.study import GroupKey, languages_of, natural_order
-from pytest_glossobench.metrics.intervals import UNIT, Bounds, mean, mean_interval
-from pytest_glossobench.metrics.paired import corrected, mean_difference, welch
-from pytest_glossobench.metrics.structure import MEASURES
+from pytest_glossobench.language.study import (
+    GroupKey,
+    languages_of,
+    order_note,
+    own_columns,
+    time_order,
+)
+from pytest_glossobench.metrics.intervals import UNIT, Bounds, mean
+from pytest_glossobench.metrics.paired import corrected, mean_difference
+from pytest_glossobench.metrics.structure import MEASURES, Measure
+from pytest_glossobench.metrics.transmission import Uses, transmission_error
+from pytest_glossobench.metrics.units import ANYWHERE
 from pytest_glossobench.results.structure import measure_structure
+from pytest_glossobench.results.study_means import Means
 from pytest_glossobench.results.summaries import ByMode, Summaries
 
-_MOST_CONDITIONS_PAIRED = 8
-"""Beyond this many, each condition is tested against the first alone."""
+_ERROR = Measure(
+    "Transmission error", "how far the messages changed since the time before", UNIT, "lower"
+)
+_METHOD = ("source", "correlation", "distance")
 
 
 @dataclass(frozen=True)
@@ -50,27 +68,28 @@ class _Scored:
     summaries: Summaries
     written: Mapping[str, str] | None
     measures: dict[str, float | None]
-    structure_notes: Sequence[str]
+    structure: Mapping[str, Any]
 
 
 class ScoredStudy:
-    def __init__(self, config: StudyConfig, scored: Sequence[_Scored]) -> None:
-        self._config, self._scored = config, scored
-        self._bounds: dict[str, Bounds | None] = {"ms": UNIT, TRANSMISSION_ERROR: UNIT}
-        self._bounds |= {
-            name: it.bounds for name, it in MEASURES.items() if math.inf not in it.bounds
-        }
-        for each in scored:
-            self._bounds |= {name: it.score_range for name, it in each.summaries.axes.items()}
-        columns = zip(config.by, zip(*(each.key for each in scored), strict=True), strict=False)
+    def __init__(
+        self, corpus: Language, scored: Sequence[_Scored], about: Mapping[str, Measure]
+    ) -> None:
+        assert corpus.config.study
+        self._corpus, self._config, self._scored = corpus, corpus.config.study, scored
+        self._version, self._times = corpus.scoring_version, time_order(corpus)
+        self._means = Means(self._config, len(scored), self._version)
+        self._about = {**MEASURES, TRANSMISSION_ERROR: _ERROR, **about}
+        self._gaps: dict[str, int] = {}
+        self._ranges = {k: it.score_range for s in scored for k, it in s.summaries.axes.items()}
+        columns = zip(self._config.by, zip(*(it.key for it in scored), strict=True), strict=True)
         self._constant = [name for name, values in columns if len(set(values)) == 1]
-        if config.time:
+        self._add_own_columns()
+        if self._config.time:
             self._add_transmission_errors()
 
     @classmethod
     def of_corpus(cls, plan: Plan, by_mode: ByMode) -> "ScoredStudy":
-        language = plan.setup.language
-        assert language.config.study
         trials: dict[GroupKey, dict[str, Trial]] = defaultdict(dict)
         records: dict[GroupKey, dict[str, list[Record]]] = defaultdict(dict)
         for name, own in by_mode.items():
@@ -81,99 +100,118 @@ class ScoredStudy:
             _score(key, part, trials[key], records[key], plan.setup.has_writer)
             for key, part in plan.languages.items()
         ]
-        return cls(language.config.study, scored)
+        return cls(plan.setup.language, scored, {})
 
     @classmethod
     def of_made(cls, made: MadeLanguages) -> "ScoredStudy":
         """On those of its config's axes that need no model."""
-        assert made.corpus.config.study
         scored = []
         for key, language in languages_of(made.corpus).items():
             trials = plan_for(Setup(language), ms_axes()).trials
             by_mode = {name: _played_alone(trial) for name, trial in trials.items()}
             scored.append(_score(key, language, trials, by_mode, has_writer=False))
             scored[-1].measures.update(made.measures.get(key, {}))
-        return cls(made.corpus.config.study, scored)
+        return cls(made.corpus, scored, made.about if made.corpus.scoring_version > 2 else {})
 
-    def study(self) -> Study:
-        known = (name for it in self._scored for name, v in it.measures.items() if v is not None)
+    def study(self, modes: Container[str]) -> Study:
+        """The run's `modes` have their own scores on the scorecard."""
+        known = {name for it in self._scored for name, v in it.measures.items() if v is not None}
         order = {name: place for place, name in enumerate((*MEASURES, TRANSMISSION_ERROR), 1)}
         columns = dict.fromkeys(name for it in self._scored for name in it.measures)
         names = sorted(columns, key=lambda name: order.get(name, 0))
-        measures = tuple(filter(set(known).__contains__, names))
+        measures = tuple(filter(known.__contains__, names))
         cells: dict[str, dict[str | None, list[_Scored]]] = defaultdict(lambda: defaultdict(list))
         for each in self._scored:
-            cells[self._condition(each.key)][self._value(each.key, self._config.time)].append(each)
-        return Study(
+            cells[self._condition(each.key)][self._time(each.key)].append(each)
+        apart = [it for it in measures if it not in modes and it != "ms" and self._version > 2]
+        study = Study(
             **self._config.model_dump(include={"by", "time", "unit"}),
+            order=self._times,
             measures=measures,
+            own=tuple(filter(known.__contains__, self._config.measures)),
             groups=tuple(self._group(each, names) for each in self._scored),
             points=tuple(
                 self._point(condition, time, by_time[time], measures)
                 for condition, by_time in cells.items()
-                for time in sorted(by_time, key=lambda time: natural_order(time or ""))
+                for time in self._times or (None,)
+                if time in by_time
             ),
-            tests=tuple(test for name in measures for test in self._tests(name, cells)),
+            tests=(),
+            scores=tuple(map(self._overall, apart)),
         )
+        return study.replace(tests=self._tests(study, cells))
 
     def summaries(self, others: Summaries, trials: Mapping[str, Trial]) -> Summaries:
         """Means over the languages, then the modes of `others`, which ran on no one language."""
-        parts = [each.summaries for each in self._scored]
-        names = dict.fromkeys(name for part in parts for name in part.axes)
-        axes = {name: self._pooled_summary(name, trials[name]) for name in names}
+        parts, means = {each.key: each.summaries for each in self._scored}, self._means
+        axes = {
+            name: means.summary(
+                {key: it.axes[name] for key, it in parts.items() if name in it.axes},
+                cast(StudyTrial, trials[name]).skipped.values(),
+            )
+            for name in self._ranges
+        }
+        each, order = parts.values(), filter(None, [order_note(self._corpus, self._times)])
         return Summaries(
             axes=others.axes | axes,
-            weights={name: weight for part in parts for name, weight in part.weights.items()},
-            ms=self._pooled({each.key: each.summaries.ms for each in self._scored}, UNIT),
-            english=self._pooled({it.key: it.summaries.english for it in self._scored}, UNIT),
-            notes=(*others.notes, *self._shared(part.notes for part in parts)),
-            objections=(*others.objections, *self._shared(part.objections for part in parts)),
+            weights={name: weight for part in each for name, weight in part.weights.items()},
+            ms=means.estimate({key: it.ms for key, it in parts.items()}, UNIT),
+            english=means.estimate({key: it.english for key, it in parts.items()}, UNIT),
+            notes=(*order, *others.notes, *means.sentences(part.notes for part in each)),
+            objections=(*others.objections, *means.sentences(part.objections for part in each)),
             written={},
         )
 
     def structure(self) -> dict[str, JsonValue]:
         """Each measure's mean over the languages that have it."""
-        means = {
-            name: self._pooled(
-                {each.key: _alone(each.measures.get(name)) for each in self._scored},
-                self._bounds.get(name),
-            )
-            for name in MEASURES
-            if name in self._scored[0].measures
-        }
+        first = self._scored[0].structure
+        means = {name: self._mean(name, self._scored) for name in MEASURES if name in first}
         return {
             **{name: it.score if it else None for name, it in means.items()},
+            **{name: first[name] for name in _METHOD},
             "ci": {name: [*it.ci] for name, it in means.items() if it and it.ci},
             "languages": len(self._scored),
-            "notes": [*self._shared(each.structure_notes for each in self._scored)],
+            "reasons": {name: self._why_undefined(name) for name, it in means.items() if not it},
+            "notes": [*self._means.sentences(each.structure["notes"] for each in self._scored)],
         }
 
-    def _value(self, key: GroupKey, column: str | None) -> str | None:
-        return key[self._config.by.index(column)] if column else None
-
-    def _without(self, key: GroupKey, *columns: str | None) -> list[tuple[str, str]]:
-        return [pair for pair in zip(self._config.by, key, strict=True) if pair[0] not in columns]
+    def _time(self, key: GroupKey) -> str | None:
+        return key[self._config.by.index(self._config.time)] if self._config.time else None
 
     def _condition(self, key: GroupKey) -> str:
-        pairs = self._without(key, self._config.time, self._config.unit, *self._constant)
+        others = (self._config.time, self._config.unit, *self._constant)
+        pairs = (pair for pair in zip(self._config.by, key, strict=True) if pair[0] not in others)
         worded = (value if value[:1].isalpha() else f"{name} {value}" for name, value in pairs)
         return ", ".join(worded) or "all"
 
+    def _bounds(self, name: str) -> Bounds:
+        if name in self._about:
+            return self._about[name].bounds
+        return self._ranges.get(name, UNIT if name == "ms" else ANYWHERE)
+
+    def _add_own_columns(self) -> None:
+        """A column's range is not declared, so its values stand for it."""
+        for name, values in own_columns(self._corpus).items():
+            for each in self._scored:
+                own = [it for row in each.language.rows if (it := values.get(row.id)) is not None]
+                each.measures[name] = mean(own) if own else None
+            known = [it for it in values.values() if it is not None]
+            self._gaps[name] = len(self._corpus.rows) - len(known)
+            low, high = min(known, default=0), max(known, default=0)
+            bounds = ANYWHERE if low < 0 else UNIT if high <= 1 else (0, math.inf)
+            self._about[name] = Measure(name, "the mean of your own column", bounds)
+
     def _add_transmission_errors(self) -> None:
-        time = self._config.time
-        lines: dict[object, list[_Scored]] = defaultdict(list)
+        lines: dict[str, dict[str | None, _Scored]] = defaultdict(dict)
         for each in self._scored:
-            lines[tuple(self._without(each.key, time))].append(each)
+            lines[self._config.unit_of(each.key)][self._time(each.key)] = each
+        places: dict[str | None, int] = {time: place for place, time in enumerate(self._times)}
         for line in lines.values():
-            before: dict[str, set[Sequence[str]]] = {}
-            for each in sorted(line, key=lambda it: natural_order(self._value(it.key, time) or "")):
-                now = _messages(each)
-                distances = [
-                    mean(Levenshtein.normalized_distance(*pair) for pair in pairs)
-                    for pairs in (product(before[it], now[it]) for it in now.keys() & before.keys())
-                ]
-                each.measures[TRANSMISSION_ERROR] = mean(distances) if distances else None
-                before = now
+            before: Mapping[str, Uses] = {}
+            for time in sorted(line, key=places.__getitem__):
+                now = _uses(line[time])
+                error = transmission_error(before, now, self._version)
+                line[time].measures[TRANSMISSION_ERROR], before = error, now
 
     def _group(self, each: _Scored, names: Sequence[str]) -> Group:
         return Group(
@@ -187,97 +225,65 @@ class ScoredStudy:
             },
         )
 
+    def _mean(self, name: str, languages: Sequence[_Scored]) -> Estimate | None:
+        each = {it.key: _estimate(it, name) for it in languages}
+        return self._means.estimate(each, self._bounds(name))
+
     def _point(
         self, condition: str, time: str | None, cell: Sequence[_Scored], names: Sequence[str]
     ) -> StudyPoint:
-        found = {
-            name: self._pooled({it.key: _estimate(it, name) for it in cell}, self._bounds.get(name))
-            for name in names
-        }
-        measures = {name: estimate for name, estimate in found.items() if estimate}
+        measures = {name: it for name in names if (it := self._mean(name, cell))}
         return StudyPoint(condition=condition, time=time, languages=len(cell), measures=measures)
 
-    def _pooled(
-        self, estimates: Mapping[GroupKey, Estimate | None], bounds: Bounds | None
-    ) -> Estimate | None:
-        """The mean over languages. One unit's languages count as one piece of evidence."""
-        known = {key: estimate for key, estimate in estimates.items() if estimate}
-        if not known:
-            return None
-        scores = {repr(key): estimate.score for key, estimate in known.items()}
-        units = {repr(key): self._config.unit_of(key) for key in known}
-        ci = mean_interval(scores, units, bounds=bounds).ci
-        if ci and not bounds and min(scores.values()) >= 0:
-            ci = max(0.0, ci[0]), ci[1]
-        if len(known) == 1 and not self._config.unit:
-            (ci,) = (estimate.ci for estimate in known.values())
-        n, errors = (sum(getattr(it, field) for it in known.values()) for field in ("n", "errors"))
-        return Estimate(score=mean(scores.values()), ci=ci, n=n, errors=errors)
-
-    def _pooled_summary(self, name: str, trial: Trial) -> Summary:
-        assert isinstance(trial, StudyTrial)
-        skips = (
-            [f"It did not run, so the mean leaves it out: {it}"] for it in trial.skipped.values()
-        )
-        parts = {
-            it.key: it.summaries.axes[name] for it in self._scored if name in it.summaries.axes
-        }
-        bounds = self._bounds[name]
-        whole = self._pooled(parts, bounds)
-        assert whole
-        controls = {
-            control: self._pooled({k: it.controls.get(control) for k, it in parts.items()}, bounds)
-            for control in dict.fromkeys(name for it in parts.values() for name in it.controls)
-        }
-        kinds = sum((Counter(it.error_kinds) for it in parts.values()), Counter[str]())
-        cut = [it.truncation_rate for it in parts.values() if it.truncation_rate is not None]
-        return Summary(
-            **dict(whole),
-            score_range=bounds or UNIT,
+    def _overall(self, name: str) -> Score:
+        found, about = self._mean(name, self._scored), self._about.get(name)
+        assert found
+        n = sum(it.measures.get(name) is not None for it in self._scored)
+        return Score(
+            name=name,
+            about=about.description if about else "",
+            score=found.score,
+            ci=found.ci,
+            n=n,
+            score_range=self._bounds(name),
+            direction=about.direction if about else "higher",
+            pairs_by="language",
+            counts="language",
             ci_method=f"over each {self._config.unit or 'language'}",
-            passes=sum(it.passes for it in parts.values()),
-            reviews=sum(it.reviews for it in parts.values()),
-            error_kinds=dict(sorted(kinds.items())),
-            truncation_rate=mean(cut) if cut else None,
-            controls={name: estimate for name, estimate in controls.items() if estimate},
-            warnings=(*self._shared(skips), *self._shared(it.warnings for it in parts.values())),
+            notes=tuple(self._left_out(name, len(self._scored) - n)),
         )
 
-    def _shared(self, sentences: Iterable[Sequence[str]]) -> Iterator[str]:
-        """Of sentences that differ only in their figures, the first stands for all."""
-        alike: dict[str, list[str]] = defaultdict(list)
-        for sentence in (sentence for each in sentences for sentence in each):
-            alike["".join(filter(str.isalpha, sentence))].append(sentence)
-        for first, *others in alike.values():
-            whose = f"in {len(others) + 1} of {len(self._scored)} languages"
-            yield f"{whose}{'' if {first} >= {*others} else ', such as'}: {first}"
+    def _left_out(self, name: str, lacking: int) -> Iterator[str]:
+        if gaps := self._gaps.get(name):
+            yield f"{gaps:,} of {len(self._corpus.rows):,} rows have no value"
+        if lacking and name in MEASURES:
+            whose = f"{lacking:,} of {len(self._scored):,} languages"
+            yield f"undefined for {whose}: {self._why_undefined(name)}"
+
+    def _why_undefined(self, name: str) -> str:
+        """The commonest reason."""
+        reasons = Counter(it.structure["reasons"].get(name) for it in self._scored)
+        return next(str(reason) for reason, _ in reasons.most_common() if reason)
 
     def _tests(
-        self, measure: str, cells: Mapping[str, Mapping[str | None, Sequence[_Scored]]]
-    ) -> list[StudyTest]:
-        pairs = list(combinations(cells, 2))
+        self, study: Study, cells: Mapping[str, Mapping[str | None, Sequence[_Scored]]]
+    ) -> tuple[StudyTest, ...]:
         tests = []
-        for a, b in pairs if len(cells) <= _MOST_CONDITIONS_PAIRED else pairs[: len(cells) - 1]:
-            if not (times := cells[a].keys() & cells[b].keys()):
-                continue
-            time = max(times, key=lambda time: natural_order(time or ""))
-            ours, theirs = (
-                [each for each in cells[side][time] if each.measures.get(measure) is not None]
-                for side in (a, b)
-            )
-            if self._config.unit and min(len(ours), len(theirs)) > 1:
-                found = welch(*([it.measures[measure] or 0.0 for it in s] for s in (ours, theirs)))
-                n_a, n_b = len(ours), len(theirs)
-            elif not self._config.unit and (rows := _row_differences(ours, theirs, measure)):
-                found = mean_difference(rows)
-                n_a = n_b = found.n
+        for name, (a, b) in product(study.measures, pairs_of(conditions_of(study))):
+            low, high = self._bounds(name)
+            span = high - low
+            if study.unit:
+                test = level_test(name, a, b)
             else:
-                continue
-            sides = {"measure": measure, "a": a, "b": b, "n_a": n_a, "n_b": n_b, "time": time}
-            low, high = self._bounds.get(measure) or (0, math.inf)
-            ci = found.ci and (max(low - high, found.ci[0]), min(high - low, found.ci[1]))
-            tests.append(StudyTest.model_validate({**dict(found), **sides, "ci": ci}))
-        return corrected(tests)
+                test = _paired_test(name, a, b, cells, span if self._version > 2 else 1.0)
+            if test:
+                ci = test.ci and (max(-span, test.ci[0]), min(span, test.ci[1]))
+                tests.append(test.replace(ci=ci))
+        if self._version < 3:
+            families = ([it for it in tests if it.measure == name] for name in study.measures)
+            return tuple(test for family in families for test in corrected(family))
+        together = comparisons_of(study.replace(tests=tuple(tests)))
+        return tuple(test for test in together if test.of == "level")
 
 
 def _score(
@@ -294,9 +300,8 @@ def _score(
     if summaries.ms and len(summaries.weights) > 1:
         measures["ms"] = summaries.ms.score
     for name in filter(structure.__contains__, MEASURES):
-        measures[name] = value if isinstance(value := structure.get(name), float) else None
-    notes = cast(list[str], structure["notes"])
-    return _Scored(key, language, trials, by_mode, summaries, written, measures, notes)
+        measures[name] = value if isinstance(value := structure[name], float) else None
+    return _Scored(key, language, trials, by_mode, summaries, written, measures, structure)
 
 
 def _played_alone(trial: Trial) -> list[Record]:
@@ -306,37 +311,45 @@ def _played_alone(trial: Trial) -> list[Record]:
     ]
 
 
-def _alone(value: float | None) -> Estimate | None:
-    return None if value is None else Estimate(score=value, n=1)
-
-
 def _estimate(each: _Scored, measure: str) -> Estimate | None:
     own = each.summaries.ms if measure == "ms" else each.summaries.axes.get(measure)
-    return own or _alone(each.measures.get(measure))
+    value = each.measures.get(measure)
+    return own or (None if value is None else Estimate(score=value, n=1))
 
 
-def _messages(each: _Scored) -> dict[str, set[Sequence[str]]]:
+def _uses(each: _Scored) -> dict[str, Uses]:
     """By meaning."""
-    found: dict[str, set[Sequence[str]]] = defaultdict(set)
+    found: dict[str, Uses] = defaultdict(Counter)
     for row in each.language.rows:
         message = (row.symbols or row.ailang) if each.written is None else each.written.get(row.id)
         if message is not None and row.meaning:
-            found[meaning_key(row)].add(message)
+            found[meaning_key(row)][message] += 1
     return found
 
 
-def _row_differences(
-    ours: Sequence[_Scored], theirs: Sequence[_Scored], mode: str
-) -> dict[str, float]:
+def _paired_test(
+    mode: str,
+    a: Condition,
+    b: Condition,
+    cells: Mapping[str, Mapping[str | None, Sequence[_Scored]]],
+    span: float,
+) -> StudyTest | None:
     """With no unit, each condition is one language, and the meanings that they share are paired."""
-    sides = []
-    for each in (*ours, *theirs):
-        scores = defaultdict(list)
-        for record in each.by_mode.get(mode, ()):
-            trial = each.trials[mode]
-            scores[repr(trial.pairing_key(trial.cases[record.id]))].append(record.score)
-        sides.append(scores)
-    if len(ours) != 1 or len(theirs) != 1:
-        return {}
-    a, b = sides
-    return {key: mean(a[key]) - mean(b[key]) for key in a.keys() & b.keys()}
+    times = shared_times(a, b)
+    languages = [it for side in (a, b) for it in cells[side.name][times[-1]]] if times else []
+    if len(languages) != 2:
+        return None
+    ours, theirs = (_by_meaning(each, mode) for each in languages)
+    if not (rows := {key: ours[key] - theirs[key] for key in ours.keys() & theirs.keys()}):
+        return None
+    sides = {"measure": mode, "a": a.name, "b": b.name, "n_a": len(rows), "n_b": len(rows)}
+    found = mean_difference(rows, span=span)
+    return StudyTest.model_validate({**dict(found), **sides, "time": times[-1]})
+
+
+def _by_meaning(each: _Scored, mode: str) -> dict[str, float]:
+    scores = defaultdict(list)
+    for record in each.by_mode.get(mode, ()):
+        trial = each.trials[mode]
+        scores[repr(trial.pairing_key(trial.cases[record.id]))].append(record.score)
+    return {key: mean(own) for key, own in scores.items()}

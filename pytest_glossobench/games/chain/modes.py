@@ -32,7 +32,9 @@ from pytest_glossobench.games.chain.players import (
 from pytest_glossobench.games.chain.report import chain_blocks
 from pytest_glossobench.games.chain.transmission import Generation, Transmission
 from pytest_glossobench.language.cases import Case, Row
+from pytest_glossobench.metrics.intervals import UNIT
 from pytest_glossobench.metrics.similarity import edit_similarity
+from pytest_glossobench.metrics.structure import Measure
 from pytest_glossobench.models.dialogue import Dialogue
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes.axis import expressivities
@@ -41,6 +43,9 @@ from pytest_glossobench.modes.weighing import Method
 
 CORPUS = "languages.jsonl"
 _STUDIED = (AxisConfig(axis="expressivity"),)
+_ABOUT = {
+    "game_success": Measure("Game success", "the share understood in the game's last round", UNIT)
+}
 _SCORE_TEXT = ("hf", "gguf")
 """The back ends that give the likelihood of a text, whatever the model."""
 
@@ -187,7 +192,7 @@ class Chain(Mode[ChainCase, list[Generation]]):
             for number, generation in enumerate(chain.generations)
             if generation.success
         }
-        return MadeLanguages(self.language.replace(rows=rows, config=config), success)
+        return MadeLanguages(self.language.replace(rows=rows, config=config), success, _ABOUT)
 
     @classmethod
     def files(cls, run: Run) -> Mapping[str, str]:

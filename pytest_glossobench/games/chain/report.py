@@ -25,7 +25,8 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.games.chain.log import ChainLog, chains_of, meanings_of
 from pytest_glossobench.language.cases import Row
-from pytest_glossobench.metrics.intervals import mean_interval
+from pytest_glossobench.metrics.intervals import UNIT
+from pytest_glossobench.metrics.units import band
 
 _MOST_CELLS = 12_000
 """Beyond this many words, the later seeds are left to the run's corpus file."""
@@ -79,8 +80,7 @@ def _success_by_round(conditions: Conditions) -> list[Plot]:
 
 
 def _mean_point(x: int, values: Sequence[float]) -> Point:
-    ci = mean_interval({str(place): value for place, value in enumerate(values)}).ci
-    return Point(x, fmean(values), y_ci=ci)
+    return Point(x, fmean(values), y_ci=band(values, UNIT))
 
 
 def _languages(conditions: Conditions, meanings: Sequence[Row]) -> Iterator[Block]:
