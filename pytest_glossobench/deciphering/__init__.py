@@ -1,0 +1,1 @@
+"""Works out a language from examples of its use, with no pretraining."""

@@ -1,0 +1,281 @@
+"""Finds which part of each message says which part of its meaning.
+
+A message is taken to say each of its slots once, in any order: a prefix, a stem and a suffix, or
+nothing at all. The stem depends on the value, and the other two on the slot. Each round weighs
+every way to cut each message by what the *other* messages were believed to hold a round earlier,
+so nothing is gained by learning a row by heart.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from pytest_glossobench.deciphering.lattice import Batch
+from pytest_glossobench.deciphering.parts import Atom, Parse, Piece, Row
+from pytest_glossobench.metrics.structure import Floats, Integers
+
+MOST_CUTS = 64
+"""The places at which one message may be cut. A longer one is cut between its words."""
+_LONGEST = 32
+"""A form has at most this many cuts in it."""
+_ROUNDS = 30
+_SETTLED = 0.01
+"""A round that gains less than this, in nats a row, is the last."""
+_WITHIN_WORD = 0.2
+"""The odds that a new form ends inside a word, or runs on past a space."""
+_CELLS_AT_ONCE = 400_000
+
+
+def cuts_of(message: str) -> list[int]:
+    """Where a piece may start, and the end. A space stays with what is before it."""
+    letters = [at for at, it in enumerate(message) if it != " "]
+    if len(letters) > MOST_CUTS:
+        letters = [at for at in letters if at == 0 or message[at - 1] == " "]
+    return [*letters, len(message)]
+
+
+def align(rows: Sequence[Row], listed: Mapping[str, Sequence[str]]) -> list[Parse]:
+    """`listed` has the forms that a value is thought to have before any example is seen."""
+    if not rows:
+        return []
+    model = _Model(rows, listed)
+    before = -np.inf
+    for _ in range(_ROUNDS):
+        now = model.improve()
+        if abs(now - before) < _SETTLED * len(rows):
+            break
+        before = now
+    return model.parses()
+
+
+class _Spans(NamedTuple):
+    """For each atom of each row, every stretch of the message that it might be."""
+
+    cell: Integers
+    atom: Integers
+    form: Integers
+
+
+class _Recall:
+    """How often the other rows had this form for this cue."""
+
+    def __init__(self, cues: Integers, row_of: Integers, spans: _Spans) -> None:
+        keys = cues[spans.atom] * (spans.form.max(initial=0) + 1) + spans.form
+        self._key = np.unique(keys, return_inverse=True)[1]
+        in_row = self._key * (row_of.max() + 1) + row_of[spans.atom]
+        self._key_in_row = np.unique(in_row, return_inverse=True)[1]
+        cue_in_row = np.unique(cues * (row_of.max() + 1) + row_of, return_inverse=True)[1]
+        self.others = np.bincount(cues)[cues] - np.bincount(cue_in_row)[cue_in_row]
+
+    def counts(self, belief: Floats) -> Floats:
+        own = np.bincount(self._key_in_row, belief)[self._key_in_row]
+        return np.maximum(np.bincount(self._key, belief)[self._key] - own, 0)
+
+
+class _Site:
+    """The prefixes, the stems or the suffixes: a mixture of three guesses at each.
+
+    It is as in other rows with the same cue, or as in those with a like cue, or new.
+    """
+
+    def __init__(
+        self, model: "_Model", spans: _Spans, cues: Sequence[Integers], empty: float, going: float
+    ) -> None:
+        self._model, self._spans = model, spans
+        self._recalls = [_Recall(it, model.row_of, spans) for it in cues]
+        self._surprise = model.surprise[spans.form]
+        self._new = [model.fresh(batch, empty, going) for batch in model.batches]
+        self._shares = np.tile([0.45, 0.45, 0.1], (len(model.slots), 1))
+        self._recalled = [np.zeros(len(spans.cell))] * 2
+        self.hints = np.zeros(len(spans.cell))
+        self.belief: Floats | None = None
+
+    def weights(self) -> list[Floats]:
+        """By batch: row, atom, start and end. They are odds against letters drawn at random."""
+        model, spans = self._model, self._spans
+        shares = self._shares[model.slot_of]
+        new = np.ones(len(shares))
+        if self.belief is not None:
+            for index, recall in enumerate(self._recalls):
+                each = shares[:, index] / (recall.others + 1)
+                new -= each * recall.others
+                counts = recall.counts(self.belief)
+                self._recalled[index] = each[spans.atom] * counts * self._surprise
+        flat = np.empty(model.cells)
+        views = model.views(flat)
+        for batch, view, fresh in zip(model.batches, views, self._new, strict=True):
+            np.multiply(fresh[:, None], new[batch.atoms][:, :, None, None], out=view)
+        flat[spans.cell] += sum(self._recalled) + self.hints * new[spans.atom] * self._surprise
+        self._live = flat[spans.cell]
+        return views
+
+    def learn(self, slopes: Floats) -> None:
+        """From how much the likelihood of each row rises with each weight."""
+        model, spans = self._model, self._spans
+        slope = slopes[spans.cell]
+        if self.belief is not None:
+            slots = model.slot_of[spans.atom]
+            used = [np.bincount(slots, slope * it, len(model.slots)) for it in self._recalled]
+            total = np.bincount(model.slot_of)
+            # What a cue's first row cannot recall is no sign that forms are not recalled.
+            owed = np.bincount(model.slot_of, 1 / (self._recalls[0].others + 1))
+            new = np.maximum(total - sum(used) - owed, 0)
+            shares = np.stack([used[0] + 1, used[1] + 1, new + 0.2], axis=1)
+            self._shares = shares / shares.sum(axis=1, keepdims=True)
+        self.belief = slope * self._live
+
+
+class _Model:
+    def __init__(self, rows: Sequence[Row], listed: Mapping[str, Sequence[str]]) -> None:
+        self.rows = rows
+        self.cuts = [cuts_of(row.message) for row in rows]
+        self.slots = sorted({slot for row in rows for slot, _ in row.atoms})
+        self._spaced = any(" " in row.message for row in rows)
+        ranks = _rough_order(rows)
+        self.atoms = [it for row in rows for it in sorted(row.atoms, key=lambda a: ranks[a[0]])]
+        self.row_of = np.repeat(np.arange(len(rows)), [len(row.atoms) for row in rows])
+        self.slot_of = np.array([self.slots.index(slot) for slot, _ in self.atoms])
+        self.batches = list(self._batches())
+        self._starts = [0, *accumulate(batch.cells for batch in self.batches)]
+        self.cells = self._starts[-1]
+        self._before = np.full((len(self.slots),) * 2, 0.5)
+
+        spans, forms = self._spans(listed)
+        letters = Counter("".join(row.message for row in rows).replace(" ", ""))
+        cost = {it: log(letters.total() / count) for it, count in letters.items()} | {" ": 0.0}
+        # The cap keeps products finite where the symbols are many.
+        nats = [sum(map(cost.__getitem__, form)) for form in forms]
+        longest = max(sum(map(cost.__getitem__, row.message)) for row in rows)
+        self.surprise = np.exp(np.array(nats) * min(1, 500 / max(longest, 1)))
+        own, like = _numbered(self.atoms), _numbered([value for _, value in self.atoms])
+        mean = sum(len(it) - 1 for it in self.cuts) / len(self.atoms)
+        stems = _Site(self, spans, (own, like), 0.05, mean / (mean + 1))
+        stems.hints = self._hints(spans, forms, listed)
+        markers = (self.slot_of, np.zeros_like(self.slot_of))
+        prefixes, suffixes = (_Site(self, spans, markers, 0.9, 0.6) for _ in range(2))
+        self._sites = (prefixes, stems, suffixes)
+
+    def _batches(self) -> Iterator[Batch]:
+        firsts = np.searchsorted(self.row_of, np.arange(len(self.rows)))
+        alike = defaultdict(list)
+        for index in sorted(range(len(self.rows)), key=lambda it: -len(self.cuts[it])):
+            alike[len(self.rows[index].atoms)].append(index)
+        for width, left in alike.items():
+            while left:
+                size = len(self.cuts[left[0]])
+                room = max(1, _CELLS_AT_ONCE // (width * size * max(size, 2 ** min(width, 8))))
+                chosen, left = left[:room], left[room:]
+                ends = np.array([len(self.cuts[it]) - 1 for it in chosen])
+                yield Batch(chosen, firsts[chosen][:, None] + np.arange(width), ends)
+
+    def views(self, flat: Floats) -> list[Floats]:
+        places = zip(self.batches, pairwise(self._starts), strict=True)
+        return [flat[start:end].reshape(batch.shape) for batch, (start, end) in places]
+
+    def _spans(self, listed: Mapping[str, Sequence[str]]) -> tuple[_Spans, list[str]]:
+        """Only those whose form is listed or is in another row too. The rest are always new."""
+        texts = [
+            [
+                (start, end, row.message[cuts[start] : cuts[end]].rstrip(" "))
+                for start in range(len(cuts))
+                for end in range(start, min(start + _LONGEST + 1, len(cuts)))
+            ]
+            for row, cuts in zip(self.rows, self.cuts, strict=True)
+        ]
+        seen = Counter(text for each in texts for text in dict.fromkeys(it[2] for it in each))
+        hinted = {form for _, value in self.atoms for form in listed.get(value, ())}
+        forms = [text for text, count in seen.items() if count > 1 or not text or text in hinted]
+        numbers = {form: number for number, form in enumerate(forms)}
+        found = []
+        for batch, offset in zip(self.batches, self._starts, strict=False):
+            _, width, size, _ = batch.shape
+            place, cell, form = np.array(
+                [
+                    (place, start * size + end, numbers[text])
+                    for place, index in enumerate(batch.rows)
+                    for start, end, text in texts[index]
+                    if text in numbers
+                ]
+            ).T
+            cells = offset + (place[:, None] * width + np.arange(width)) * size**2 + cell[:, None]
+            found.append((cells.ravel(), batch.atoms[place].ravel(), np.repeat(form, width)))
+        return _Spans(*map(np.concatenate, zip(*found, strict=True))), forms
+
+    def _hints(
+        self, spans: _Spans, forms: Sequence[str], listed: Mapping[str, Sequence[str]]
+    ) -> Floats:
+        numbers = {form: number for number, form in enumerate(forms)}
+        wanted = [
+            atom * len(forms) + numbers[form]
+            for atom, (_, value) in enumerate(self.atoms)
+            for form in listed.get(value, ())
+            if len(form) > 1 and form in numbers
+        ]
+        return 0.3 * np.isin(spans.atom * len(forms) + spans.form, wanted)
+
+    def fresh(self, batch: Batch, empty: float, going: float) -> Floats:
+        """The odds of each stretch as a form that was never seen: by row, start and end."""
+        size = batch.shape[-1]
+        edge = np.zeros((len(batch.rows), size))
+        for place, index in enumerate(batch.rows):
+            message, cuts = self.rows[index].message, self.cuts[index]
+            edge[place, : len(cuts)] = [
+                1 if not self._spaced or at in (0, len(message)) or message[at - 1] == " " else 0.5
+                for at in cuts
+            ]
+        words = np.cumsum(edge == 1, axis=1) * self._spaced
+        spaces = np.maximum((words - (edge == 1))[:, None, :] - words[:, :, None], 0)
+        edge[edge == 0.5] = _WITHIN_WORD
+        length = np.arange(size) - np.arange(size)[:, None]
+        by_length = (length > 0) * (1 - empty) * (1 - going) * going ** np.maximum(length - 1, 0)
+        odds: Floats = by_length * edge[:, :, None] * edge[:, None, :] * _WITHIN_WORD**spaces
+        return odds + empty * np.eye(size)
+
+    def improve(self) -> float:
+        """One round. Gives the log of the odds of the messages."""
+        weights = zip(*(site.weights() for site in self._sites), strict=True)
+        slopes = [np.empty(self.cells) for _ in self._sites]
+        outs = zip(*map(self.views, slopes), strict=True)
+        before, total = np.zeros_like(self._before), 0.0
+        for batch, each, out in zip(self.batches, weights, outs, strict=True):
+            slots = self.slot_of[batch.atoms]
+            pairs = (slots[:, :, None], slots[:, None, :])
+            odds, precedes = batch.weigh(each, self._before[pairs], out)
+            np.add.at(before, pairs, precedes)
+            total += odds
+        for site, slope in zip(self._sites, slopes, strict=True):
+            site.learn(slope)
+        self._before = (before + 0.5) / (before + before.T + 1)
+        return total
+
+    def parses(self) -> list[Parse]:
+        found: dict[int, Parse] = {}
+        weights = zip(*(site.weights() for site in self._sites), strict=True)
+        for batch, each in zip(self.batches, weights, strict=True):
+            slots = self.slot_of[batch.atoms]
+            paths = batch.paths(each, self._before[slots[:, :, None], slots[:, None, :]])
+            for index, path in zip(batch.rows, paths, strict=True):
+                row, cuts = self.rows[index], self.cuts[index]
+                cut = [(self.atoms[atom], [cuts[it] for it in at]) for atom, at in path]
+                found[index] = Parse(tuple(_pieces(row.message, cut)), row.atoms)
+        return [found[index] for index in range(len(self.rows))]
+
+
+def _pieces(message: str, cut: Sequence[tuple[Atom, Sequence[int]]]) -> Iterator[Piece]:
+    for atom, (start, first, last, end) in cut:
+        stem = message[first:last].rstrip(" ")
+        suffix = message[first + len(stem) : end].rstrip(" ")
+        yield Piece((atom,), message[start - 1 : start] == " ", message[start:first], stem, suffix)
+
+
+def _numbered(items: Sequence[object]) -> Integers:
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(item, len(numbers)) for item in items])
+
+
+def _rough_order(rows: Sequence[Row]) -> Mapping[str, float]:
+    return defaultdict(float)

@@ -1,0 +1,66 @@
+"""A code whose meanings are slots, learned from rows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from pytest_glossobench.deciphering.alignment import MOST_CUTS, align, cuts_of
+from pytest_glossobench.deciphering.grammar import Grammar, Sense
+from pytest_glossobench.deciphering.parsing import Parser
+from pytest_glossobench.deciphering.parts import Parse, Row
+from pytest_glossobench.deciphering.refining import refine
+from pytest_glossobench.metrics.seeded import seeded_order
+
+_ENOUGH_ROWS = 500
+_ENOUGH_USES = 12
+_MOST_ROWS = 4000
+
+
+class SlotCode:
+    def __init__(self, rows: Sequence[Row], listed: Mapping[str, Sequence[str]], seed: int) -> None:
+        self.rows, self.listed, self.seed = rows, listed, seed
+        self.meanings: dict[str, Counter[Sense]] = defaultdict(Counter)
+        self._messages: dict[Sense, Counter[str]] = defaultdict(Counter)
+        for message, atoms in rows:
+            self.meanings[message][atoms] += 1
+            self._messages[atoms][message] += 1
+        self.grammar = Grammar(refine(align(_lesson(rows, seed), listed)), listed)
+        self.parser = Parser(self.grammar)
+
+    def parse(self, message: str) -> Parse:
+        """A message that was met means what it most often meant."""
+        if seen := self.meanings.get(message):
+            most = [atoms for atoms in sorted(seen) if seen[atoms] == max(seen.values())]
+            ways = [it for atoms in most[:8] for it in self.parser.ways(message, atoms, slips=True)]
+            return max(ways).parse
+        if not message:
+            return Parse((), ())
+        readings = self.parser.readings(message)
+        return readings[0].parse if readings else self.parser.guess()
+
+    def say(self, atoms: Sense) -> str:
+        if seen := self._messages.get(atoms):
+            return max(sorted(seen), key=seen.__getitem__)
+        return self.grammar.say(atoms)
+
+    def weigh(self, message: str, atoms: Sense) -> float:
+        return max(it.nats for it in self.parser.ways(message, atoms, slips=True))
+
+    def accepts(self, message: str, atoms: Sense) -> bool:
+        if message in self._messages.get(atoms, ()):
+            return True
+        if not self.grammar.values.keys() >= dict(atoms).keys():
+            return False
+        ways = self.parser.ways(message, atoms, slips=False)
+        return any(it.pieces and self.grammar.is_regular(it) for _, it in ways)
+
+
+def _lesson(rows: Sequence[Row], seed: int) -> list[Row]:
+    """The distinct rows. Of a great many, enough to meet each value a dozen times."""
+    usable = {row for row in rows if row.atoms and 1 < len(cuts_of(row.message)) <= MOST_CUTS + 1}
+    uses: Counter[tuple[str, str]] = Counter()
+    chosen: list[Row] = []
+    for row in seeded_order(usable, seed, repr):
+        if len(chosen) < _ENOUGH_ROWS or min(map(uses.__getitem__, row.atoms)) < _ENOUGH_USES:
+            chosen.append(row)
+            uses.update(row.atoms)
+    return chosen[:_MOST_ROWS]
