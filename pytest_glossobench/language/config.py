@@ -33,6 +33,8 @@ from pytest_glossobench.language.fields import (
 from pytest_glossobench.models.settings import ModelSettings
 
 Control = Literal["english", "no_primer"]
+_USUAL_TOKENS = "tokens:openai-community/gpt2"
+WILDCARD = re.compile(r"(\*\*/|\*)")
 _UNITS = ("characters", "graphemes", "bytes", "words")
 
 
@@ -145,6 +147,28 @@ class StudyConfig(ConfigSection):
         return "/".join(it for name, it in zip(self.by, key, strict=True) if name != self.time)
 
 
+_Pattern = Annotated[Name, AfterValidator(lambda it: it.replace("\\", "/").removeprefix("./"))]
+
+
+class Pairs(ConfigSection):
+    """Files pair by what `*` stands for, and `**/` stands for any folders."""
+
+    original: _Pattern
+    """Such as docs/*.original.md."""
+    short: _Pattern
+    """Such as docs/*.md. A file that matches `original` is never one of these."""
+    exclude: Annotated[
+        tuple[_Pattern, ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])
+    ] = ()
+    """Files that match, but belong to no pair."""
+
+    @model_validator(mode="after")
+    def _alike(self) -> Self:
+        if WILDCARD.findall(self.original) != WILDCARD.findall(self.short):
+            raise ValueError("`original` and `short` need the same `*` and `**/`, in one order")
+        return self
+
+
 def _by_own_name(columns: Any) -> Any:
     return {str(name): name for name in columns} if isinstance(columns, list) else columns
 
@@ -216,6 +240,10 @@ class Config(ConfigSection):
     """The grammar, in prose. With the vocabulary, it makes the primer."""
     cases: Names = ()
     """Files, folders or globs of decode, round-trip and graph cases."""
+    pairs: Annotated[
+        tuple[Pairs, ...], BeforeValidator(as_list, json_schema_input_type=Pairs | list[Pairs])
+    ] = ()
+    """Text files and their compressed versions, for `compression` and `fidelity`."""
     transcripts: Names = ()
     """Files, folders or globs of agents' logs. Each conversation is tested for drift."""
 
@@ -263,6 +291,15 @@ class Config(ConfigSection):
         """What the keys that need no case file would run, such as a game."""
         sections = (value for _, value in self if isinstance(value, ConfigSection))
         return [section.brings for section in sections if section.brings]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_what_pairs_imply(cls, values: Any) -> Any:
+        if not isinstance(values, dict) or not values.get("pairs"):
+            return values
+        given = {key: value for key, value in values.items() if value is not None}
+        implied = {"language": "files", "axes": ["compression"], "length_unit": _USUAL_TOKENS}
+        return implied | given | {"also": [*as_list(given.get("also", [])), "fidelity"]}
 
     @field_validator("bench_version")
     @classmethod

@@ -28,7 +28,7 @@ PRIMER = Path(__file__).with_name("primer.j2")
 
 NOT_STORED = (
     *("corpus", "columns", "vocabulary", "vocabulary_sheet", "spec", "cases", "transcripts"),
-    "gates",
+    *("pairs", "gates"),
 )
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->\n?", re.DOTALL)
 
@@ -44,6 +44,8 @@ class Language(Frozen):
     conversations: tuple[Conversation, ...] = ()
     pinned: tuple[str, ...] = ()
     """The ids of rows that were given as cases: never examples, and tested despite `max_rows`."""
+    originals: dict[str, str] = {}
+    """Under `pairs`, where a row's id names its short file: the original's name, by that id."""
     templates: dict[str, str] = {}
     """In a stored run, the prompt templates that it used."""
     scoring_version: int = SCORING_VERSION

@@ -28,6 +28,7 @@ from pytest_glossobench.language.locate import (
     find_language,
     named_file,
 )
+from pytest_glossobench.language.pairs import read_pairs
 from pytest_glossobench.language.study import study_errors
 from pytest_glossobench.language.vocabulary import Vocabulary
 from pytest_glossobench.language.vocabulary_file import read_vocabulary
@@ -109,7 +110,7 @@ def inspect_folder(
 
 def _has_data(config: Config) -> bool:
     files = config.corpus or config.cases or config.vocabulary or config.transcripts
-    return bool(files or config.own_cases())
+    return bool(files or config.pairs or config.own_cases())
 
 
 def _pinned(rows: Sequence[Row], case_files: Collection[Path]) -> tuple[str, ...]:
@@ -152,11 +153,13 @@ class _Loader:
         reader = self._case_reader(seeds)
         cases = reader.cases()
         rows = tuple(case for case in cases if type(case) is Row)
+        pairs = self._pairs(rows)
         language = Language.model_construct(
             config=self.config,
             vocabulary=vocabulary or Vocabulary(),
             spec=spec or "",
-            rows=rows,
+            rows=rows or tuple(row for row, _ in pairs),
+            originals={row.id: original for row, original in pairs},
             pinned=_pinned(rows, reader.beside_corpus),
             decode_cases=tuple(case for case in cases if type(case) is DecodeCase),
             round_trips=tuple(case for case in cases if type(case) is RoundTripCase),
@@ -169,7 +172,7 @@ class _Loader:
         self.findings.errors += checks.errors(language, self.tree)
         self.findings.errors += study_errors(language, self._at("study"))
         self.findings.flaws += [*aside.findings.errors, *checks.flaws(language, self.tree)]
-        self.findings.notes += checks.notes(language)
+        self.findings.notes += () if pairs else checks.notes(language)
         self.findings.notes += checks.hints(language, reader.any_cut)
         if vocabulary and sheet:
             self.findings.flaws += checks.disagreements(vocabulary, sheet)
@@ -201,6 +204,14 @@ class _Loader:
 
     def _vocabulary(self, path: Path) -> Vocabulary:
         return read_vocabulary(path, self.findings)
+
+    def _pairs(self, rows: Sequence[Row]) -> list[tuple[Row, str]]:
+        config = self.config
+        if config.pairs and (rows or config.writers or config.study):
+            cause = "`pairs` brings its own texts, so it cannot go with a corpus, writer or study"
+            self.findings.errors.append(Problem(cause, "Use two configs", self._at("pairs")))
+            return []
+        return list(read_pairs(config.pairs, self.base, self._at("pairs"), self.findings))
 
     def _conversations(self) -> tuple[Conversation, ...]:
         if names := self.config.transcripts:

@@ -65,6 +65,7 @@ def _config() -> dict[str, Any]:
     keys |= dict.fromkeys(OLD_KEYS, _OLD)
     keys["bench_version"]["type"] = ["string", "number"]
     keys["axes"].pop("default", None)
+    schema["anyOf"] = [{"required": [key]} for key in (*schema.pop("required"), "pairs")]
     schema["$defs"]["AxisConfig"]["properties"]["dataset"] = _OLD | {"const": OLD_DATASET}
     return schema
 
