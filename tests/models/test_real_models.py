@@ -1,15 +1,11 @@
 import json
 import re
-import shutil
-import socket
-import subprocess
-import time
 
-import httpx
 import pytest
 from support.models import SMALL, request
+from support.servers import made
 
-from benchmarks.make_gguf import GGUF, UNQUANTISED
+from benchmarks.make_gguf import UNQUANTISED
 from pytest_glossobench.models.answer import likelihoods
 from pytest_glossobench.models.pool import ModelPool
 from pytest_glossobench.models.request import ScoreRequest
@@ -22,52 +18,18 @@ CAPITALS = {"France": "Paris", "Italy": "Rome", "Japan": "Tokyo"}
 QUESTIONS = [request(f"What is the capital of {it}?", 10, PRIMER) for it in CAPITALS]
 
 
-def made(path):
-    if not path.is_file():
-        pytest.skip("there is no GGUF file: run `python -m benchmarks.make_gguf`")
-    return str(path)
-
-
-@pytest.fixture(scope="module")
-def gguf():
-    return made(GGUF)
-
-
 @pytest.fixture(scope="module")
 def unquantised():
     """For exact checks. Quantised figures move with the batch and the processor."""
     return made(UNQUANTISED)
 
 
-@pytest.fixture(scope="module")
-def llama_server(gguf):
-    if not shutil.which("llama-server"):
-        pytest.skip("llama-server is not on PATH")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = ["llama-server", "-m", gguf, *f"--host 127.0.0.1 --port {port} -c 1024 -t 1".split()]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            wait_until_healthy(process, f"http://127.0.0.1:{port}/health")
-            yield f"small@http://127.0.0.1:{port}/v1"
-        finally:
-            process.kill()
-
-
-def wait_until_healthy(process, url):
-    for _ in range(600):
-        assert process.poll() is None, "llama-server stopped"
-        try:
-            return httpx.get(url, trust_env=False).raise_for_status()
-        except httpx.HTTPError:
-            time.sleep(0.1)
-    pytest.fail("llama-server did not start")
-
-
-@pytest.fixture(params=["transformers", "llama_cpp", "llama-server"])
+@pytest.fixture(params=["transformers", "llama_cpp", "llama_server", "ollama"])
 def spec(request):
-    if request.param == "llama-server":
+    if request.param == "llama_server":
         return request.getfixturevalue("llama_server")
+    if request.param == "ollama":
+        return request.getfixturevalue("ollama")(num_ctx=1024, repeat_penalty=1)
     pytest.importorskip(request.param)
     return SMALL if request.param == "transformers" else request.getfixturevalue("gguf")
 

@@ -5,6 +5,8 @@ import json
 import pytest
 from support.models import request
 
+from pytest_glossobench.models.backend import Context
+from pytest_glossobench.models.backends.hf import TransformersBackend
 from pytest_glossobench.models.pool import ModelPool
 from pytest_glossobench.models.settings import ModelSettings
 
@@ -40,13 +42,32 @@ def test_each_architecture_gives_the_text_of_greedy_generate(tmp_path, architect
     assert outputs(model, MIXED) == [reference(asked) for asked in MIXED]
 
 
-@pytest.mark.parametrize("architecture", ["llama", "mistral"])
+@pytest.mark.parametrize("architecture", ["llama", "mistral", "phi3"])
 def test_the_code_that_a_gpu_runs_gives_the_same_text(tmp_path, monkeypatch, architecture):
     monkeypatch.setattr(torch_attention, "_FUSED", None)
     reference = make(tmp_path, architecture)
     model, engine = load(tmp_path)
     engine.rows, engine._prefix_budget = 16, 10**9
     assert outputs(model, MIXED) == [reference(asked) for asked in MIXED]
+
+
+def test_a_reply_that_runs_past_longropes_switch_leaves_its_batch_as_it_is_alone(tmp_path):
+    reference = make(tmp_path, "phi3")
+    model, engine = load(tmp_path)
+    engine.rows = 16
+    asked = [request("y" * length, limit) for length, limit in ((9, 90), (12, 90), (240, 60))]
+    assert outputs(model, asked) == [reference(it) for it in asked]
+
+
+def test_torch_2_6_with_no_gpu_gives_the_cpu(tmp_path, monkeypatch):
+    def current_accelerator():
+        raise RuntimeError("Cannot access accelerator device when none is available.")
+
+    make(tmp_path)
+    backend = TransformersBackend(ModelSettings(spec=str(tmp_path)), Context())
+    monkeypatch.setattr(torch.accelerator, "is_available", lambda: False)
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", current_accelerator)
+    assert backend.ask_for_device() == "cpu"
 
 
 @pytest.mark.parametrize("architecture", ["llama", "gpt2"])

@@ -42,8 +42,9 @@ class TransformersBackend(LocalBackend):
         stop_spinning_if_busy(self.threads)
         import torch
 
-        accelerator = torch.accelerator.current_accelerator()
-        return str(accelerator) if torch.accelerator.is_available() else "cpu"
+        if not torch.accelerator.is_available():  # torch 2.6 raises when asked which there is
+            return "cpu"
+        return str(torch.accelerator.current_accelerator())
 
     def placement(self) -> dict[str, str]:
         device = self.best_device() if self.settings.device == "auto" else self.settings.device

@@ -20,9 +20,15 @@ from pytest_glossobench.models.remote import abilities, protocol
 from pytest_glossobench.models.remote.connection import Connection, Patience, Provider
 from pytest_glossobench.models.remote.endpoint import HOSTED, find_endpoint
 from pytest_glossobench.models.remote.fault import Fault
-from pytest_glossobench.models.remote.habits import ANSWERS, NEEDS_ROOM, REASONS, Habits
+from pytest_glossobench.models.remote.habits import (
+    ANSWERS,
+    IGNORES_SCHEMA,
+    NEEDS_ROOM,
+    REASONS,
+    Habits,
+)
 from pytest_glossobench.models.remote.likelihood import score_on_server
-from pytest_glossobench.models.remote.shortening import ShorteningCheck
+from pytest_glossobench.models.remote.watch import Watch
 from pytest_glossobench.models.request import BaseRequest, Reply, Request, ScoreRequest
 from pytest_glossobench.models.settings import ModelSettings
 
@@ -51,7 +57,7 @@ class ServerBackend(Backend):
         self._provider = Provider(settings.provider, providers, self._key)
         self._habits = Habits(context.cache_dir, digest(self._key, self.cache_settings()))
         self._connection = Connection(self._endpoint, settings, self._habits, self._provider)
-        self._shortening = ShorteningCheck(settings.context_size)
+        self._watch = Watch(settings, self._connection, self._habits)
         self._abilities: list[str] = []
         self._has_replied = False
         self._cut_offs = 0
@@ -214,11 +220,14 @@ class ServerBackend(Backend):
         reply = protocol.read_reply(answer)
         if reply.error_kind:
             return reply
-        overflow = self._shortening.check(
-            request, body, answer, lambda again: self._connection.post(again, patience)
-        ) or protocol.silent_overflow(answer, reply, limit, self.settings.context_size)
+        overflow = protocol.silent_overflow(answer, reply, limit, self.settings.context_size)
+        if not overflow and self._endpoint.origin not in HOSTED:
+            overflow = self._watch.check(body, answer, reply, patience)
         if overflow:
             return overflow
+        asked_for_form = "response_format" in body and "response_format" not in self._habits.known
+        if asked_for_form and protocol.breaks_schema(request, reply):
+            self._habits.learn([IGNORES_SCHEMA])
         if protocol.has_reasoned(answer, reply):
             self._habits.learn([REASONS])
             if reply.finish == "length" and not has_room and self.settings.thinking_tokens:

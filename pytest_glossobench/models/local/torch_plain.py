@@ -104,10 +104,20 @@ class PlainEngine:
 
     def _run(self, completions: Sequence[Completion]) -> Iterator[int]:
         order = sorted(range(len(completions)), key=lambda index: len(completions[index].prompt))
-        for first in range(0, len(order), self.rows):
-            batch = order[first : first + self.rows]
-            self._generate([completions[index] for index in batch])
-            yield from batch
+        while order:
+            batch = [completions[index] for index in order[: self.rows]]
+            while batch[1:] and not self._scale_alike(batch):
+                batch.pop()
+            self._generate(batch)
+            yield from order[: len(batch)]
+            del order[: len(batch)]
+
+    def _scale_alike(self, batch: Sequence[Completion]) -> bool:
+        """One row that passes the length at which positions rescale would rescale them all."""
+        switch, lengths = _rescaled_past(self.model), [len(it.prompt) for it in batch]
+        longest = max(len(it.prompt + it.opening) for it in batch)
+        longest += max(it.most_tokens for it in batch)
+        return switch is None or min(lengths) > switch or longest <= switch
 
     def _generate(self, batch: list[Completion]) -> None:
         apart = self.model.config.is_encoder_decoder
@@ -140,7 +150,11 @@ def _resumable_length(model: Any, context_size: int) -> int:
     layers = set(getattr(text, "layer_types", None) or ())
     if getattr(model, "_is_stateful", False) or layers - {"full_attention", "sliding_attention"}:
         return 0
-    rope = getattr(text, "rope_parameters", None) or {}
-    if rope.get("rope_type") == "longrope":
-        return int(rope.get("original_max_position_embeddings", 0))
-    return context_size
+    switch = _rescaled_past(model)
+    return context_size if switch is None else switch
+
+
+def _rescaled_past(model: Any) -> int | None:
+    rope = getattr(model.config.get_text_config(), "rope_parameters", None) or {}
+    is_long = rope.get("rope_type") == "longrope"
+    return int(rope.get("original_max_position_embeddings", 0)) if is_long else None

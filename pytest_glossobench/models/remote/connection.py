@@ -82,13 +82,15 @@ class Connection:
         self.failures = 0
         return answer
 
-    def listing(self, route: str, patience: Patience) -> list[dict[str, Any]]:
-        """What a free GET lists, if it lists anything."""
+    def fetch(self, route: str, body: dict[str, Any] | None, patience: Patience) -> dict[str, Any]:
+        """The answer of a route that costs nothing; empty if there is none."""
         with suppress(Fault):
-            seconds = min(_LISTING_SECONDS, patience.seconds_left)
-            if isinstance(data := self._transport.send(route, None, seconds).get("data"), list):
-                return [mapping(item) for item in data]
-        return []
+            return self._transport.send(route, body, min(_LISTING_SECONDS, patience.seconds_left))
+        return {}
+
+    def listing(self, route: str, patience: Patience) -> list[dict[str, Any]]:
+        data = self.fetch(route, None, patience).get("data")
+        return [mapping(item) for item in data] if isinstance(data, list) else []
 
     def attempts(self, body: dict[str, Any], patience: Patience, route: str) -> dict[str, Any]:
         """As `post`, but a failure does not count against the server.

@@ -5,9 +5,11 @@ import re
 from typing import Any
 
 _OVERFLOW = re.compile(
-    r"context.(length|size|window)|maximum context|prompt is too long|token count.{0,40}exceeds",
+    r"context.(length|size|window)|maximum context|prompt is too long|token count.{0,40}exceeds"
+    r"|model takes at most",
     re.IGNORECASE,
 )
+_RAN_OUT = re.compile(r"could not finish the message because max_tokens", re.IGNORECASE)
 _NO_ACCESS = re.compile(
     r"insufficient_quota|credit balance|api.key.(is )?(not valid|invalid|expired)"
     r"|(invalid|incorrect|valid|missing).(x-)?api.key",
@@ -43,8 +45,8 @@ class Fault(Exception):
         return passing and not (self.is_overflow or self.bars_access)
 
 
-def read_body(status: int, raw: bytes, retry_after: str | None) -> dict[str, Any]:
-    """A completion, or a list of `data`; else a `Fault`. Errors also come inside a 200."""
+def read_body(status: int, raw: bytes, retry_after: str | None, is_chat: bool) -> dict[str, Any]:
+    """The answer, or a `Fault`. Errors also come inside a 200."""
     text = raw.decode(errors="replace")
     try:
         body = json.loads(text)
@@ -54,7 +56,7 @@ def read_body(status: int, raw: bytes, retry_after: str | None) -> dict[str, Any
     choice = first_choice(body)
     error = body.get("error") or choice.get("error")
     if status == 200 and not error:
-        if isinstance(choice.get("message"), dict) or "text" in choice or "data" in body:
+        if isinstance(choice.get("message"), dict) or "text" in choice or not is_chat:
             return body
         raise Fault(0, f"the server's answer is not a chat completion: {text[:200]}")
     fields = mapping(error)
@@ -63,7 +65,10 @@ def read_body(status: int, raw: bytes, retry_after: str | None) -> dict[str, Any
         status = int(code) if re.fullmatch(r"[45]\d\d", code) else 0
     # OpenRouter passes on its provider's own words as `raw`.
     metadata = mapping(fields.get("metadata"))
-    message = f"{fields.get('message') or error or text} {metadata.get('raw') or ''}"
+    said = fields.get("message") or error or body.get("detail") or text
+    message = f"{said} {metadata.get('raw') or ''}"
+    if _RAN_OUT.search(message):  # OpenAI's word for a limit that reasoning used up
+        return {"choices": [{"message": {"content": ""}, "finish_reason": "length"}]}
     codes = [*map(fields.get, ("code", "type", "param")), metadata.get("error_type")]
     named = " ".join(code for code in codes if isinstance(code, str))
     raise Fault(status, " ".join(message.split()), retry_after, named)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pytest_glossobench.files.escape import well_formed
-from pytest_glossobench.models.answer import after_reasoning, is_cut_off
+from pytest_glossobench.models.answer import after_reasoning, is_cut_off, parse_object
 from pytest_glossobench.models.backend import context_error, estimate_prompt_tokens
 from pytest_glossobench.models.remote.endpoint import ANTHROPIC, HOSTED, OPENROUTER
 from pytest_glossobench.models.remote.fault import Fault, first_choice, mapping
@@ -13,7 +13,7 @@ from pytest_glossobench.models.remote.refusals import NEUTRAL
 from pytest_glossobench.models.request import BaseRequest, Message, Reply, Request
 from pytest_glossobench.models.settings import ModelSettings
 
-_SMALLEST_CONTEXT = 256
+SMALLEST_CONTEXT = 256
 _EMPTY_THOUGHT = re.compile(r"\s*<think>\s*</think>")
 
 
@@ -113,6 +113,15 @@ def _uncounted(body: dict[str, Any]) -> bool:
     return token_counts(body)[1] != mapping(body.get("usage")).get("completion_tokens")
 
 
+def breaks_schema(request: Request, reply: Reply) -> bool:
+    """Whether a reply could not have come from a server that holds it to the request's keys."""
+    answer = (after_reasoning(reply.output) or "").strip()
+    if not answer or (answer.startswith("{") and reply.finish == "length"):
+        return False
+    found = parse_object(answer) if answer.startswith("{") else None
+    return set(found or ()) != set(request.json_keys)
+
+
 def failed(fault: Fault, request: BaseRequest, limit: int) -> Reply:
     if not fault.is_overflow:
         return Reply(error_kind="backend", error=str(fault))
@@ -128,7 +137,7 @@ def silent_overflow(
     if not read or written is None:
         return None
     ends_early = reply.finish == "length" and written < limit and not _uncounted(body)
-    if ends_early and read + written >= _SMALLEST_CONTEXT:
+    if ends_early and read + written >= SMALLEST_CONTEXT:
         return context_error(read, limit, read + written)
     return context_error(read, limit, context_size) if context_size else None
 

@@ -7,6 +7,7 @@ from typing import Any
 from pytest_glossobench.models.remote.fault import Fault
 
 NEUTRAL = {"top_p": 1, "top_k": -1, "min_p": 0, "repetition_penalty": 1, "repeat_penalty": 1}
+NEUTRAL |= {"frequency_penalty": 0, "presence_penalty": 0}
 """Left out, these take a self-hosted server's own defaults, which are seldom neutral."""
 SYSTEM_ROLE = "system"
 

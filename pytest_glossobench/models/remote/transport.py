@@ -34,7 +34,9 @@ class Transport:
 
         client, seconds = self._opened(), max(0.001, min(seconds, self._timeout))
         deadline, raw = time.monotonic() + seconds, bytearray()
-        url = f"{self._endpoint.origin}{self._endpoint.path}{route}"
+        # Ollama's own routes stand beside /v1, and not under it.
+        path = self._endpoint.path.removesuffix("/v1" * route.startswith("/api/"))
+        url = f"{self._endpoint.origin}{path}{route}"
         method, content = ("POST", json.dumps(body)) if body else ("GET", None)
         try:
             with client.stream(method, url, content=content, timeout=seconds) as response:
@@ -49,7 +51,8 @@ class Transport:
             raise Fault(0, f"timed out: the server did not answer in {seconds:.3g} s") from None
         except httpx.HTTPError as error:
             raise Fault(0, f"could not reach the server ({explain(error)})") from None
-        return read_body(response.status_code, bytes(raw), response.headers.get("Retry-After"))
+        retry_after = response.headers.get("Retry-After")
+        return read_body(response.status_code, bytes(raw), retry_after, route in (CHAT, PLAIN))
 
     def close(self) -> None:
         if client := self._client:

@@ -12,12 +12,16 @@ from pytest_glossobench.models.remote.transport import pause
 from pytest_glossobench.models.request import Reply
 from pytest_glossobench.models.settings import ModelSettings
 
+RAN_OUT = "Could not finish the message because max_tokens or model output limit was reached."
+TAKES_AT_MOST = "The prompt has 9031 tokens, but the model takes at most 8192, prompt and answer."
+
 
 def test_a_reply_carries_its_reasoning_and_usage(server, connect):
     server.answer = lambda body: completion("food", reasoning_content="hm")
     assert connect().ask([request("a", stop=("\n",))]) == [Reply("food", "stop", "hm", 7, 2)]
     chat = [{"role": "user", "content": "a"}]
     neutral = {"top_p": 1, "top_k": -1, "min_p": 0, "repetition_penalty": 1, "repeat_penalty": 1}
+    neutral |= {"frequency_penalty": 0, "presence_penalty": 0}
     asked = {"model": "m", "messages": chat, "max_tokens": 8, "temperature": 0}
     assert server.bodies == [asked | neutral]
 
@@ -35,6 +39,8 @@ def test_a_reply_carries_its_reasoning_and_usage(server, connect):
         pytest.param(completion(None), "backend", 1, id="null"),
         pytest.param(completion(None, "length", reasoning="hm"), "truncated", 2, id="reasoning"),
         pytest.param(completion("", "length"), "truncated", 2, id="hidden reasoning"),
+        pytest.param(failure(400, RAN_OUT), "truncated", 2, id="reasoning, as a 400"),
+        pytest.param((400, {"detail": TAKES_AT_MOST}, {}), "context", 1, id="transformers"),
         pytest.param({"choices": []}, "backend", 3, id="no choices"),
         pytest.param(None, "backend", 3, id="silence"),
         pytest.param(failure(400, "maximum context length is 9"), "context", 1, id="overflow"),
@@ -114,14 +120,6 @@ def test_thinking_and_json_reach_the_server(server, connect):
     assert (on["max_tokens"], on["chat_template_kwargs"]) == (108, {"enable_thinking": True})
     assert (off["max_tokens"], off["chat_template_kwargs"]) == (8, {"enable_thinking": False})
     assert on["response_format"]["json_schema"]["schema"]["required"] == ["k"]
-
-
-def test_a_prompt_that_ollama_shortened_is_an_error(server, connect):
-    server.answer = lambda body: completion(
-        usage=(90, 2), extra={"system_fingerprint": "fp_ollama"}
-    )
-    short, long = connect().ask([request("a"), request("a", primer="word " * 1000)])
-    assert (short.error_kind, long.error_kind) == (None, "context")
 
 
 @pytest.mark.parametrize(

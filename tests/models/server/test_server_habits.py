@@ -223,17 +223,79 @@ def test_openrouters_errors_are_understood(server, connect):
     assert outputs(connect(temperature=1).ask(many(1))) == {"fine"}
 
 
-@pytest.mark.parametrize("context_size", [None, 4096])
-@pytest.mark.parametrize(("examples", "kind"), [(60, None), (82, "context"), (120, "context")])
-def test_examples_that_ollama_drops_are_missed(server, connect, context_size, examples, kind):
+def test_a_limit_that_openai_reports_as_a_400_gets_room_too(server, connect):
+    said = "Could not finish the message because max_tokens or model output limit was reached."
+    server.answer = lambda body: completion() if body["max_tokens"] > 8 else failure(400, said)
+    assert outputs(connect().ask(many(3))) == {"fine"}
+    assert [body["max_tokens"] for body in server.bodies] == [8, 2056, 2056, 2056]
+
+
+def shortening(size, written):
+    """Ollama as a proxy shows it: a word is a token, and old turns go, then the start."""
+
     def answer(body):
         sizes = [len(turn["content"].split()) for turn in body["messages"]]
-        while sum(sizes) > 4000:
+        while sum(sizes) > size and sizes[2:]:
             del sizes[1]
-        return completion(usage=(sum(sizes), 1), extra={"system_fingerprint": "fp_ollama"})
+        return completion(usage=(min(size, sum(sizes)), min(written, body["max_tokens"])))
 
-    server.answer = answer
-    asked = request("go", primer="Rules.")
-    system, last = asked.messages
-    asked = replace(asked, messages=(system, *[Message("user", "ka " * 50)] * examples, last))
-    assert connect(context_size=context_size).ask([asked])[0].error_kind == kind
+    return answer
+
+
+def lesson(examples, last=20):
+    system, question = request("go " * last, primer="Rules.").messages
+    return replace(
+        request("", 60), messages=(system, *[Message("user", "k " * 50)] * examples, question)
+    )
+
+
+@pytest.mark.parametrize(
+    ("asked", "written", "kind"),
+    [
+        (lesson(12), 60, None),
+        (lesson(19), 29, None),
+        (lesson(19), 30, "context"),
+        (lesson(20), 1, "context"),
+        (lesson(90), 1, "context"),
+        (lesson(0, 990), 9, None),
+        (lesson(0, 990), 50, "context"),
+        (lesson(0, 1500), 1, "context"),
+    ],
+)
+def test_a_prompt_that_is_cut_or_shifted_in_silence_is_an_error(
+    server, connect, asked, written, kind
+):
+    server.answer = shortening(1000, written)
+    assert connect().ask([asked])[0].error_kind == kind
+
+
+def test_few_prompts_are_asked_twice_to_be_sure_of_that(server, connect):
+    server.answer = shortening(10**6, 5)
+    assert outputs(connect(concurrency=1).ask([lesson(n) for n in range(60)])) == {"fine"}
+    assert len(server.bodies) < 60 + 8
+
+
+@pytest.mark.parametrize(
+    ("reply", "ignored"),
+    [
+        (completion('<think>so</think> {"k": 1}'), False),
+        (completion('{"k": "a lo', "length"), False),
+        (completion("It is a cat."), True),
+        (completion('{"animal": "cat"}'), True),
+    ],
+)
+def test_a_schema_that_is_passed_over_in_silence_is_said(server, connect, reply, ignored):
+    server.answer = lambda body: reply
+    model = connect()
+    model.ask([request("a", json_keys=("k",))])
+    assert ("JSON schema" in str(model.describe().get("notes"))) == ignored
+
+
+@pytest.mark.parametrize(("samples", "used"), [(False, 0), (True, 0.7)])
+def test_transformers_serve_is_tried_for_whether_it_samples(server, connect, samples, used):
+    server.answer = lambda body: completion(str(body["seed"] * samples), extra={"model": "m@main"})
+    model = connect(temperature=0.7)
+    model.ask(many(3))
+    described = model.describe()
+    assert (described["temperature"], "notes" in described) == (used, not samples)
+    assert len(server.bodies) == 3 + 2
