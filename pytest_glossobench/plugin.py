@@ -13,8 +13,14 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "a config file, its folder, or a bundled language's name (repeatable)",
     },
     "model": {"metavar": "SPEC", "help": "the writer, several with commas between, or `none`"},
-    "decoder": {"metavar": "SPEC", "help": "the reader, several with commas between, or `none`"},
-    "preset": {"choices": ("local",), "help": "local: lookup, the built-in learner and more modes"},
+    "decoder": {
+        "metavar": "SPEC",
+        "help": "the reader (several with commas), `builtin` or `none`",
+    },
+    "preset": {
+        "choices": ("local", "builtin"),
+        "help": "local: settings for a small model; builtin: the built-in reader, and no model",
+    },
     "also": {"action": "append", "metavar": "A,B", "help": "further modes to run, or `none`"},
     "lookup": {
         "action": "store_true",
@@ -129,6 +135,17 @@ def decoder(_glossobench_lineup: Any) -> Any:
 def encoder(_glossobench_lineup: Any) -> Any:
     """The writer. With none set it is false, and a test that uses it is skipped."""
     return _glossobench_lineup.writer
+
+
+@pytest.fixture(scope="session")
+def reader(
+    request: pytest.FixtureRequest, _glossobench_lineup: Any, language: Any, decoder: Any
+) -> Any:
+    """Reads as recoverability does: `read(message)`, `check(message, meaning, save=None)`."""
+    from pytest_glossobench.runner.bench import bench_of
+    from pytest_glossobench.runner.reader import Reader
+
+    return Reader(bench_of(request.config), _glossobench_lineup.folder, language, decoder)
 
 
 @pytest.fixture(scope="session")

@@ -2,17 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
 
 from pytest_glossobench.core.mode import AnyMode
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.metrics.intervals import Scores, group_by_cluster, mean, mean_interval
 from pytest_glossobench.metrics.paired import DIGITS
+from pytest_glossobench.models.dialogue import BUILTIN
 
 CHANCE, WORD_FOR_WORD = "chance", "word_for_word"
 
 _BLIND = "This reader cannot see this language"
 _FEWEST_TO_TEST = 8
 _READS_WELL = 0.8
+_READABLE = 0.9
+"""For the built-in reader. Free order with no marking, or one slot of four unsaid, stays below."""
+
+
+def at_fault(model: float, builtin: float) -> Literal["model", "language", "neither"] | None:
+    """From the two readers' scores. None where the model knows more than the examples tell."""
+    if builtin >= _READABLE:
+        return "neither" if model >= _READS_WELL else "model"
+    return "language" if model < _READABLE else None
 
 
 def reader_warnings(
@@ -30,7 +41,8 @@ def reader_warnings(
                 f"{_BLIND} beyond its dictionary: it does not clearly beat copying out the "
                 f"English for each word (word_for_word). {mode.remedy}."
             )
-        else:
+        elif BUILTIN not in controls or mean(controls[BUILTIN].values()) < _READABLE:
+            # Otherwise the built-in reader vouches for the grammar.
             yield (
                 f"{_BLIND} beyond its dictionary, as far as these cases show: copying out the "
                 "English for each word scores about as much (word_for_word). To test the grammar, "

@@ -20,6 +20,7 @@ from pytest_glossobench.language.explain import suggestion
 from pytest_glossobench.language.fields import as_keyword, as_list
 from pytest_glossobench.language.language import PRIMER, STORED
 from pytest_glossobench.metrics.structure import MEASURES
+from pytest_glossobench.models.dialogue import BUILTIN
 
 _PACKAGE = "pytest_glossobench"
 
@@ -66,10 +67,16 @@ class _CheckedConfig(Config):
         """Those of the preset. To give an optional mode its settings is also to ask for it."""
         if not isinstance(values, dict) or info.context == STORED:
             return values
+        if "decoder" in values:  # As the option is called.
+            values = {"decoder_model": values["decoder"]} | values
+            del values["decoder"]
         given = {key: value for key, value in values.items() if value is not None}
+        also = [name for name, mode in built_in_modes().items() if mode.in_preset]
         if as_keyword(given.get("preset")) == "local":
-            also = [name for name, mode in built_in_modes().items() if mode.in_preset]
-            given = {"lookup": True, "learner": "builtin", "also": also} | given
+            given = {"lookup": True, "learner": BUILTIN, "also": also} | given
+        elif as_keyword(given.get("preset")) == BUILTIN:  # It has no view of how a root looks.
+            also = [name for name in also if built_in_modes()[name].sees_meaning]
+            given = {"decoder_model": BUILTIN, "learner": BUILTIN, "also": also} | given
         asked = [name for name, mode in all_modes().items() if mode.optional and name in given]
         if asked and given.get("also") != []:
             given["also"] = [*as_list(given.get("also", [])), *asked]

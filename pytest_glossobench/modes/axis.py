@@ -11,7 +11,7 @@ from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.language.cases import NO_MEANINGS, Row, lacks_meanings, meaning_key
 from pytest_glossobench.language.config import Control
-from pytest_glossobench.models.dialogue import Dialogue
+from pytest_glossobench.models.dialogue import BUILTIN, Dialogue
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes import giveaways
 from pytest_glossobench.modes.axis_config import AxisConfig, AxisKeys, axes_of
@@ -115,7 +115,9 @@ class Axis(CorpusMode[Row, AnswerT]):
 
     def seat(self, default: str | None) -> str | None:
         """Who answers for this axis: its own `decoder_model`, if it has one."""
-        return _OWN_READER if self.settings.decoder_model else default
+        if not (own := self.settings.decoder_model):
+            return default
+        return BUILTIN if own.backend == BUILTIN else _OWN_READER
 
     @cached_property
     def corpus_expressivity(self) -> dict[str, float]:

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter
 
 from pytest_glossobench.core.blocks import Block, Headline
 from pytest_glossobench.core.mode import NO_MODEL
@@ -14,8 +16,10 @@ from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.language.cases import DecodeCase, Row, lacks_meanings
 from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.seeded import seeded_order
-from pytest_glossobench.models.dialogue import Dialogue
+from pytest_glossobench.models.dialogue import BUILTIN, Dialogue
+from pytest_glossobench.models.request import NoAnswer
 from pytest_glossobench.modes import fewshot, word_for_word
+from pytest_glossobench.modes.builtin_reader import CONTROL, Fields, ask, control_answer
 from pytest_glossobench.modes.corpus_mode import CorpusMode
 from pytest_glossobench.modes.foils import Foils, contrast, wording
 from pytest_glossobench.modes.split import apart_from_cases, sample_rows
@@ -33,6 +37,7 @@ ChoiceCase = Row | DecodeCase
 
 _CONTRASTS = "Contrasts that the reader confuses"
 _MOST_NAMED = 3
+_SHARES = TypeAdapter(dict[str, Annotated[float, Field(ge=0, le=1)]])
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +55,12 @@ class Choice(CorpusMode[ChoiceCase, Weighed]):
     order = 10
 
     @property
+    def reader(self) -> str | None:
+        return self.setup.any_reader or self.setup.reader_else_writer
+
+    @property
     def method(self) -> Method:
-        return method_of(self.setup, self.setup.reader_else_writer)
+        return "builtin" if self.reader == BUILTIN else method_of(self.setup, self.reader)
 
     @property
     def asked_for(self) -> bool:
@@ -60,7 +69,7 @@ class Choice(CorpusMode[ChoiceCase, Weighed]):
     def skip_reason(self) -> str | None:
         if not self.cases():
             return "no tested row, or decode case with `english`, has another meaning for a foil"
-        return None if self.setup.reader_else_writer else NO_MODEL
+        return None if self.reader else NO_MODEL
 
     def cases(self) -> Sequence[ChoiceCase]:
         return self._cases
@@ -114,17 +123,38 @@ class Choice(CorpusMode[ChoiceCase, Weighed]):
         message = (
             (yield from self.message(case)) if isinstance(case, Row) else self.describe(case)[0]
         )
+        if self.reader == BUILTIN or case.id in self.controlled:
+            label = "read" if self.reader == BUILTIN else CONTROL
+            weigh = partial(self._builtin_shares, case, message)
+            shares = yield from ask(label, weigh, _SHARES, message)
+            if shares.keys() != set(self.options(case)):
+                raise NoAnswer("parse", "the built-in reader's answer is for other candidates")
+            if self.reader == BUILTIN:
+                return Weighed(message, Weights(tuple(shares[it] for it in self.options(case))))
         turn = self.briefing.message_turn(message)
         return Weighed(message, (yield from self._weigher.weigh(turn, self.options(case))))
 
+    def _builtin_shares(self, case: ChoiceCase, message: str) -> dict[str, float]:
+        """By their slots, if all the candidates have some. Only slots tell who did what."""
+        options, row = self.options(case), None
+        meanings: Sequence[Fields | str] = options
+        if isinstance(case, Row) and case.meaning_slots:
+            slots = [
+                case.meaning_slots if it == case.meaning else self._for_rows.slots_of(it, case)
+                for it in options
+            ]
+            row, meanings = case, [it for it in slots if it] if all(slots) else options
+        evidence = self.builtin.weigh(_meaning(case), row, message, meanings)
+        return dict(zip(options, Weights.of(evidence).shares, strict=True))
+
     @cached_property
     def _weigher(self) -> Weigher:
-        assert self.setup.reader_else_writer
+        assert self.reader
         shown = 0 if self.setup.control else self.language.config.examples
         rows = apart_from_cases(self.pool, self.language)[:shown]
         said = [(self.corpus_message(row), row.meaning) for row in rows]
         return Weigher.taught(
-            self.setup.reader_else_writer,
+            self.reader,
             self.method,
             self.prompts,
             partial(self.prompts.render, "choice", primer=self.briefing.reader_primer),
@@ -168,6 +198,8 @@ class Choice(CorpusMode[ChoiceCase, Weighed]):
         if self.briefing.glosses:
             best = word_for_word.closest(self.briefing.words(outcome.message), options)
             found[word_for_word.NAME] = (_meaning(case) in best) / len(best)
+        if (shares := control_answer(outcome)) is not None:
+            found[BUILTIN] = shares.get(_meaning(case), 0.0)
         return found
 
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:

@@ -1,16 +1,19 @@
 """What the modes that test corpus rows share: their examples, and the message under test."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar
+
+from pydantic import JsonValue
 
 from pytest_glossobench.core.mode import AnswerT, CaseT, Mode
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.language.cases import Row, meaning_key
-from pytest_glossobench.models.dialogue import WRITER, Ask, Dialogue
+from pytest_glossobench.models.dialogue import BUILTIN, WRITER, Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis_config import axes_of
+from pytest_glossobench.modes.builtin_reader import REMEDY, BuiltinReader, control_sample
 from pytest_glossobench.modes.lookup import Briefing
 from pytest_glossobench.modes.split import Split, shared_meanings, shuffled, split_rows
 
@@ -35,7 +38,30 @@ class CorpusMode(Mode[CaseT, AnswerT]):
 
     def candidates(self) -> Sequence[Row]:
         """The rows that the mode could test, before `max_rows`."""
-        return [row for row in self.split.tested if self.written or row.ailang is not None]
+        rows: Sequence[Row] = self.language.rows
+        # The built-in reader needs no examples set aside: it reads each row after the others.
+        if self.reader != BUILTIN or self.written or any(row.split == "train" for row in rows):
+            rows = self.split.tested
+        return [row for row in rows if self.written or row.ailang is not None]
+
+    @property
+    def reader(self) -> str | None:
+        """The seat that reads the message, if the mode scores a reading."""
+        return None
+
+    def learned_fields(self, row: Row) -> Mapping[str, JsonValue]:
+        """What the built-in reader learns of a row's meaning."""
+        return row.meaning_slots
+
+    @cached_property
+    def builtin(self) -> BuiltinReader:
+        return BuiltinReader(self.setup, self.learned_fields, is_control=self.reader != BUILTIN)
+
+    @cached_property
+    def controlled(self) -> set[str]:
+        """The ids of the rows that the built-in reader reads beside a model."""
+        rows = [case for case in self.cases() if isinstance(case, Row)]
+        return set() if self.reader == BUILTIN else control_sample(rows, self.setup)
 
     def cluster_of(self, case: CaseT) -> str | None:
         if isinstance(case, Row) and self._shared and meaning_key(case) in self._shared:
@@ -48,14 +74,15 @@ class CorpusMode(Mode[CaseT, AnswerT]):
 
     def run_notes(self, records: Sequence[Record]) -> Sequence[str]:
         """Only where a model was asked: with none, no row is set aside."""
-        if not any(it.request.get("kind") != "count" for r in records for it in r.exchanges):
+        kinds = (it.request.get("kind") for record in records for it in record.exchanges)
+        if all(kind in ("count", BUILTIN) for kind in kinds):
             return ()
         free = self.briefing.unconstrained_notes(WRITER) if self.written else ()
         return (*self.split.notes, *free)
 
     @property
     def remedy(self) -> str:
-        return self.briefing.remedy
+        return REMEDY if self.reader == BUILTIN else self.briefing.remedy
 
     def corpus_message(self, row: Row) -> str:
         if self.setup.control == "english":

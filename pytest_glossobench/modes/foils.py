@@ -1,11 +1,12 @@
 """Wrong meanings that are close to the right one, and how each differs from it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations, islice, pairwise
 
 import regex
+from pydantic import JsonValue
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
@@ -54,6 +55,27 @@ class Foils:
                 found.setdefault(words, self._meanings[words])
         return list(islice(found.values(), FOILS))
 
+    def slots_of(self, foil: str, row: Row) -> dict[str, JsonValue] | None:
+        """Those of a row with this English, or the row's own with two swapped or one replaced."""
+        if known := self._slots.get(wording(foil)):
+            return known
+        slots, places = row.meaning_slots, _places(row)
+        for (one, here), (other, there) in combinations(places.items(), 2):
+            if wording(_swapped(row.meaning, here, there) or "") == wording(foil):
+                return slots | {one: slots[other], other: slots[one]}
+        for name, (start, end) in places.items():
+            before, after = wording(row.meaning[:start]), wording(row.meaning[end:])
+            words = wording(foil)
+            middle = words[len(before) : len(words) - len(after)]
+            if middle and (*before, *middle, *after) == words:
+                return slots | {name: " ".join(middle)}
+        return None
+
+    @cached_property
+    def _slots(self) -> dict[tuple[str, ...], dict[str, JsonValue]]:
+        rows = sorted(self._rows, key=lambda row: (row.meaning, str(row.meaning_slots)))
+        return {wording(row.meaning): row.meaning_slots for row in rows}
+
     @cached_property
     def _paraphrases(self) -> dict[Slots, set[tuple[str, ...]]]:
         """Rows with the same slots say the same thing, so one is no foil for another."""
@@ -75,6 +97,29 @@ class Foils:
                     case [here], [there] if swapped := _swapped(english, here, there):
                         return swapped
         return None
+
+
+def english_for(slots: Mapping[str, JsonValue], rows: Sequence[Row]) -> str | None:
+    """The shortest English that a row has for these slots, or else with these values put in."""
+    alike = [row for row in rows if row.meaning_slots.keys() == slots.keys()]
+    alike.sort(key=lambda row: (row.meaning_slots != slots, len(row.meaning), row.meaning))
+    for row in alike:
+        if row.meaning_slots == slots:
+            return row.meaning
+        places = _places(row)
+        spans = sorted(places.values())
+        if len(places) == len(slots) and all(a[1] <= b[0] for a, b in pairwise(spans)):
+            english = row.meaning
+            for name, (start, end) in sorted(places.items(), key=lambda it: it[1], reverse=True):
+                english = f"{english[:start]}{slots[name]}{english[end:]}"
+            return english[0].upper() + english[1:] if row.meaning[0].isupper() else english
+    return None
+
+
+def _places(row: Row) -> dict[str, tuple[int, int]]:
+    """Where its English names each slot's value, if it does so just once."""
+    spans = {name: [*_mentions(str(it), row.meaning)] for name, it in row.meaning_slots.items()}
+    return {name: found[0] for name, found in spans.items() if len(found) == 1}
 
 
 def slot_values(filled: Iterable[Slots]) -> dict[str, set[str]]:

@@ -1,25 +1,44 @@
 """Learnability: how soon a learner picks the language up from examples alone."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import combinations, pairwise, zip_longest
 from statistics import fmean
+from typing import TYPE_CHECKING
 
-from pydantic import JsonValue
+from pydantic import JsonValue, PositiveInt, TypeAdapter
 
 from pytest_glossobench.core.mode import NO_MODEL
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
+from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.cases import Row, meaning_key
 from pytest_glossobench.learner.meanings import Meaning
 from pytest_glossobench.learner.speaker import Learner
 from pytest_glossobench.learner.spelling import Spelling
 from pytest_glossobench.metrics.similarity import edit_similarity
-from pytest_glossobench.models.dialogue import Ask, Dialogue
-from pytest_glossobench.models.request import Message, Request
+from pytest_glossobench.models.dialogue import BUILTIN, Ask, Dialogue
+from pytest_glossobench.models.request import Message, NoAnswer, Request
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis import Axis
+from pytest_glossobench.modes.builtin_reader import Lessons, ask
+from pytest_glossobench.modes.foils import slot_values
+from pytest_glossobench.modes.knowable import Shown
+from pytest_glossobench.modes.split import shuffled
+
+if TYPE_CHECKING:
+    from pytest_glossobench.deciphering.code import Code
+
+IDEAL = "ideal"
+"""The control beside a model: the score of a learner that is right as soon as any could be."""
+_PASSING = 0.5
+_FEWEST_KNOWABLE = 0.25
+"""If a smaller share of the rows could be known, they would not stand for the language."""
+_MOST_JUDGED_FROM = 200
+_AS_LIKELY = 2.0
+"""In nats. A reading with two roles swapped that comes this near is a second reading."""
 
 
 def mean_height(shots: Sequence[int], heights: Sequence[float]) -> float:
@@ -30,9 +49,20 @@ def mean_height(shots: Sequence[int], heights: Sequence[float]) -> float:
     return sum((k1 - k0) * (h0 + h1) / 2 for (k0, h0), (k1, h1) in points) / (shots[-1] - shots[0])
 
 
-class Learnability(Axis[list[str]]):
-    """A case's answer is the learner's attempt after each number of examples."""
+class Attempts(Frozen):
+    """The learner's message after each number of examples."""
 
+    texts: list[str]
+    allowed: list[bool] = []
+    """Whether the whole corpus shows each to be another way of saying the same."""
+    readings: PositiveInt = 1
+    """How many meanings the row's message can have, by the whole corpus's grammar."""
+
+
+_ATTEMPTS = TypeAdapter(Attempts)
+
+
+class Learnability(Axis[Attempts]):
     name = "learnability"
     description = "how well a learner writes new messages after seeing only a few examples"
     prompt_files = fewshot.template_files("axis_learn")
@@ -44,7 +74,14 @@ class Learnability(Axis[list[str]]):
 
     @property
     def is_builtin(self) -> bool:
-        return self.language.config.learner == "builtin"
+        alone = self.learner is None and self.setup.any_reader == BUILTIN
+        return self.language.config.learner == "builtin" or self.learner == BUILTIN or alone
+
+    @property
+    def is_fair(self) -> bool:
+        """Whether the score is a share of what could be known, and a free choice is no miss."""
+        usual = self.writes and self.settings.score == "exact"
+        return self.is_builtin and usual and self.language.scoring_version > 2
 
     def seats(self, case: Row) -> Mapping[str, ModelSettings]:
         return {} if self.is_builtin else super().seats(case)
@@ -58,7 +95,28 @@ class Learnability(Axis[list[str]]):
         return sorted({min(k, len(self.pool)) for k in self.settings.shot_schedule})
 
     def candidates(self) -> Sequence[Row]:
+        return self._within_reach or self._tested
+
+    @cached_property
+    def _tested(self) -> list[Row]:
         return [row for row in self.split.tested if row.ailang is not None]
+
+    @cached_property
+    def _within_reach(self) -> list[Row]:
+        """The rows with no part that the examples never show. Empty if all are to be tested."""
+        if not self.is_fair:
+            return []
+        pinned = set(self.language.pinned)
+        rows = [row for row in self._tested if row.id in pinned or self._shown[-1].holds(row)]
+        return rows if len(rows) >= _FEWEST_KNOWABLE * len(self._tested) else []
+
+    @cached_property
+    def _shown(self) -> list[Shown]:
+        return [Shown(self.pool[:k]) for k in self.shots]
+
+    def _knowable(self, row: Row) -> list[bool]:
+        *fewer, most = self._shown
+        return [*(each.singles_out(row) for each in fewer), most.holds(row)]
 
     def lacks(self) -> str | None:
         if not (self.learner or self.is_builtin):
@@ -70,9 +128,11 @@ class Learnability(Axis[list[str]]):
     def describe(self, case: Row) -> tuple[str, str]:
         return case.meaning if self.writes else self.corpus_message(case), self._target(case)
 
-    def converse(self, case: Row) -> Dialogue[list[str]]:
+    def converse(self, case: Row) -> Dialogue[Attempts]:
+        if self.is_fair and case.meaning_slots:
+            return (yield from ask("learn", partial(self._deciphered, case), _ATTEMPTS))
         if self.is_builtin:
-            return self._builtin_attempts(case)
+            return Attempts(texts=self._builtin_attempts(case))
         assert self.learner
         turn = Message("user", self._question(case))
         requests = [replace(it, messages=(*it.messages, turn)) for it in self._openings]
@@ -81,24 +141,49 @@ class Learnability(Axis[list[str]]):
             for k, request in zip(self.shots, requests, strict=True)
         ]
         texts = map(fewshot.plain_answer, replies, requests)
-        return [self.language.normalize(text) if self.writes else text for text in texts]
+        return Attempts(texts=[self.language.normalize(it) if self.writes else it for it in texts])
 
-    def score(self, case: Row, answer: list[str]) -> Outcome:
-        hits = self._hits(answer, case)
+    def score(self, case: Row, answer: Attempts) -> Outcome:
+        texts = answer.texts
+        if len(texts) != len(self.shots):
+            raise NoAnswer("parse", "there is not one attempt for each number of examples")
+        hits, score, reason = self._hits(texts, case), self._worth(texts, case), ""
+        details = {"attempts": texts, "edit_similarity": self._nearness(texts, case)}
+        if self.is_fair:
+            others = self._messages_by_meaning[meaning_key(case)]
+            allowed = zip_longest(texts, answer.allowed[: len(texts)])
+            hits = [bool(free or text in others) for text, free in allowed]
+            score, reason = self._share_of_knowable(case, hits, answer.readings)
+        if not hits[-1]:
+            reason = f"not produced after {self.shots[-1]} examples"
         return Outcome(
-            verdict="pass" if hits[-1] else "review",
-            score=self._worth(answer, case),
-            reason="" if hits[-1] else f"not produced after {self.shots[-1]} examples",
-            answer=answer[-1],
-            details={
-                "attempts": [*answer],
-                "hits": [*hits],
-                "edit_similarity": [*self._nearness(answer, case)],
-            },
+            verdict="review" if reason else "pass",
+            score=score,
+            reason=reason,
+            answer=texts[-1],
+            details=details | {"hits": hits},
         )
+
+    def _share_of_knowable(
+        self, row: Row, hits: Sequence[bool], readings: int
+    ) -> tuple[float, str]:
+        """With why it falls short, if it does."""
+        could = [hit or known for hit, known in zip(hits, self._knowable(row), strict=True)]
+        share = mean_height(self.shots, hits) / mean_height(self.shots, [*could[:-1], True])
+        worth = min(1 / readings, self.corpus_expressivity[self.corpus_message(row)])
+        if share * worth > _PASSING:
+            return share * worth, ""
+        late = "it took more examples than it need have"
+        return share * worth, "the message can also mean something else" if worth < 1 else late
 
     def score_against(self, outcome: Outcome, other: Row) -> float:
         return self._worth(outcome.details["attempts"], other)
+
+    def free_controls(self, case: Row, outcome: Outcome) -> Mapping[str, float]:
+        exact = self.settings.score == "exact" and self.language.scoring_version > 2
+        if self.is_fair or not (exact and case.meaning_slots):
+            return {}
+        return {IDEAL: mean_height(self.shots, self._knowable(case))}
 
     def summarize(self, records: Sequence[Record], summary: Summary) -> Summary:
         accuracy = self._curve(records, "hits")
@@ -117,9 +202,21 @@ class Learnability(Axis[list[str]]):
         if (asked := max(self.settings.shot_schedule)) > len(self.pool):
             notes.append(f"k={asked} is cut to the {len(self.pool)} examples that there are")
         distinct = {(meaning_key(row), message) for row, message in self.corpus_messages}
-        if self.writes and len(distinct) > len({meaning for meaning, _ in distinct}):
+        several = len(distinct) > len({meaning for meaning, _ in distinct})
+        if self.writes and several and not self.is_fair:
             notes.append("some meanings have several messages, and only a row's own is a hit")
-        return summary.replace(details=details, notes=tuple(notes))
+        warnings = []
+        if self.is_fair:
+            notes.append("the score is a share of what any learner could know from so few")
+            details["out_of_reach"] = left = len(self._tested) - len(self.candidates())
+            if left:
+                notes.append(f"rows left out, since no example shows one of their parts: {left}")
+            if not self._within_reach:
+                warnings.append(
+                    f"No learner could say most of these rows: {self.shots[-1]} examples never "
+                    "show some of their parts. Add rows, and raise the axis's `shot_schedule`."
+                )
+        return summary.replace(details=details, notes=tuple(notes), warnings=tuple(warnings))
 
     def written_messages(self, records: Sequence[Record]) -> Mapping[str, str]:
         """None: its messages are the corpus's own."""
@@ -150,6 +247,59 @@ class Learnability(Axis[list[str]]):
 
     def _nearness(self, attempts: Sequence[str], row: Row) -> list[float]:
         return [edit_similarity(attempt, self._target(row)) for attempt in attempts]
+
+    @cached_property
+    def _messages_by_meaning(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for row, message in self.corpus_messages:
+            found[meaning_key(row)].add(message.strip())
+        return found
+
+    def _deciphered(self, row: Row) -> Attempts:
+        """The built-in reader learns. One that has read the whole corpus marks its attempts."""
+        lessons, slots, judge = self._lessons, row.meaning_slots, self._judge
+        texts = [lessons.text(code.say(slots)) for code in self._codes]
+        target = lessons.said(self._target(row))
+
+        def is_allowed(attempt: Said) -> bool:
+            return judge.accepts(attempt, slots) and judge.read(attempt) == slots
+
+        values = self._values
+        swapped = [
+            slots | {one: slots[other], other: slots[one]}
+            for (one, first), (other, second) in combinations(slots.items(), 2)
+            if str(first) in values[other] - {str(second)} and str(second) in values[one]
+        ]
+        own, *rivals = judge.weigh(target, [slots, *swapped])
+        return Attempts(
+            texts=texts,
+            allowed=[is_allowed(lessons.said(text)) for text in texts],
+            readings=1 + sum(rival > own - _AS_LIKELY for rival in rivals),
+        )
+
+    @cached_property
+    def _values(self) -> dict[str, set[str]]:
+        rows = self._lessons.rows
+        return slot_values(
+            frozenset((k, str(v)) for k, v in it.meaning_slots.items()) for it in rows
+        )
+
+    @cached_property
+    def _lessons(self) -> Lessons:
+        return Lessons(self.setup)
+
+    @cached_property
+    def _codes(self) -> list["Code"]:
+        return [self._learn(self.pool[:k]) for k in self.shots]
+
+    @cached_property
+    def _judge(self) -> "Code":
+        rows = shuffled(self._lessons.rows, self.setup.seed, self.language)
+        return self._learn(rows[:_MOST_JUDGED_FROM])
+
+    def _learn(self, rows: Sequence[Row]) -> "Code":
+        slotted = (row for row in rows if row.meaning_slots)
+        return self._lessons.learn(slotted, lambda row: row.meaning_slots)
 
     def _builtin_attempts(self, row: Row) -> list[str]:
         if not self.writes:

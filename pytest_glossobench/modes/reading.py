@@ -4,23 +4,25 @@ import json
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar
 
-from pydantic import JsonValue
+from pydantic import JsonValue, TypeAdapter
 
 from pytest_glossobench.core.outcome import Outcome
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.config import Control
 from pytest_glossobench.metrics.slots import Slots, canonical_slots
 from pytest_glossobench.models.answer import answer_object, answer_text
-from pytest_glossobench.models.dialogue import Ask, Dialogue
+from pytest_glossobench.models.dialogue import BUILTIN, Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
 from pytest_glossobench.modes import fewshot, word_for_word
 from pytest_glossobench.modes.axis import Axis
+from pytest_glossobench.modes.builtin_reader import CONTROL, ask, control_answer
 from pytest_glossobench.modes.foils import slot_values
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
+_READING: TypeAdapter[dict[str, JsonValue] | str] = TypeAdapter(dict[str, JsonValue] | str)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,12 @@ class Recovered:
     text: str
     fields: dict[str, JsonValue] | None
     """The reader's JSON, where the row asks for that rather than for English."""
+
+    @classmethod
+    def of(cls, message: str, reading: dict[str, JsonValue] | str) -> "Recovered":
+        if isinstance(reading, str):
+            return cls(message, reading, None)
+        return cls(message, as_json(reading), reading)
 
 
 def as_json(fields: Mapping[str, JsonValue]) -> str:
@@ -44,10 +52,6 @@ class ReadingAxis(Axis[Recovered]):
     def gold(self, row: Row) -> Mapping[str, JsonValue]:
         """The fields that the reader must fill. With none, it is asked for the English."""
 
-    @property
-    @abstractmethod
-    def reader(self) -> str | None: ...
-
     def expected(self, row: Row) -> str:
         return as_json(self.gold(row)) if self.gold(row) else row.meaning
 
@@ -58,6 +62,12 @@ class ReadingAxis(Axis[Recovered]):
         assert self.reader
         message = yield from self.message(case)
         keys = tuple(self.gold(case))
+        if self.reader == BUILTIN or case.id in self.controlled:
+            label = "read" if self.reader == BUILTIN else CONTROL
+            read = partial(self.builtin.read, case, message, keys)
+            reading = yield from ask(label, read, _READING, message)
+            if self.reader == BUILTIN:
+                return Recovered.of(message, reading)
         opening = self._openings[bool(keys)]
         request = Request(
             (*opening.messages, Message("user", self.briefing.message_turn(message, keys))),
@@ -69,8 +79,7 @@ class ReadingAxis(Axis[Recovered]):
         (reply,) = yield [Ask(self.reader, "read", request)]
         if not keys:
             return Recovered(message, fewshot.plain_answer(reply, request), None)
-        fields = _fields(reply, request, self.language.scoring_version)
-        return Recovered(message, as_json(fields), fields)
+        return Recovered.of(message, _fields(reply, request, self.language.scoring_version))
 
     def slots(self, outcome: Outcome, row: Row) -> tuple[Slots, Slots]:
         """What an outcome's reader gave, and what a row holds."""
@@ -79,14 +88,19 @@ class ReadingAxis(Axis[Recovered]):
         return given, canonical_slots(self.gold(row))
 
     def free_controls(self, case: Row, outcome: Outcome) -> Mapping[str, float]:
-        if not self.briefing.glosses:
-            return {}
-        message, fields = outcome.message, None
+        found = {}
+        if self.briefing.glosses:
+            found[word_for_word.NAME] = self.score(case, self._copied(case, outcome.message)).score
+        if (reading := control_answer(outcome)) is not None:
+            found[BUILTIN] = self.score(case, Recovered.of(outcome.message, reading)).score
+        return found
+
+    def _copied(self, case: Row, message: str) -> Recovered:
+        fields = None
         if self.gold(case):
             keys = [name for key in self.gold(case) for name, _ in canonical_slots({key: 1})]
             fields = word_for_word.filled(self.briefing.words(message), keys, self._values)
-        copied = Recovered(message, self.briefing.bare_gloss(message), fields)
-        return {word_for_word.NAME: self.score(case, copied).score}
+        return Recovered(message, self.briefing.bare_gloss(message), fields)
 
     @cached_property
     def _values(self) -> dict[str, set[str]]:

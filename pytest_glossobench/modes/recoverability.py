@@ -9,11 +9,11 @@ from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.similarity import chrf
 from pytest_glossobench.metrics.slots import canonical_slots, slot_differences, slot_f1
-from pytest_glossobench.models.dialogue import READER
 from pytest_glossobench.modes.fewshot import template_files
 from pytest_glossobench.modes.reading import ReadingAxis, Recovered
 
 PASSING_CHRF = 0.6
+_NO_READER = "needs a reader: set decoder_model or --glossobench-decoder (`builtin` needs no model)"
 
 
 class Recoverability(ReadingAxis):
@@ -29,10 +29,10 @@ class Recoverability(ReadingAxis):
 
     @property
     def reader(self) -> str | None:
-        return self.seat(READER if self.setup.has_reader else None)
+        return self.seat(self.setup.any_reader)
 
     def lacks(self) -> str | None:
-        return None if self.reader else "needs a reader: set decoder_model or --glossobench-decoder"
+        return None if self.reader else _NO_READER
 
     def score(self, case: Row, answer: Recovered) -> Outcome:
         details: dict[str, JsonValue]

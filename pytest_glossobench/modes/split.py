@@ -64,18 +64,18 @@ def shared_meanings(language: Language) -> set[str]:
 def apart_from_cases(pool: Iterable[Row], language: Language) -> list[Row]:
     """The examples that give away no decode case and no round trip either."""
     cases: list[DecodeCase | RoundTripCase] = [*language.decode_cases, *language.round_trips]
-    english = {_plain(case.english) for case in cases if case.english}
-    inputs = {_plain(language.normalize(case.input)) for case in language.decode_cases}
+    english = {plain_english(case.english) for case in cases if case.english}
+    inputs = {plain_english(language.normalize(case.input)) for case in language.decode_cases}
     return [
         row
         for row in pool
         if row.meaning
-        and _plain(row.meaning) not in english
-        and _plain(language.normalize(row.ailang or "")) not in inputs
+        and plain_english(row.meaning) not in english
+        and plain_english(language.normalize(row.ailang or "")) not in inputs
     ]
 
 
-def _plain(text: str) -> str:
+def plain_english(text: str) -> str:
     return " ".join(text.lower().split()).rstrip(".!")
 
 
@@ -88,7 +88,7 @@ def _by_meaning(rows: Iterable[Row], seed: int) -> list[list[Row]]:
 
 def _secrets(row: Row) -> list[object]:
     """Its English, and its message with what that says: the same meaning in other words."""
-    english = [_plain(row.meaning), _plain(row.ref_nl)]
+    english = [plain_english(row.meaning), plain_english(row.ref_nl)]
     said = row.meaning_slots or row.success_keys
     return [*english, (row.ailang, canonical_slots(said))] if said else [*english]
 

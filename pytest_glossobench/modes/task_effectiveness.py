@@ -25,7 +25,11 @@ class TaskEffectiveness(ReadingAxis):
 
     @property
     def reader(self) -> str | None:
-        return self.seat(self.setup.reader_else_writer)
+        return self.seat(self.setup.any_reader or self.setup.reader_else_writer)
+
+    def learned_fields(self, row: Row) -> Mapping[str, JsonValue]:
+        """With the other slots too, it can account for the rest of the message."""
+        return row.meaning_slots | row.success_keys
 
     def candidates(self) -> Sequence[Row]:
         return [row for row in super().candidates() if canonical_slots(row.success_keys)]

@@ -15,7 +15,7 @@ from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request,
 from pytest_glossobench.modes.fewshot import lesson
 from pytest_glossobench.templating import Prompts
 
-Method = Literal["likelihood", "lettered"]
+Method = Literal["likelihood", "lettered", "builtin"]
 
 LETTERED = Path(__file__).with_name("prompts") / "lettered.j2"
 """Belongs in the `prompt_files` of a mode that weighs."""
@@ -42,6 +42,12 @@ def lead(ours: float, theirs: float) -> float:
 class Weights:
     shares: tuple[float, ...]
     """Each candidate's probability, or the share of rotations in which it was picked."""
+
+    @classmethod
+    def of(cls, evidence: Sequence[float]) -> "Weights":
+        """From each candidate's evidence, in nats."""
+        odds = [math.exp(each - max(evidence)) for each in evidence]
+        return cls(tuple(each / math.fsum(odds) for each in odds))
 
     @property
     def first(self) -> int | None:
@@ -103,9 +109,7 @@ class Weigher:
         """Raises `NoAnswer` if a request fails, or if no reply names a candidate."""
         if self.method == "lettered":
             return (yield from self.vote(turn, [candidates], label))[0]
-        evidence = yield from self.evidence(turn, candidates, label)
-        odds = [math.exp(each - max(evidence)) for each in evidence]
-        return Weights(tuple(each / math.fsum(odds) for each in odds))
+        return Weights.of((yield from self.evidence(turn, candidates, label)))
 
     def evidence(self, turn: str, candidates: Sequence[str], label: str) -> Dialogue[list[float]]:
         """How much likelier the turn makes each candidate than the blank does, in nats."""

@@ -151,7 +151,7 @@ def _usage(records: Sequence[Record]) -> Usage:
         for record in records
         for outcome in outcomes_of(record)
         for exchange in (*outcome.upstream, *outcome.exchanges)
-        if exchange.request.get("kind") != "count"  # A tokenizer answers those.
+        if exchange.request.get("kind") not in ("count", "builtin")  # No model answers those.
     }.values()
     return Usage(
         requests=len(exchanges),

@@ -22,7 +22,7 @@ from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import LanguageFolder, load_folder
 from pytest_glossobench.models.cache import cache_folder
 from pytest_glossobench.models.devices import WorkerShare, claim_devices
-from pytest_glossobench.models.dialogue import READER, WRITER
+from pytest_glossobench.models.dialogue import BUILTIN, READER, WRITER
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool, parse_spec
 from pytest_glossobench.models.settings import ModelSettings
@@ -209,6 +209,8 @@ class Bench:
     def _load(self, name: str) -> LanguageFolder:
         keys = ("max_rows", "seeds", "preset", "learner", "lookup")
         overrides = {key: self.option(key) for key in keys if self.option(key) is not None}
+        if self.option("preset") == BUILTIN:  # It sets aside the config's models.
+            overrides = {"model": None, "decoder_model": BUILTIN, "learner": BUILTIN} | overrides
         if (also := self.option("also")) is not None:
             names = ",".join(also).replace(",", " ").split()
             overrides["also"] = [] if names == ["none"] else names
@@ -226,7 +228,8 @@ class Bench:
         return replace(folder, language=folder.language.replace(config=config))
 
     def _reader_spec(self) -> str | None:
-        return self.option("decoder") or os.environ.get("MB_DECODER_MODEL")
+        by_preset = BUILTIN if self.option("preset") == BUILTIN else None
+        return self.option("decoder") or by_preset or os.environ.get("MB_DECODER_MODEL")
 
     def _add_lineups(self, folder: LanguageFolder | None) -> tuple[Lineup, ...]:
         config = folder.language.config if folder else None
@@ -245,6 +248,9 @@ class Bench:
         named_writers = list(config.writers) if config else []
         writers = seat("encoder", self.option("model"), named_writers, self.option("model_kind"))
         readers = seat("decoder", self._reader_spec(), list(config.decoder_model) if config else [])
+        if any(BUILTIN in writer.serves for writer in writers):
+            cause = "`builtin` is a reader, and cannot be the writer"
+            raise InputError(Problem(cause, "Give it as decoder_model or --glossobench-decoder"))
         first = len(self.lineups)
         for writer in writers or (Unset("--glossobench-model"),):
             for reader in readers or (Unset("--glossobench-decoder"),):

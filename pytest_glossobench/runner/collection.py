@@ -81,10 +81,11 @@ class CaseModule(ModuleInMemory):
         return [item for cases in variants.values() for same in cases.values() for item in same]
 
     def _planned(self, lineup: Lineup) -> dict[str, ByLabel]:
+        setup = lineup.setup(self._suite.folder.language)
         setup = replace(
-            lineup.setup(self._suite.folder.language),
+            setup,
             has_writer=bool(lineup.writer) or "encoder" in self._replaced,
-            has_reader=bool(lineup.reader) or "decoder" in self._replaced,
+            has_reader=setup.has_reader or "decoder" in self._replaced,
         )
         setups = [setup]
         if not lineup.writer and any(each.argnames for each in self._replacements("encoder")):

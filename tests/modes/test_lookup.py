@@ -106,7 +106,7 @@ def test_word_for_word_fills_slots_in_order_and_is_blind_to_swapped_roles():
     words = language().replace(rows=corpus)
     slots, choice = mode_of("recoverability", words), mode_of("choice", words, **SCORES)
     read = [outcome(slots, it, "{}") for it in corpus]
-    assert [*map(slots.free_controls, corpus, read)] == [{"word_for_word": n} for n in (1, 0)]
+    assert [it["word_for_word"] for it in map(slots.free_controls, corpus, read)] == [1, 0]
     weighed = outcome(choice, corpus[0], scorer(lambda *_: -1))
     assert choice.free_controls(corpus[0], weighed) == {"chance": 0.5, "word_for_word": 0.5}
 
