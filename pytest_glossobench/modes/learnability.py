@@ -23,7 +23,7 @@ from pytest_glossobench.models.request import Message, NoAnswer, Request
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis import Axis
-from pytest_glossobench.modes.builtin_reader import Lessons, ask
+from pytest_glossobench.modes.builtin_reader import Lessons, Said, ask
 from pytest_glossobench.modes.foils import slot_values
 from pytest_glossobench.modes.knowable import Shown
 from pytest_glossobench.modes.split import shuffled
@@ -279,10 +279,8 @@ class Learnability(Axis[Attempts]):
 
     @cached_property
     def _values(self) -> dict[str, set[str]]:
-        rows = self._lessons.rows
-        return slot_values(
-            frozenset((k, str(v)) for k, v in it.meaning_slots.items()) for it in rows
-        )
+        filled = (row.meaning_slots.items() for row in self._lessons.rows)
+        return slot_values(frozenset((name, str(it)) for name, it in each) for each in filled)
 
     @cached_property
     def _lessons(self) -> Lessons:
