@@ -13,8 +13,9 @@ from pytest_glossobench.errors import GlossobenchError
 
 Range = tuple[float, float]
 ControlStyle = Literal["chance", "word_for_word", "english", "no_primer"]
-Style = Literal["line", "band", "dashed", "dotted", "dot", "ring", "cloud"] | ControlStyle
-"""A `band` is a line whose points' `y_ci` are joined and shaded. The others draw them as bars."""
+Style = Literal["line", "band", "dashed", "dotted", "dot", "ring", "cloud", "faint"] | ControlStyle
+"""A `band` is a line whose points' `y_ci` are joined and shaded. The others draw them as bars.
+A `cloud` and a `faint` line are background, and are left out of a plot's CSV."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +61,9 @@ class Plot:
     series: Sequence[Series]
 
 
-Tone = Literal["good", "warn", "bad", "plain"]
-"""Green passed, amber fell short or is in doubt, and red failed. All else is plain."""
+Tone = Literal["good", "warn", "bad", "strong", "plain"]
+"""Green passed, amber fell short or is in doubt, and red failed. A finding that is none of
+these, such as a significant difference, is `strong`."""
 ABSENT, EMPTY = "–", "(empty)"
 
 

@@ -135,7 +135,7 @@ def _plot_csv(plot: Plot) -> str:
             *(*(it.x_ci or (None, None)), *(it.y_ci or (None, None)), it.label or None),
         )
         for series in plot.series
-        if series.style != "cloud"
+        if series.style not in ("cloud", "faint")
         for it in series.points
     ]
     names: tuple[str, ...] = ("series", plot.x.label, plot.y.label or "name")

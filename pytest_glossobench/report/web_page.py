@@ -3,8 +3,8 @@
 import base64
 import hashlib
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -15,17 +15,20 @@ from pytest_glossobench import __version__
 from pytest_glossobench.core.blocks import (
     Badge,
     Block,
+    Cell,
     Fold,
     Glossed,
     Grid,
     Marked,
     Notice,
+    Number,
     Opening,
     Plot,
     Section,
     Term,
     Verbatim,
     counted,
+    plots_in,
     text_of,
 )
 from pytest_glossobench.files.atomic import write_text
@@ -38,6 +41,9 @@ _MOST_BYTES, _MOST_ROWS = 9_500_000, 5000
 _MOST_NOTICES = 8
 _PROSE = 30
 """A column with a longer text than this takes a line of its own on a phone."""
+_PHONE = 50
+"""How many characters a phone has room for in a row of a table."""
+_PALETTE = 8
 _CODE = re.compile(r"(?<![`\w])`([^`\n]+)`(?![`\w])")
 
 
@@ -73,12 +79,13 @@ def web_page(
     if rest := notices[_MOST_NOTICES:]:
         notices[_MOST_NOTICES:] = [Fold(counted(len(rest), "more notice"), rest)]
     drawn: dict[int, Markup] = {}
+    colours = _colours(list(plots_in(blocks)))
 
     def svg(plot: Plot) -> Markup:
         from pytest_glossobench.report.drawing import as_element
 
         if id(plot) not in drawn:
-            drawn[id(plot)] = Markup(as_element(plot))
+            drawn[id(plot)] = Markup(as_element(_recoloured(plot, colours)))
         return drawn[id(plot)]
 
     def page(most: int) -> str:
@@ -102,6 +109,31 @@ def web_page(
     return fitted(page, _MOST_ROWS, _MOST_BYTES)
 
 
+def _meanings(plot: Plot) -> dict[int, str]:
+    """What each of its colours stands for: as a rule, a run or a condition."""
+    found: dict[int, str] = {}
+    for series in plot.series:
+        if series.colour is not None and not found.get(series.colour):
+            found[series.colour] = series.label
+    whose = {colour: label.partition(": ")[0] for colour, label in found.items()}
+    return whose if len(set(whose.values())) == len(whose) else found
+
+
+def _colours(plots: Sequence[Plot]) -> dict[str, int]:
+    """One for each thing that a plot tells from another, and a last for all that stand alone."""
+    names = (it for each in map(_meanings, plots) if len(each) > 1 for it in each.values())
+    return {name: place % _PALETTE for place, name in enumerate(dict.fromkeys([*names, ""]))}
+
+
+def _recoloured(plot: Plot, colours: Mapping[str, int]) -> Plot:
+    """So that a colour keeps its meaning from plot to plot, while the palette lasts."""
+    new = {old: colours.get(name, colours[""]) for old, name in _meanings(plot).items()}
+    if len(set(new.values())) < len(new):
+        return plot
+    series = [it if it.colour is None else replace(it, colour=new[it.colour]) for it in plot.series]
+    return replace(plot, series=series)
+
+
 def _with_code(text: str) -> Markup:
     pieces = enumerate(_CODE.split(printable(text)))
     return Markup().join(Markup("<code>%s</code>") % it if i % 2 else it for i, it in pieces)
@@ -123,10 +155,22 @@ def _template() -> jinja2.Template:
         "text": text_of,
         "with_code": _with_code,
         "prose": _prose,
+        "wide": _wide,
         "anchor": lambda text: printable(text).replace("\n", " "),
         "percent": lambda share: f"{min(1, max(0, share)):.1%}",
     }
     return environment.get_template("page.html.j2")
+
+
+def _wide(grid: Grid) -> bool:
+    """Whether a phone could not show all its columns, even with their texts wrapped."""
+
+    def narrowest(cell: Cell) -> int:
+        text = text_of(cell)
+        return len(text) if isinstance(cell, Number) else max(map(len, text.split()), default=0)
+
+    columns = zip(grid.columns, *grid.rows, strict=False)
+    return sum(max(map(narrowest, column)) + 2 for column in columns) > _PHONE
 
 
 def _prose(grid: Grid) -> list[bool]:

@@ -15,7 +15,8 @@ function outcomeOf([score, verdict, kind, reason, message, answer, expected, det
   return { score, gloss, exchanges, ...texts };
 }
 
-const cases = book.cases.map(([run, mode, id, category, source, grade, outcome, others]) => ({
+const cases = book.cases.map(([run, mode, id, category, source, grade, outcome, others], place) => ({
+  place,
   run: book.runs[run],
   mode: text(mode),
   id: text(id),
@@ -84,7 +85,12 @@ function exchangeView([chat, label, output, reasoning, remark, kind, figures]) {
 function exchangesView(exchanges) {
   if (!exchanges) return make("p", "", "Its prompts and replies are in results.jsonl.");
   const views = () => all(exchanges.map(exchangeView));
-  return exchanges.length > 8 ? fold([`${exchanges.length} prompts and replies`], views) : views();
+  if (exchanges.length <= 8) return views();
+  // A game has hundreds, so those that a search found stand outside the fold.
+  const words = wordsOf(byId("search").value);
+  const hits = exchanges.filter(([, , output]) => words.length && words.every((word) => folded(text(output)).includes(word)));
+  const found = hits.length ? [make("p", "", `Replies that match: ${hits.length}`), ...hits.slice(0, PAGE).map(exchangeView)] : [];
+  return all([...found, fold([`${exchanges.length} prompts and replies`], views)]);
 }
 
 function outcomeView(it) {
@@ -102,8 +108,9 @@ function outcomeView(it) {
     return fold([`${text(name)}: ${outcome.score.toFixed(3)} `, badge(outcome)], () => outcomeView(outcome));
   };
   return all([
+    byId(`row:${it.mode}:${it.id}`) ? make("p", "", linkTo(`row:${it.mode}:${it.id}`, "Show it in full")) : "",
     make("dl", "", all(facts.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]))),
-    it.gloss.length ? make("p", "", Object.assign(make("a", "", "Key to the glosses"), { href: "#gloss-key" })) : "",
+    it.gloss.length ? make("p", "", linkTo("gloss-key", "Key to the glosses")) : "",
     exchangesView(it.exchanges),
     it.details && fold(["what was parsed and measured"], () => make("pre", "", it.details)),
     all((it.others ?? []).map(other)),
@@ -112,7 +119,7 @@ function outcomeView(it) {
 
 function caseRow(it) {
   const opener = button(it.id);
-  opener.setAttribute("aria-expanded", "false");
+  opener.setAttribute("aria-expanded", opened.has(it.place));
   const where = book.runs.length > 1 ? `${it.mode} · ${it.run}` : it.mode;
   const row = make(
     "tr",
@@ -123,16 +130,16 @@ function caseRow(it) {
     make("td", "said", it.gloss.length ? interlinear(it.gloss) : clipped(it.message)),
     make("td", "said", clipped(it.answer), it.reason && make("small", "", clipped(it.reason))),
   );
+  const inFull = () => make("tr", "opened", Object.assign(make("td", "", outcomeView(it)), { colSpan: row.cells.length }));
   row.addEventListener("click", (event) => {
     if (event.target !== opener && !getSelection().isCollapsed) return; // the reader is copying text
-    const opening = opener.getAttribute("aria-expanded") === "false";
-    opener.setAttribute("aria-expanded", opening);
-    if (!opening) return row.nextElementSibling.remove();
-    const cell = make("td", "", outcomeView(it));
-    cell.colSpan = row.cells.length;
-    row.after(make("tr", "opened", cell));
+    if (opened.delete(it.place)) row.nextElementSibling.remove();
+    else opened.add(it.place), row.after(inFull());
+    opener.setAttribute("aria-expanded", opened.has(it.place));
+    anchor = "cases";
+    remember();
   });
-  return row;
+  return opened.has(it.place) ? all([row, inFull()]) : row;
 }
 
 function searchable(it) {
@@ -146,9 +153,10 @@ const FILTERS = ["run", "mode", "verdict", "category"];
 const CONTROLS = [...FILTERS, "search", "order"];
 let matching = cases;
 let first = 0;
+let opened = new Set();
+let only = ""; // the id of the one case that a link asked for
 
 const choices = () => Object.fromEntries(CONTROLS.map((name) => [name, byId(name).value]));
-const remember = () => history.replaceState({ ...choices(), first }, "");
 
 function show(start) {
   first = start < matching.length ? start : 0;
@@ -175,11 +183,12 @@ function offer(name, among, wanted) {
   byId(name).parentElement.hidden = name === "run" ? values.length < 2 : !values.length;
 }
 
-function choose(wanted, only = () => true) {
+function choose(wanted) {
+  only = wanted.only ?? "";
   if (byId("search").value !== wanted.search) byId("search").value = wanted.search ?? "";
   byId("order").value = wanted.order ?? "0";
   let scope = cases;
-  matching = cases.filter(only);
+  matching = cases.filter((it) => !only || it.id === only);
   for (const name of FILTERS) {
     offer(name, name === "verdict" ? cases : scope, wanted[name]);
     const value = byId(name).value;
@@ -191,7 +200,7 @@ function choose(wanted, only = () => true) {
   matching = matching
     .filter((it) => words.every((word) => (it.searchable ??= searchable(it)).includes(word)))
     .sort((a, b) => order * (a.score - b.score));
-  show(wanted.first ?? 0);
+  show(Math.max(0, parseInt(wanted.first) || 0));
 }
 
 // The focus follows the view to the top of the list, so that the same key turns the next page.
@@ -203,40 +212,38 @@ function turnPage(step) {
   focusOn((step < 0 ? buttons : buttons.toReversed()).find((it) => !it.disabled));
 }
 
-// Besides ids, a link may name `cases:VERDICT:MODE` or `case:MODE:ID`.
-function follow(anchor) {
-  const [, kind, key, rest] = anchor.match(/^(cases?):([^:]*):(.*)$/s) ?? [];
-  if (kind === "cases") choose({ verdict: key, mode: rest });
-  if (kind === "case") choose({ mode: key, search: rest }, (it) => it.id === rest);
-  const target = byId(kind ? "cases" : anchor);
-  if (target) reveal(target);
-  if (kind === "case" && matching.length === 1) byId("rows").querySelector("button").click();
+// Besides an id, a link may name `cases:VERDICT:MODE`, `case:MODE:ID` or `row:MODE:ID`.
+function find(named) {
+  const [, kind, key, rest] = named.match(/^(cases?|row):([^:]*):(.*)$/s) ?? [];
+  if (!kind) return null;
+  const one = { mode: key, search: rest, only: rest };
+  opened = new Set(kind === "cases" ? [] : cases.filter((it) => it.mode === key && it.id === rest).map((it) => it.place));
+  choose(kind === "cases" ? { verdict: key, mode: rest, order: key === "review" ? "1" : "0" } : one);
+  anchor = "cases";
+  return byId("cases");
 }
 
 for (const name of CONTROLS) {
   byId(name).addEventListener("input", () => {
     choose(choices());
+    anchor = "cases";
     remember();
   });
 }
 for (const it of document.querySelectorAll("[data-step]")) {
   it.addEventListener("click", () => turnPage(Number(it.dataset.step)));
 }
-document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[href^='#']");
-  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  event.preventDefault();
-  remember();
-  history.pushState(null, "", link.hash);
-  follow(anchorOf(link.hash));
-  remember();
-});
 
-// The page, not the browser, restores the filters, so that they and the table always agree.
-function restore() {
-  choose(history.state ?? choices());
-  if (!history.state) follow(anchorOf(location.hash));
-}
-addEventListener("popstate", restore);
+parts.push({
+  find,
+  save(view) {
+    const { order, ...chosen } = choices();
+    const held = { ...chosen, only, order: Number(order), first, open: [...opened].join(".") };
+    for (const [name, value] of Object.entries(held)) if (value) view.set(name, value);
+  },
+  load(view) {
+    opened = new Set(view.get("open")?.split(".").map(Number));
+    choose(Object.fromEntries(view));
+  },
+});
 byId("browser").hidden = false;
-restore();
