@@ -6,12 +6,14 @@ from pathlib import Path
 from pytest_glossobench.cli.stored_runs import (
     add_comparing_options,
     add_store_options,
-    comparison_lines,
+    comparison_blocks,
     refuse,
 )
+from pytest_glossobench.core.blocks import Block, Grid, Number, Text
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import InputError, Problem
-from pytest_glossobench.files.printing import print_json, print_lines
+from pytest_glossobench.files.printing import print_json
+from pytest_glossobench.report.terminal import print_blocks
 from pytest_glossobench.results.comparison import Comparison, compare_runs
 from pytest_glossobench.results.lookup import find_runs
 from pytest_glossobench.results.store import SCORECARD, load_run
@@ -34,9 +36,9 @@ def run(arguments: argparse.Namespace) -> int:
         }
         print_json({"models": models, "unmatched": unmatched})
     else:
-        for name, comparison in comparisons.items():
-            print_lines([*_lines(comparison, *pairs[name]), ""])
-        print_lines([f"Ran only one version: {', '.join(unmatched)}."] if unmatched else [])
+        blocks = [it for name in pairs for it in _blocks(comparisons[name], *pairs[name])]
+        blocks += [Text(f"Ran only one version: {', '.join(unmatched)}.")] if unmatched else []
+        print_blocks(blocks, verbose=arguments.verbose)
     breaches = [
         f"the runs of {name} differ in {', '.join(comparison.parity)}"
         for name, comparison in comparisons.items()
@@ -64,9 +66,8 @@ def _matched(arguments: argparse.Namespace) -> tuple[dict[str, tuple[Run, Run]],
 def _scores(earlier: Run, later: Run) -> dict[str, dict[str, float]]:
     """Each version's score on all its own cases, which a paired test may not cover."""
     before, after = (
-        {mode: summary.score for mode, summary in card.axes.items()}
-        | ({} if card.ms is None else {"ms": card.ms})
-        for card in (earlier.scorecard, later.scorecard)
+        {name: it.score for name, it in run.scorecard.scores().items() if it.of_cases}
+        for run in (earlier, later)
     )
     return {
         mode: {"before": score, "after": after[mode], "change": after[mode] - score}
@@ -75,9 +76,10 @@ def _scores(earlier: Run, later: Run) -> dict[str, dict[str, float]]:
     }
 
 
-def _lines(comparison: Comparison, earlier: Run, later: Run) -> list[str]:
-    overall = [
-        f"  {mode} {it['before']:.3f} to {it['after']:.3f} ({it['change']:+.3f})"
+def _blocks(comparison: Comparison, earlier: Run, later: Run) -> list[Block]:
+    rows = [
+        (mode, it["before"], it["after"], Number(f"{it['change']:+.3f}"))
         for mode, it in _scores(earlier, later).items()
     ]
-    return [*comparison_lines(comparison), "On all of each version's cases:", *overall]
+    whole = Grid(("Mode", "Before", "After", "Change"), rows, "On all of each version's cases:")
+    return [*comparison_blocks(comparison, later, earlier), whole]

@@ -6,11 +6,12 @@ from pathlib import Path
 from pytest_glossobench.cli.stored_runs import (
     add_comparing_options,
     add_store_options,
-    comparison_lines,
+    comparison_blocks,
     refuse,
 )
 from pytest_glossobench.errors import InputError, Problem
-from pytest_glossobench.files.printing import print_json, print_lines
+from pytest_glossobench.files.printing import print_json
+from pytest_glossobench.report.terminal import print_blocks
 from pytest_glossobench.results.comparison import compare_runs
 from pytest_glossobench.results.lookup import find_folder
 from pytest_glossobench.results.store import load_run
@@ -53,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print_json(comparison.figures())
     else:
-        print_lines(comparison_lines(comparison))
+        print_blocks(comparison_blocks(comparison, a, b), verbose=arguments.verbose)
     breaches = [f"the runs differ in {part}" for part in comparison.parity]
     unresolved = [
         f"the difference in {mode} is too small to detect with {contrast.n} cases"

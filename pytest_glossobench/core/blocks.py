@@ -106,7 +106,8 @@ class Term:
 class Strip:
     """A score on a line from 0 to 1, between its controls."""
 
-    score: float
+    score: float | None
+    """None if it has no place on such a line."""
     ci: tuple[float, float] | None = None
     controls: Mapping[str, float] = field(default_factory=dict)
     text: str = ""

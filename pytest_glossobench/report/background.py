@@ -1,6 +1,5 @@
 """What stands behind a run's scores: its language's structure, people's grades, its provenance."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -12,19 +11,16 @@ from pytest_glossobench.core.blocks import (
     Facts,
     Fold,
     Grid,
-    Term,
     Text,
     Verbatim,
     counted,
-    with_interval,
 )
 from pytest_glossobench.core.scorecard import Scorecard
-from pytest_glossobench.metrics.structure import MEASURES, Measure
+from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.report.scores import spelled
 from pytest_glossobench.report.size import clipped
 from pytest_glossobench.report.subject import Subject
 from pytest_glossobench.results.review import LEVELS
-from pytest_glossobench.results.structure_scores import structure_estimates
 
 _MANTEL = "how often shuffled messages would do as well on topsim (Mantel test)"
 _COLLISIONS = (
@@ -37,16 +33,14 @@ _MOST_LISTED = 100
 
 def structure_blocks(card: Scorecard) -> list[Block]:
     found = card.structure
-    if not (measured := structure_estimates(card)):
+    if not any(name in MEASURES for name in card.scores()):
         return []
-    reasons = _mapping(found.get("reasons"))
-    rows: list[Sequence[Cell]] = [
-        (Term(name, _explained(it)), with_interval(measured.get(name)), str(reasons.get(name, "")))
-        for name, it in MEASURES.items()
-        if name in found
+    facts: list[tuple[str, Cell]] = [
+        (name, f"undefined: {why}") for name, why in _mapping(found.get("reasons")).items()
     ]
     if (p := _number(found.get("topsim_p"))) is not None:
-        rows.insert(1, (Term("topsim_p", _MANTEL), p, ""))
+        facts.insert(0, ("topsim_p", f"{p:.3f}: {_MANTEL}"))
+    facts += [("note", Text(str(note))) for note in _items(found.get("notes"))]
     method = f"Measured with no language model, on the {found.get('source')}'s messages"
     if card.study:
         method += f": means over {counted(len(card.study.groups), 'language')}."
@@ -55,10 +49,7 @@ def structure_blocks(card: Scorecard) -> list[Block]:
     method += "".join(f" {key.capitalize()}: {found[key]}." for key in _METHOD if found.get(key))
     if sampling := found.get("sampling"):
         method += f" Sampled: {_listed(_mapping(sampling))}."
-    grid = Grid(
-        ("Measure", "Value, with its 95% interval", "Undefined because"), rows
-    ).without_blanks()
-    return [Text(method), grid, *_collisions(found)]
+    return [Text(f"{method} The scorecard has the values."), Facts(facts), *_collisions(found)]
 
 
 def grade_blocks(subject: Subject) -> list[Block]:
@@ -89,12 +80,6 @@ def provenance_blocks(card: Scorecard) -> list[Block]:
     ]
     settings = [(name, spelled(value)) for name, value in origin.settings.items()]
     return [Facts(facts), Fold("Settings", [Facts(settings)])]
-
-
-def _explained(measure: Measure) -> str:
-    low, high = measure.bounds
-    scale = f" From {low:g} to {high:g}." if math.isfinite(high) else ""
-    return f"{measure.label}: {measure.description}.{scale}"
 
 
 def _collisions(structure: Mapping[str, JsonValue]) -> Iterator[Grid]:

@@ -1,5 +1,6 @@
 """What a report says, and in what order, whatever its format."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,20 +13,23 @@ from pytest_glossobench.core.blocks import (
     Fold,
     Grid,
     Headline,
+    Link,
     Notice,
     Opening,
     Plots,
     Section,
+    row_anchor,
 )
 from pytest_glossobench.report import background, glosses, scores, wording
 from pytest_glossobench.report.case_lists import verdict_of
-from pytest_glossobench.report.checklist import checklist, parity
+from pytest_glossobench.report.checklist import checklist
 from pytest_glossobench.report.matrix import matrix_section
-from pytest_glossobench.report.opening import opening_of
+from pytest_glossobench.report.opening import first_screen
 from pytest_glossobench.report.score_plots import register_plots, score_plots, uncrowded
 from pytest_glossobench.report.side_by_side import SideBySide, score_blocks, scores_grid
 from pytest_glossobench.report.size import clipped
 from pytest_glossobench.report.subject import FEW, Subject, mode_parts
+from pytest_glossobench.results.matrix import matrix_of
 
 _WORST = 10
 
@@ -56,12 +60,24 @@ class Contents:
         return f"{self.title}: {self.subtitle}"
 
     @cached_property
-    def opening(self) -> Opening:
+    def first_screen(self) -> list[Opening | Notice]:
+        """A notice that several runs share is given once."""
         if not self.subjects[1:]:
-            return opening_of(self.subjects[0])
+            return first_screen(self.subjects[0])
+        whose: dict[Notice, list[str]] = defaultdict(list)
+        failed = []
+        for subject in self.subjects:
+            for it in (*scores.warnings_of(subject.run.scorecard), *first_screen(subject)):
+                if isinstance(it, Opening):
+                    failed += [
+                        Headline(f"{subject.label}: {one.text}", "runs") for one in it.failed[:1]
+                    ]
+                elif it.tone != "plain":
+                    whose[it].append(subject.label)
+        notices = [replace(it, text=f"{it.text} ({_some(labels)})") for it, labels in whose.items()]
         headlines = [part for part in self.parts if isinstance(part, Headline)]
         headlines += [it for part in self.parts if isinstance(part, Opening) for it in part.result]
-        return self._together.opening(headlines[:FEW])
+        return [replace(self._together.opening(headlines[:FEW]), failed=failed[:FEW]), *notices]
 
     @cached_property
     def parts(self) -> list[Block]:
@@ -71,41 +87,24 @@ class Contents:
         return [uncrowded(it, subjects) if isinstance(it, Plots) else it for it in own]
 
     @cached_property
-    def notices(self) -> list[Notice]:
-        """One that several runs share is given once."""
-        whose: dict[Notice, list[str]] = {}
-        for subject in self.subjects:
-            for it in (*scores.notices(subject.run.scorecard), *subject.parts, *subject.notices):
-                if isinstance(it, Notice):
-                    whose.setdefault(it, []).append(subject.label)
-        if not self.subjects[1:]:
-            return sorted(whose, key=lambda it: it.tone == "plain")
-        found = [replace(it, text=f"{it.text} ({_some(labels)})") for it, labels in whose.items()]
-        fair = parity([subject.run for subject in self.subjects])
-        return found if fair.met else [Notice("No parity.", fair.reason), *found]
-
-    @cached_property
     def sections(self) -> list[Section]:
         """All but the cases, which each format lists in its own way."""
+        subjects = self.subjects
         own = [part for part in self.parts if isinstance(part, Section)]
         plots = [plot for part in self.parts if isinstance(part, Plots) for plot in part.plots]
-        of_modes = [Plots(plots)] if plots else []
-        found = (self._of_several if self.subjects[1:] else self._of_one)(own, of_modes)
-        return [section for section in found if section.blocks]
+        if subjects[1:]:
+            plots = [*score_plots(subjects), *register_plots(subjects), *plots]
+        own.append(Section("Plots", [Plots(plots)] if plots else []))
+        found = self._of_several(own) if subjects[1:] else _of_one(subjects[0], own)
+        return [section for section in (*found, _credibility(subjects)) if section.blocks]
 
     def brief(self) -> list[Block]:
         """For a pull request."""
-        first, *others = subjects = self.subjects
-        lead = [replace(self.opening, figures=()), *self.notices]
-        if not others:
-            return [
-                *lead,
-                scores.tally(first.run),
-                scores.score_grid(first.run.scorecard),
-                *_gates(first),
-            ]
-        gates = (Section(it.label, _gates(it)) for it in subjects)
-        return [*lead, _counts(subjects), scores_grid(subjects), *gates]
+        subjects = self.subjects
+        if not subjects[1:]:
+            return [*self.first_screen, *_gates(subjects[0], brief=True)]
+        gates = (Section(it.label, _gates(it, brief=True)) for it in subjects)
+        return [*self.first_screen, _counts(subjects), scores_grid(subjects), *gates]
 
     def glossary(self) -> Section:
         terms = Facts([*(wording.TERMS | wording.CONTROLS).items()])
@@ -116,37 +115,32 @@ class Contents:
     def _together(self) -> SideBySide:
         return SideBySide(self.subjects)
 
-    def _of_one(self, own: Sequence[Section], plots: Sequence[Plots]) -> list[Section]:
-        subject = self.subjects[0]
-        card = subject.run.scorecard
-        return [
-            Section("Gates", scores.gate_blocks(card)),
-            *own,
-            Section("Scorecard", scores.scorecard_blocks(card)),
-            Section("Plots", plots),
-            Section("Minimal pairs", glosses.pair_blocks(subject.run), "pairs"),
-            Section("Registers", scores.register_blocks(card)),
-            Section("Modes", scores.mode_blocks(card)),
-            Section("Structure", background.structure_blocks(card)),
-            Section("Grades", background.grade_blocks(subject)),
-            _credibility([subject]),
-            Section("Provenance", background.provenance_blocks(card)),
-        ]
-
-    def _of_several(self, own: Sequence[Section], plots: Sequence[Plots]) -> list[Section]:
+    def _of_several(self, own: Sequence[Section]) -> list[Section]:
         subjects = self.subjects
-        of_scores = [*score_plots(subjects), *register_plots(subjects)]
         part = Section if len(subjects) <= FEW else Fold
         each: list[Block] = [part(it.label, _one_of_several(it)) for it in subjects]
         return [
-            matrix_section([subject.run for subject in subjects]),
+            matrix_section(matrix_of([subject.run for subject in subjects])),
             Section("Scores", score_blocks(subjects)),
             Section("Differences", self._together.difference_blocks()),
             *own,
-            Section("Plots", [*([Plots(of_scores)] if of_scores else []), *plots]),
-            _credibility(subjects),
             Section("Runs", [_counts(subjects), *each]),
         ]
+
+
+def _of_one(subject: Subject, own: Sequence[Section]) -> list[Section]:
+    card = subject.run.scorecard
+    return [
+        Section("Gates", _gates(subject)),
+        *own,
+        Section("Scorecard", scores.scorecard_blocks(card)),
+        Section("Minimal pairs", glosses.pair_blocks(subject.run), "pairs"),
+        Section("Registers", scores.register_blocks(card)),
+        Section("Modes", scores.mode_blocks(card)),
+        Section("Structure", background.structure_blocks(card)),
+        Section("Grades", background.grade_blocks(subject)),
+        Section("Provenance", background.provenance_blocks(card)),
+    ]
 
 
 def _some(labels: Sequence[str]) -> str:
@@ -161,15 +155,8 @@ def _counts(subjects: Sequence[Subject]) -> Grid:
 
 
 def _one_of_several(subject: Subject) -> list[Block]:
-    card = subject.run.scorecard
-    detail = {
-        "Modes": scores.mode_blocks(card),
-        "Structure": background.structure_blocks(card),
-        "Grades": background.grade_blocks(subject),
-        "Provenance": background.provenance_blocks(card),
-    }
-    folds = [Fold(title, blocks) for title, blocks in detail.items() if blocks]
-    return [*scores.gate_blocks(card), *scores.scorecard_blocks(card), *folds]
+    gates, *rest = _of_one(subject, ())
+    return [*gates.blocks, *(Fold(it.title, it.blocks) for it in rest if it.blocks)]
 
 
 def _credibility(subjects: Sequence[Subject]) -> Section:
@@ -180,20 +167,17 @@ def _credibility(subjects: Sequence[Subject]) -> Section:
     return Section("Credibility", [Grid(("Check", "Status", "Why"), rows)])
 
 
-def _gates(subject: Subject) -> list[Block]:
-    card = subject.run.scorecard
-    records = {f"{record.mode}[{record.id}]": record for record in subject.run.records}
-    # A regression gate is one mode's, and names its cases by id alone.
-    worse = dict.fromkeys(
-        f"{gate.name.removeprefix('regression:')}[{case}]" if ":" in gate.name else case
-        for gate in card.gates
-        for case in gate.worse
-    )
-    rows = [
-        (it.mode, it.id, verdict_of(it), it.score, clipped(it.message), clipped(it.reason))
-        for it in (records[name] for name in worse if name in records)
+def _gates(subject: Subject, *, brief: bool = False) -> list[Block]:
+    run, card = subject.run, subject.run.scorecard
+    worse = {(it.mode, it.id): it for gate in card.gates for it in scores.worse_cases(run, gate)}
+    rows: list[Sequence[Cell]] = [
+        (
+            *(it.mode, Link(it.id, row_anchor(it.mode, it.id)), verdict_of(it), it.score),
+            *(clipped(it.message), clipped(it.reason)),
+        )
+        for it in list(worse.values())[:_WORST]
     ]
     title = "Worse than in the baseline"
-    title += f": {_WORST} of {len(rows):,} cases" if len(rows) > _WORST else ""
-    grid = Grid(("Mode", "Case", "Verdict", "Score", "Message", "Why"), rows[:_WORST], title)
-    return [*scores.gate_blocks(card, brief=True), *([grid] if rows else [])]
+    title += f": {_WORST} of {len(worse):,} cases" if len(worse) > _WORST else ""
+    grid = Grid(("Mode", "Case", "Verdict", "Score", "Message", "Why"), rows, title)
+    return [*scores.gate_blocks(card, brief=brief), *([grid] if rows else [])]

@@ -7,6 +7,7 @@ from pytest_glossobench.core.blocks import (
     ABSENT,
     Cell,
     Grid,
+    Notice,
     Number,
     Plot,
     Scale,
@@ -17,7 +18,7 @@ from pytest_glossobench.files.escape import printable
 from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.report.contents import Contents
 from pytest_glossobench.report.score_plots import register_plots, score_plots
-from pytest_glossobench.report.scores import all_estimates, modes_of, score_grid
+from pytest_glossobench.report.scores import score_grid, scores_of
 from pytest_glossobench.report.side_by_side import scores_grid
 from pytest_glossobench.report.study import GROUPS, groups_csv
 from pytest_glossobench.report.subject import Subject
@@ -50,7 +51,7 @@ def exported_files(subjects: Sequence[Subject]) -> dict[str, str | bytes]:
         "cases.csv": _cases_csv(subjects),
         "scores.tex": _scores_tex(contents),
     }
-    curves = list(plots_in(contents.parts))
+    curves = list({it.name: it for it in plots_in(contents.parts)}.values())
     for plot in (*score_plots(subjects), *register_plots(subjects), *curves):
         from pytest_glossobench.report.drawing import as_file
 
@@ -64,7 +65,7 @@ def groups_file(subjects: Sequence[Subject]) -> dict[str, str]:
         study = subjects[0].run.scorecard.study
         return {GROUPS: groups_csv(study)} if study else {}
     rows = [row for subject in subjects for row in _group_rows(subject)]
-    measures = modes_of([all_estimates(subject.run.scorecard) for subject in subjects])
+    measures = scores_of(subject.run.scorecard for subject in subjects)
     names = dict.fromkeys(name for row in rows for name in row)
     columns = [*(it for it in names if it not in measures), *(it for it in measures if it in names)]
     return {GROUPS: csv_text(columns, ([*map(row.get, columns)] for row in rows))}
@@ -77,7 +78,7 @@ def _group_rows(subject: Subject) -> list[dict[str, object]]:
         "language": card.language,
         "model_id": card.model_id,
     }
-    scores: dict[str, object] = {name: it.score for name, it in all_estimates(card).items()}
+    scores: dict[str, object] = {name: it.score for name, it in card.scores().items()}
     own = card.study.rows() if card.study else [{"n": len(subject.run.language.rows), **scores}]
     # A study may have a column of its own called `run` or `language`.
     return [{f"_{k}" if k in row else k: it for k, it in run.items()} | row for row in own]
@@ -105,7 +106,7 @@ def _scores_csv(subjects: Sequence[Subject]) -> str:
 def _score_rows(subject: Subject) -> Iterator[Sequence[object]]:
     card = subject.run.scorecard
     run = (subject.label, card.language, card.model_id, card.bench_version)
-    for mode, summary in all_estimates(card).items():
+    for mode, summary in card.scores().items():
         for name, it in {"language": summary, **summary.controls}.items():
             counts = (it.n, it.errors) if mode in card.axes else (summary.n or None, None)
             figures = (it.score, *(it.ci or (None, None)), *counts)
@@ -147,8 +148,16 @@ def _plot_csv(plot: Plot) -> str:
 def _scores_tex(contents: Contents) -> str:
     subjects = contents.subjects
     grid = scores_grid(subjects) if subjects[1:] else score_grid(subjects[0].run.scorecard)
-    caveats = [f"% {latex(notice.lead)} {latex(notice.text)}" for notice in contents.notices]
+    caveats = [f"% {latex(text)}" for text in _caveats(contents)]
     return "\n".join([r"% Needs \usepackage{booktabs}.", *caveats, *_tabular(grid)]) + "\n"
+
+
+def _caveats(contents: Contents) -> Iterator[str]:
+    for it in contents.first_screen:
+        if isinstance(it, Notice):
+            yield f"{it.lead} {it.text}"
+        else:
+            yield from (headline.text for headline in (*it.failed, *it.doubts))
 
 
 def _tabular(grid: Grid) -> list[str]:

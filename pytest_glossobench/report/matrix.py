@@ -1,21 +1,18 @@
-"""The matrix of writers and readers, for the page and for the terminal."""
+"""The matrix of writers and readers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pytest_glossobench.core.blocks import Block, Cell, Grid, Number, Section, Text
 from pytest_glossobench.core.outcome import Estimate
-from pytest_glossobench.core.scorecard import Run
-from pytest_glossobench.files.printing import interval, table
+from pytest_glossobench.files.printing import interval
 from pytest_glossobench.results.comparison import ALPHA
-from pytest_glossobench.results.matrix import Matrix, ModeMatrix, matrix_of
+from pytest_glossobench.results.matrix import Matrix, ModeMatrix
 
 TITLE = "Who understands whom"
 _LEGEND = "Each row is a writer and each column a reader. * marks a model that reads itself."
 
 
-def matrix_section(runs: Sequence[Run]) -> Section:
-    """It has no blocks unless the runs make a matrix."""
-    matrix = matrix_of(runs)
+def matrix_section(matrix: Matrix | None) -> Section:
     if not (matrix and matrix.modes):
         return Section(TITLE, [])
     blocks: list[Block] = [Text(f"{_LEGEND} Scores come with 95% intervals.")]
@@ -25,12 +22,6 @@ def matrix_section(runs: Sequence[Run]) -> Section:
         ]
         blocks += [Grid(("Writer", *matrix.readers), rows, mode), Text(_finding(part))]
     return Section(TITLE, blocks)
-
-
-def matrix_lines(matrix: Matrix) -> Iterator[str]:
-    yield _LEGEND
-    for mode, part in matrix.modes.items():
-        yield from ("", *table([(mode, *matrix.readers), *_rows(matrix, part)]), _finding(part))
 
 
 def _rows(matrix: Matrix, part: ModeMatrix) -> Iterator[list[str]]:

@@ -1,193 +1,287 @@
-"""What a report and the terminal lead with: what was measured, how it did, and what is next."""
+"""What a run leads with: what failed, what was measured, how it did, the doubts, what is next."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pytest_glossobench.core.blocks import Badge, Cell, Grid, Headline, Opening, Term, Tone, counted
-from pytest_glossobench.core.outcome import Summary
-from pytest_glossobench.core.scorecard import Run, Scorecard
-from pytest_glossobench.metrics.intervals import UNIT
-from pytest_glossobench.metrics.structure import MEASURES
-from pytest_glossobench.models.dialogue import READER, WRITER
-from pytest_glossobench.report.scores import estimates, strip_of, structure_summaries, tally
-from pytest_glossobench.report.subject import Subject
-from pytest_glossobench.report.wording import CONTROL_NAMES, listed, meaning_of, sentence, title_of
-
-_LEVELS: tuple[tuple[float, str, Tone], ...] = (
-    (0.8, "high", "good"),
-    (0.6, "fairly high", "good"),
-    (0.35, "middling", "plain"),
-    (0.1, "low", "bad"),
-    (-float("inf"), "very low", "bad"),
+from pytest_glossobench.core.blocks import (
+    Badge,
+    Cell,
+    Grid,
+    Headline,
+    Notice,
+    Opening,
+    counted,
+    row_anchor,
 )
+from pytest_glossobench.core.outcome import Record
+from pytest_glossobench.core.registry import ms_axes
+from pytest_glossobench.core.score import Score
+from pytest_glossobench.core.scorecard import Run, Scorecard
+from pytest_glossobench.models.dialogue import READER, WRITER
+from pytest_glossobench.report.scores import doubted, strip_of, tally, worse_cases
+from pytest_glossobench.report.size import clipped
+from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.wording import (
+    CONTROL_NAMES,
+    DIRECTIONS,
+    listed,
+    sentence,
+    term_of,
+    title_of,
+)
+
+_LEVELS = ((0.8, "high"), (0.6, "fairly high"), (0.35, "middling"), (0.1, "low"))
 """By how much of the way a score has come from its floor to the top of its range."""
 _VAGUE = 0.7
 """An interval that spans more of the range than this places a score nowhere."""
-_MOST_STEPS = 2
+_MOST_GATES, _MOST_DOUBTS, _MOST_STEPS = 3, 3, 2
+_LONGEST_REASON = 160
+_PARTIAL = {
+    "filtered": "Only the selected cases ran, so the scores are not the whole benchmark's.",
+    "cut": "The run was cut short, so the scores cover only the cases that finished.",
+    "interrupted": "The run was interrupted, so the scores cover only the cases that finished.",
+}
+
+Scores = Mapping[str, Score]
 
 
-def opening_of(subject: Subject) -> Opening:
-    """Failures first; then each job's own findings, and the scores for which no job speaks."""
+def first_screen(subject: Subject) -> list[Opening | Notice]:
+    """A job, such as a study, speaks for the scores that it covers. The rest are told here."""
     run, card = subject.run, subject.run.scorecard
-    jobs = [part for part in subject.parts if isinstance(part, Opening)]
+    job = Opening.joined([part for part in subject.parts if isinstance(part, Opening)])
+    is_job = job != Opening.joined([])
     own = [part for part in subject.parts if isinstance(part, Headline)]
-    covered = {name for job in jobs for name in job.covers}
-    rest = card.replace(axes={name: it for name, it in card.axes.items() if name not in covered})
-    if covered & card.weights.keys():
-        rest = rest.replace(ms=None)
-    parts = [Opening(result=list(_gates(card)), next=list(_troubles(card))), *jobs]
-    if rest.axes or not jobs:
-        # An overall score that is missing or in doubt says less than a mode can.
-        weak = card.ms is None or card.ms_warnings
-        results = [*own, *_scores(rest)] if weak else [*_scores(rest), *own]
-        measured = [] if jobs else [Headline(" ".join(_measured(run)))]
-        figures = [_glance(rest), *([tally(run)] if card.axes and not jobs else [])]
-        parts.append(Opening(measured, results, list(_steps(rest)), figures))
-    else:
-        parts.append(Opening(result=own))
-    whole = Opening.joined(parts)
-    return replace(whole, next=whole.next[:_MOST_STEPS])
+    shown = _shown(card, job if is_job else None)
+    # An overall score that is missing or in doubt says less than a mode can.
+    weak = "ms" not in shown or card.ms_warnings
+    results = [*own, *_results(card, shown)] if weak else [*_results(card, shown), *own]
+    rest = Opening(
+        measured=[] if job.measured else [Headline(" ".join(_measured(run)))],
+        result=[*results, *_passed_gates(card)],
+        next=list(_steps(run, shown)),
+        figures=[*_glance(card, shown), *([tally(run)] if card.axes and not is_job else [])],
+    )
+    trouble = Opening(failed=list(_failures(run, name_case=not job.failed)))
+    whole = Opening.joined([trouble, job, _doubts(card, has_ms="ms" in shown), rest])
+    steps = [*whole.next[:_MOST_STEPS]] or [*_last_step(whole)]
+    if whole.failed and not job.failed:
+        steps = [*_last_step(whole), *whole.next[: _MOST_STEPS - 1]]
+    notices = (*_remarks(card, is_job), *subject.parts, *subject.notices)
+    return [replace(whole, next=steps), *(it for it in notices if isinstance(it, Notice))]
 
 
-def standing(summary: Summary) -> Badge:
-    """A score in a word or two."""
-    if summary.n and summary.errors == summary.n:
+def standing(score: Score, in_doubt: bool = False) -> Badge:
+    """A score in a word or two. It has a colour only if something is wrong with it."""
+    if score.n and score.errors == score.n:
         return Badge("no answers", "bad")
-    level = next(Badge(word, tone) for least, word, tone in _LEVELS if _height(summary) >= least)
-    if summary.warnings:
-        return Badge(f"{level.text}, but in doubt" if level.tone == "good" else "in doubt", "warn")
-    low, high = summary.score_range
-    if summary.n == 1 or (summary.ci and summary.ci[1] - summary.ci[0] > _VAGUE * (high - low)):
+    level = next((word for least, word in _LEVELS if _height(score) >= least), "very low")
+    if "low" in level and 0 < score.n == score.passes and "ideal" in score.controls:
+        level = "middling"
+    if score.warnings or in_doubt:
+        return Badge(f"{level}, but in doubt" if "high" in level else "in doubt", "warn")
+    low, high = score.score_range
+    if score.n == 1 or (score.ci and score.ci[1] - score.ci[0] > _VAGUE * (high - low)):
         return Badge("too few cases to tell", "plain")
-    chance = summary.controls.get("chance")
-    if chance and _lowest(summary) <= chance.score:
-        return Badge("not clearly above guessing", "bad")
-    return level
+    chance = score.controls.get("chance")
+    if chance and (score.ci[0] if score.ci else score.score) <= chance.score:
+        return Badge("not clearly above guessing", "warn")
+    return Badge(level, "strong")
 
 
-def _lowest(summary: Summary) -> float:
-    return summary.ci[0] if summary.ci else summary.score
-
-
-def _height(summary: Summary) -> float:
-    floor, top = summary.score_range
-    if chance := summary.controls.get("chance"):
+def _height(score: Score) -> float:
+    floor, top = score.score_range
+    if (ideal := score.controls.get("ideal")) and ideal.score > floor:
+        top = ideal.score
+    if chance := score.controls.get("chance"):
         floor = chance.score
-    return (summary.score - floor) / (top - floor) if top > floor else 0.0
+    return (score.score - floor) / (top - floor) if top > floor else 0.0
+
+
+def _shown(card: Scorecard, job: Opening | None) -> Scores:
+    """Measures of the whole language are news if one is gated, or in a plain run with no model."""
+    covered = set(job.covers if job else ())
+    covered |= {"ms"} if covered & card.weights.keys() else set()
+    gated = {gate.name.partition(":")[2] for gate in card.gates if not job}
+    for_structure = not (job or card.provenance.models)
+    return {
+        name: it
+        for name, it in card.scores().items()
+        if name not in covered and (it.of_cases or for_structure or name in gated)
+    }
+
+
+def _failures(run: Run, name_case: bool) -> Iterator[Headline]:
+    failed = [gate for gate in run.scorecard.gates if gate.status == "failed"]
+    named: set[tuple[str, str]] = set()
+    for gate in failed[:_MOST_GATES]:
+        reason = gate.reason.partition("\n")[0]
+        yield Headline(f"Gate {gate.name}: {reason}", "gates", "Gates")
+        worst = worse_cases(run, gate)[:1] or _lowest(run, gate.name.partition(":")[2])
+        for record in worst if name_case and not named else ():
+            named.add((record.mode, record.id))
+            yield _case("The worst case", record)
+    if more := failed[_MOST_GATES:]:
+        yield Headline(f"So did {listed([gate.name for gate in more])}.", "gates", "Gates")
+    if errors := [record for record in run.records if record.verdict == "error"]:
+        text = f"{counted(len(errors), 'case')} got no answer, which scores 0."
+        yield Headline(text, "cases:error:", "Show them")
+        yield from [] if named else [_case("The first", errors[0])]
+
+
+def _lowest(run: Run, name: str) -> list[Record]:
+    modes = run.scorecard.weights if name == "ms" else [name]
+    records = (it for it in run.records if it.mode in modes)
+    # A study's floor is on whole languages, in which a row that passed is no culprit.
+    suspects = [it for it in records if it.verdict != "pass" or not run.scorecard.study]
+    return [min(suspects, key=lambda it: it.score)] if suspects else []
+
+
+def _case(which: str, record: Record) -> Headline:
+    where = f" ({record.source})" if record.source else ""
+    why = clipped(" ".join(record.reason.split()), _LONGEST_REASON)
+    text = f"{which} is {record.id}{where}: {why or f'it scores {record.score:.3f}'}"
+    return Headline(f"{text.rstrip('.')}.", row_anchor(record.mode, record.id), "Show it")
+
+
+def _doubts(card: Scorecard, has_ms: bool) -> Opening:
+    """A warning's first sentence is the doubt, and the rest is its remedy."""
+    doubts = [] if card.extent == "whole" else [Headline(f"Partial run. {_PARTIAL[card.extent]}")]
+    warnings = [it for it in card.warnings().items() if has_ms or it[1] != ["ms"]]
+    remedies: dict[str, None] = {}
+    for warning, names in warnings[:_MOST_DOUBTS]:
+        doubt, *remedy = re.split(r"(?<=\.) (?=[A-Z])", warning, maxsplit=1)
+        doubts.append(Headline(f"{', '.join(map(title_of, names))}: {doubt}"))
+        remedies |= dict.fromkeys(remedy)
+    if more := warnings[_MOST_DOUBTS:]:
+        names = list(dict.fromkeys(name for _, each in more for name in each))
+        text = f"{counted(len(more), 'more warning')}, of {listed(names)}."
+        doubts.append(Headline(text, "scorecard", "Scorecard"))
+    return Opening(doubts=doubts, next=[Headline(" ".join(remedies))] if remedies else [])
 
 
 def _measured(run: Run) -> Iterator[str]:
     card, language = run.scorecard, run.language
     if not card.axes:
-        alone = "Only its structure was measured." if structure_summaries(card) else ""
+        alone = "Only its structure was measured." if card.scores() else ""
         yield f"No case of {language.name} ran. {alone}".strip()
         return
-    part = "" if card.extent == "whole" else ", in a partial run"
     kinds, cases = counted(len(card.axes), "kind"), counted(len(run.records), "case")
-    yield f"{language.name} was put to {kinds} of test, {cases} in all{part}."
+    yield f"{language.name} was put to {kinds} of test, {cases} in all."
     names = {seat: _model_name(card, seat) for seat in card.provenance.models}
     if writer := names.pop(WRITER, None):
         yield f"The writer of the messages was {writer}."
     if reader := names.pop(READER, None):
         aid = "the English for each word" if language.config.lookup else "word list"
-        given = f", given the language's rules and {aid}" if language.primer else ""
+        taught = language.primer and card.provenance.models[READER].get("kind") != "builtin"
+        given = f", given the language's rules and {aid}" if taught else ""
         yield f"The reader of the messages was {reader}{given}."
     if names:
         also = " also" if writer or reader else ""
         yield f"It{also} used {listed(list(dict.fromkeys(names.values())))}."
-    if not card.provenance.models:
+    if all(model.get("kind") == "builtin" for model in card.provenance.models.values()):
         yield "No language model took part."
-    if all(summary.score_range == UNIT for summary in card.axes.values()):
-        yield "Scores run from 0 to 1, and higher is better."
 
 
 def _model_name(card: Scorecard, seat: str) -> str:
     model = card.provenance.models[seat]
+    if model.get("kind") == "builtin":
+        return "the built-in one, which learns from the corpus's other rows"
     kind = "Python code" if model.get("kind") == "python" else "model"
     return f"the {kind} {str(model.get('name')).rpartition('/')[2]}"
 
 
-def _gates(card: Scorecard) -> Iterator[Headline]:
-    applied = [gate for gate in card.gates if gate.status != "not_applied"]
-    failed = [gate.name for gate in applied if gate.status == "failed"]
-    if failed:
-        which = f"{len(failed)} of its {len(applied)} gates" if applied[1:] else "its gate"
-        yield Headline(f"The run failed {which}.")
-    elif applied:
-        yield Headline(f"The run passed its {counted(len(applied), 'gate')}.")
+def _passed_gates(card: Scorecard) -> Iterator[Headline]:
+    statuses = [gate.status for gate in card.gates]
+    if passed := statuses.count("passed"):
+        other = "other gate" if "failed" in statuses else "gate"
+        left = statuses.count("not_applied")
+        rest = f", and {left} did not apply" if left else ""
+        yield Headline(f"It passed {counted(passed, other)}{rest}.")
 
 
-def _scores(card: Scorecard) -> Iterator[Headline]:
-    if card.ms is not None:
-        english = card.control_ms.get("english")
+def _results(card: Scorecard, shown: Scores) -> Iterator[Headline]:
+    if ms := shown.get("ms"):
+        english = ms.controls.get("english")
         beside = f"; plain English gets {english.score:.3f}" if english else ""
-        doubt = f" It rests on {listed(list(card.weights))} alone." if card.ms_warnings else ""
-        yield Headline(f"The overall score is {card.ms:.3f} out of 1{beside}.{doubt}")
+        doubt = ", and in doubt" if "ms" in doubted(card) else ""
+        yield Headline(f"The overall score is {ms.score:.3f} out of 1{doubt}{beside}.")
     levels = defaultdict(list)
-    for name, summary in sorted(card.axes.items(), key=lambda each: -_height(each[1])):
-        chance = summary.controls.get("chance")
-        floor = f"; guessing {chance.score:.2f}" if chance and chance.score >= 0.005 else ""
-        levels[standing(summary).text].append(f"{name} ({summary.score:.3f}{floor})")
+    for it in sorted((it for it in shown.values() if it.name in card.axes), key=_height)[::-1]:
+        levels[standing(it).text].append(it.name)
     if levels:
         yield Headline(" ".join(sentence(f"{it}: {', '.join(levels[it])}") for it in levels))
 
 
-def _troubles(card: Scorecard) -> Iterator[Headline]:
-    """The most pressing first."""
-    if failed := [gate.name for gate in card.gates if gate.status == "failed"]:
-        yield Headline(f"See why {listed(failed)} failed.", "gates", "Gates")
-    if errors := sum(summary.errors for summary in card.axes.values()):
-        text = f"Find out why {counted(errors, 'case')} got no answer, which scores 0."
-        yield Headline(text, "cases:error:", "Show them")
-    if doubted := [name for name, summary in card.axes.items() if summary.warnings]:
-        verb = "are" if doubted[1:] else "is"
-        yield Headline(f"See why {listed(doubted)} {verb} in doubt.", "notices", "Warnings")
-
-
-def _steps(card: Scorecard) -> Iterator[Headline]:
-    if short := [name for name, it in card.axes.items() if it.reviews and not it.warnings]:
-        name = min(short, key=lambda name: _height(card.axes[name]))
-        summary = card.axes[name]
+def _steps(run: Run, shown: Scores) -> Iterator[Headline]:
+    if short := [it for it in shown.values() if it.reviews and not it.warnings]:
+        it = min(short, key=_height)
         which = ", which has the most room to improve" if short[1:] else ""
-        fell = f"{summary.reviews:,} of its {counted(summary.n, 'case')} fell short"
-        yield Headline(f"Look at {name}{which}: {fell}.", f"cases:review:{name}", "Show them")
-    elif card.axes and not any(_troubles(card)):
-        if card.ms_warnings:
-            text = "Every case passed, but see why the overall score is in doubt."
-            yield Headline(text, "notices", "Warnings")
-        else:
-            yield Headline("Every case passed, so there is nothing to look into.")
+        text = (
+            f"Look at {it.name}{which}: {it.reviews:,} of its {counted(it.n, 'case')} fell short."
+        )
+        lowest = "".join(f" {_case('The lowest', each).text}" for each in _lowest(run, it.name))
+        yield Headline(text + lowest, f"cases:review:{it.name}", "Show them")
 
 
-def _glance(card: Scorecard) -> Grid:
-    figures = estimates(card)
-    if "ms" in figures:  # It is no surer than its parts.
-        parts = (summary for name, summary in card.axes.items() if name in card.weights)
-        doubts = (warning for part in parts for warning in part.warnings)
-        figures["ms"] = figures["ms"].replace(warnings=(*card.ms_warnings, *doubts))
+def _last_step(opening: Opening) -> Iterator[Headline]:
+    if opening.failed:
+        yield Headline("Mend what failed, and run again.")
+    elif not opening.doubts and not opening.covers:
+        yield Headline("Nothing fell short, so there is nothing to look into.")
+
+
+def _glance(card: Scorecard, shown: Scores) -> list[Grid]:
+    doubts = doubted(card)
     rows: list[Sequence[Cell]] = [
         (
-            Term(title_of(mode), meaning_of(mode, card)),
-            strip_of(summary),
-            summary.score,
-            standing(summary),
-            _against(summary),
+            term_of(it),
+            it.score,
+            strip_of(it),
+            standing(it, name in doubts) if it.of_cases else DIRECTIONS[it.direction],
+            ", ".join(
+                f"{words}\N{NO-BREAK SPACE}{it.controls[control].score:.2f}"
+                for control, words in CONTROL_NAMES.items()
+                if control in it.controls
+            ),
         )
-        for mode, summary in figures.items()
+        for name, it in shown.items()
     ]
-    # With no model there are few modes, and structure is what the run is for.
-    for name, it in ({} if card.provenance.models else structure_summaries(card)).items():
-        if MEASURES[name].bounds[1] == 1:
-            rows.append((Term(name, meaning_of(name)), strip_of(it), it.score, "", ""))
-    columns = ("Test", "95% interval", "Score", "Standing", "Compare with")
-    return Grid(columns, rows, total=title_of("ms")).without_blanks()
+    columns = ("Test", "Score", "95% interval", "Standing", "Compare with")
+    return [Grid(columns, rows, total=title_of("ms")).without_blanks()] if rows else []
 
 
-def _against(summary: Summary) -> str:
-    known = (name for name in CONTROL_NAMES if name in summary.controls)
-    pairs = (
-        f"{CONTROL_NAMES[name]}\N{NO-BREAK SPACE}{summary.controls[name].score:.2f}"
-        for name in known
-    )
-    return ", ".join(pairs)
+def _remarks(card: Scorecard, is_job: bool) -> Iterator[Notice]:
+    """What was left out or cut, which no summary may pass over."""
+    models = card.provenance.models
+    if seats := [seat for seat, model in models.items() if model.get("kind") == "python"]:
+        yield Notice(
+            "Answered by Python code.",
+            f"Unless the {' and the '.join(seats)} called a language model, this is a scripted "
+            "baseline, which says nothing about any model.",
+        )
+    for reason, names in card.skips_by_reason().items():
+        if names := [name for name in names if not (is_job and name in ms_axes())]:
+            yield Notice(f"Skipped {', '.join(names)}:", reason, "plain")
+    cut = [
+        f"{it.truncation_rate:.0%} in {name}"
+        for name, it in card.axes.items()
+        if it.truncation_rate
+    ]
+    if cut:
+        yield Notice("Replies cut by the token limit:", f"{', '.join(cut)}.", "plain")
+    if errors := list(_further_errors(card)):
+        yield Notice("Further errors:", f"{', '.join(errors)}.")
+    of_structure = card.structure.get("notes") if card.study or not is_job else None
+    notes = (*card.notes, *(of_structure if isinstance(of_structure, list) else ()))
+    yield from (Notice("Note:", str(note), "plain") for note in dict.fromkeys(notes))
+
+
+def _further_errors(card: Scorecard) -> Iterator[str]:
+    for name, it in card.axes.items():
+        for control in ("english", "no_primer"):
+            if control in it.controls and (count := it.controls[control].errors):
+                yield f"{count} in the {control} control of {name}"
+        if it.seeds and it.seeds.errors:
+            yield f"{it.seeds.errors} on the further seeds of {name}"

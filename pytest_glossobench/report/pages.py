@@ -25,7 +25,7 @@ def run_pages(run: Run, folder: Path) -> dict[str, str]:
 
 def pages(subjects: Sequence[Subject]) -> dict[str, str]:
     contents = Contents(subjects)
-    blocks = [contents.opening, *contents.notices, *contents.sections]
+    blocks = [*contents.first_screen, *contents.sections]
     listed = [*blocks, *([] if subjects[1:] else case_sections(subjects[0]))]
 
     def document(most: int) -> str:

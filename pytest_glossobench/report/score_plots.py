@@ -4,13 +4,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import cast
+from typing import cast, get_args
 
-from pytest_glossobench.core.blocks import Plot, Plots, Point, Scale, Series, Style, plot_of
+from pytest_glossobench.core.blocks import (
+    ControlStyle,
+    Plot,
+    Plots,
+    Point,
+    Scale,
+    Series,
+    Style,
+    plot_of,
+)
 from pytest_glossobench.files.escape import path_part
-from pytest_glossobench.report.scores import all_estimates, estimates, modes_of, registers
+from pytest_glossobench.report.scores import registers, scores_of
 from pytest_glossobench.report.subject import FEW, Subject
-from pytest_glossobench.report.wording import CONTROLS, meaning_of, sentence, title_of
+from pytest_glossobench.report.wording import CONTROLS, DIRECTIONS, about, sentence, title_of
 
 _MOST_NAMED = 40
 
@@ -18,8 +27,9 @@ _MOST_NAMED = 40
 def score_plots(subjects: Sequence[Subject]) -> list[Plot]:
     if len(subjects) > FEW:
         return _by_run(subjects)
-    figures = [estimates(subject.run.scorecard) for subject in subjects]
-    modes = modes_of(figures)
+    cards = [subject.run.scorecard for subject in subjects]
+    figures = [{name: it for name, it in card.scores().items() if it.of_cases} for card in cards]
+    modes = [name for name, it in scores_of(cards).items() if it.of_cases]
     series = []
     controls: dict[str, list[Point]] = {name: [] for name in CONTROLS}
     for place, (subject, each) in enumerate(zip(subjects, figures, strict=True)):
@@ -29,7 +39,9 @@ def score_plots(subjects: Sequence[Subject]) -> list[Plot]:
         for mode, summary in each.items():
             for name in controls.keys() & summary.controls.keys():
                 controls[name].append(Point(summary.controls[name].score, height[mode]))
-    series += [Series(name, points, cast(Style, name), None) for name, points in controls.items()]
+    for name, points in controls.items():
+        style = cast(Style, name) if name in get_args(ControlStyle) else "ring"
+        series.append(Series(name, points, style, None))
     caption = "Each score with its 95% interval, and its controls."
     return plot_of("scores", "Scores", caption, Scale("score"), Scale("", names=modes), series)
 
@@ -60,12 +72,12 @@ def uncrowded(plots: Plots, subjects: Sequence[Subject]) -> Plots:
 
 def _by_run(subjects: Sequence[Subject]) -> list[Plot]:
     """A plot for each score, with a row for each run."""
-    figures = [all_estimates(subject.run.scorecard) for subject in subjects]
+    figures = [subject.run.scorecard.scores() for subject in subjects]
     labels = [subject.label for subject in subjects]
     named = len(labels) <= _MOST_NAMED
     runs = Scale("", names=labels) if named else Scale("run, in the table's order", "count")
     plots = []
-    for name in modes_of(figures):
+    for name, score in scores_of(subject.run.scorecard for subject in subjects).items():
         points = [
             Point(it.score, place, x_ci=it.ci) if named else Point(place + 1, it.score)
             for place, each in enumerate(figures)
@@ -74,8 +86,8 @@ def _by_run(subjects: Sequence[Subject]) -> list[Plot]:
         series = Series("with its 95% interval" if named else "a run", points, "dot")
         x, y = (Scale(name, "linear"), runs) if named else (runs, Scale(name, "linear"))
         stem = "scores" if name == "ms" else f"scores-{path_part(name)}"
-        caption = meaning_of(name)
-        plots += plot_of(stem, title_of(name), caption and sentence(caption), x, y, [series])
+        caption = sentence("; ".join(filter(None, (about(score), DIRECTIONS[score.direction]))))
+        plots += plot_of(stem, title_of(name), caption, x, y, [series])
     return plots
 
 

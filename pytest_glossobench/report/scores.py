@@ -24,25 +24,20 @@ from pytest_glossobench.core.blocks import (
     interval,
     text_of,
 )
-from pytest_glossobench.core.outcome import Estimate, Summary, Table
+from pytest_glossobench.core.outcome import Estimate, Record, Summary, Table
 from pytest_glossobench.core.registry import ms_axes
-from pytest_glossobench.core.scorecard import Run, Scorecard
-from pytest_glossobench.metrics.structure import MEASURES
+from pytest_glossobench.core.score import Score
+from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
 from pytest_glossobench.report.wording import (
     CONTROLS,
+    DIRECTIONS,
     VERDICT_TONES,
     VERDICTS,
+    about,
     meaning_of,
-    sentence,
 )
-from pytest_glossobench.results.structure_scores import structure_estimates
 
 _GATE_TONES: dict[str, Tone] = {"passed": "good", "failed": "bad", "not_applied": "plain"}
-_PARTIAL = {
-    "filtered": "Only the selected cases ran, so the scores are not the whole benchmark's.",
-    "cut": "It was cut short, so the scores cover only the cases that finished.",
-    "interrupted": "It was interrupted, so the scores cover only the cases that finished.",
-}
 
 
 def verdict_counts(run: Run) -> dict[str, int]:
@@ -56,102 +51,67 @@ def tally(run: Run) -> Tally:
     return Tally([(counts[name], words[name], VERDICT_TONES[name]) for name in VERDICTS])
 
 
-def estimates(card: Scorecard) -> dict[str, Summary]:
-    """Each mode that ran, and `ms`, whose `n` means nothing."""
-    found = dict(card.axes)
-    if card.ms is not None:
-        found["ms"] = Summary(
-            score=card.ms, ci=card.ms_ci, n=0, controls=card.control_ms, warnings=card.ms_warnings
-        )
-    return {mode: found[mode] for mode in modes_of([found])}
+def scores_of(cards: Iterable[Scorecard]) -> dict[str, Score]:
+    """One of each name that any of them has, in the order of a scorecard."""
+    found = {name: score for card in cards for name, score in card.scores().items()}
+    names = _ordered(found, (*ms_axes(), "ms"))
+    return {name: found[name] for name in sorted(names, key=lambda it: not found[it].of_cases)}
 
 
-def all_estimates(card: Scorecard) -> dict[str, Summary]:
-    """With the structure measures after them."""
-    return estimates(card) | structure_summaries(card)
+def doubted(card: Scorecard) -> set[str]:
+    """The scores that have a warning. `ms` is no surer than its parts."""
+    names = {name for each in card.warnings().values() for name in each}
+    return names | ({"ms"} if names & card.weights.keys() else set())
 
 
-def structure_summaries(card: Scorecard) -> dict[str, Summary]:
-    return {name: Summary(**dict(it)) for name, it in structure_estimates(card).items()}
-
-
-def structure_notes(card: Scorecard) -> list[str]:
-    """Those that the scorecard's own notes do not repeat."""
-    notes = card.structure.get("notes")
-    return [str(it) for it in notes if it not in card.notes] if isinstance(notes, list) else []
-
-
-def modes_of(figures: Sequence[Iterable[str]]) -> list[str]:
-    """Those of any of the runs, with `ms` right after the five axes that make it up.
-
-    Structure measures come last.
-    """
-    names = _ordered((mode for each in figures for mode in each), (*ms_axes(), "ms"))
-    return sorted(names, key=lambda name: name in MEASURES)
-
-
-def asks_for_ms(card: Scorecard) -> bool:
-    """False for a game or a chain, of which it is no news that it cannot be ranked."""
-    return not set(ms_axes()) <= set(card.unasked)
-
-
-def notices(card: Scorecard) -> Iterator[Notice]:
-    if failed := [gate.name for gate in card.gates if gate.status == "failed"]:
-        yield Notice(f"{counted(len(failed), 'gate')} failed:", f"{', '.join(failed)}.", "bad")
-    if card.extent != "whole":
-        yield Notice("Partial run.", _PARTIAL[card.extent])
-    for warning, names in card.warnings().items():
-        yield Notice(f"{', '.join(names)}:", warning)
-    if not card.rankable and asks_for_ms(card):
-        why = f"{'; '.join(card.unrankable_because)}. So a leaderboard would leave this run out."
-        yield Notice("Not rankable:", why, "plain")
-    models = card.provenance.models
-    if seats := [seat for seat, model in models.items() if model.get("kind") == "python"]:
-        yield Notice(
-            "Answered by Python code.",
-            f"The {' and the '.join(seats)} came from the user's own code. Unless that calls a "
-            "language model, this is a scripted baseline, which says nothing about any model.",
-        )
+def warnings_of(card: Scorecard) -> list[Notice]:
+    return [Notice(f"{', '.join(names)}:", text) for text, names in card.warnings().items()]
 
 
 def score_grid(card: Scorecard) -> Grid:
-    figures = all_estimates(card)
-    controls = _ordered((name for each in figures.values() for name in each.controls), CONTROLS)
+    scores = card.scores().values()
+    controls = _ordered((name for each in scores for name in each.controls), CONTROLS)
     rows: list[list[Cell]] = [
         [
-            Term(mode, meaning_of(mode) if mode in MEASURES else ""),
-            summary.score,
-            interval(summary.ci),
-            summary.n or None,
-            summary.errors if mode in card.axes else None,
-            *(each.score if (each := summary.controls.get(name)) else None for name in controls),
+            Term(it.name, "" if it.of_cases else f"{about(it)}; {DIRECTIONS[it.direction]}"),
+            it.score,
+            interval(it.ci),
+            it.n or None,
+            it.errors if it.name in card.axes else None,
+            *(each.score if (each := it.controls.get(name)) else None for name in controls),
         ]
-        for mode, summary in figures.items()
+        for it in scores
     ]
     columns = ("Mode", "Score", "95% interval", "n", "Errors", *controls)
     return Grid(columns, rows, total="ms")
 
 
-def strip_of(summary: Summary) -> Strip:
-    low, high = summary.score_range
-
-    def placed(score: float) -> float:
-        return (score - low) / (high - low)
-
-    ci = summary.ci and (placed(summary.ci[0]), placed(summary.ci[1]))
-    controls = {name: placed(control.score) for name, control in summary.controls.items()}
-    return Strip(placed(summary.score), ci, controls, text_of(interval(summary.ci)))
+def strip_of(score: Score) -> Strip:
+    """The line runs from 0 to 1, so a score on another scale has only its figures."""
+    controls = {name: control.score for name, control in score.controls.items()}
+    fits = score.score_range[1] == 1 and score.score >= 0
+    return Strip(score.score if fits else None, score.ci, controls, text_of(interval(score.ci)))
 
 
 def scorecard_blocks(card: Scorecard) -> list[Block]:
     blocks: list[Block] = [] if card.axes else [Text("No case ran.")]
-    blocks += [score_grid(card)] if all_estimates(card) else []
     shown = {name for summary in card.axes.values() for name in summary.controls}
-    blocks += [Facts([(name, text) for name, text in CONTROLS.items() if name in shown])]
-    blocks += [Text(sentence(note)) for note in (*card.notes, *structure_notes(card))]
-    if skipped := [(", ".join(modes), reason) for reason, modes in card.skips_by_reason().items()]:
-        blocks.append(Section("Skipped", [Facts(skipped)]))
-    return blocks
+    blocks += [score_grid(card), Facts([it for it in CONTROLS.items() if it[0] in shown])]
+    blocks += warnings_of(card)
+    # Of a game or a chain, it is no news that it cannot be ranked.
+    if not card.rankable and not set(ms_axes()) <= set(card.unasked):
+        why = f"{'; '.join(card.unrankable_because)}. So a leaderboard would leave this run out."
+        blocks.append(Notice("Not rankable:", why, "plain"))
+    skipped = [(", ".join(modes), Text(why)) for why, modes in card.skips_by_reason().items()]
+    return [*blocks, Section("Skipped", [Facts(skipped)] if skipped else [])]
+
+
+def worse_cases(run: Run, gate: GateResult) -> list[Record]:
+    """A gate on one mode names its cases by id alone, and one on several as `mode[id]`."""
+    mode, named = gate.name.partition(":")[2], {}
+    for it in run.records if gate.worse else ():
+        named[it.id if it.mode == mode else f"{it.mode}[{it.id}]"] = it
+    return [named[name] for name in gate.worse if name in named]
 
 
 def gate_blocks(card: Scorecard, *, brief: bool = False) -> list[Block]:
@@ -159,7 +119,9 @@ def gate_blocks(card: Scorecard, *, brief: bool = False) -> list[Block]:
         (
             Term(gate.name),
             Badge(gate.status.replace("_", " "), _GATE_TONES[gate.status]),
-            " ".join(gate.reason.split("\n")[: 1 if brief and gate.status != "failed" else None]),
+            Text(
+                gate.reason.partition("\n")[0] if brief and gate.status != "failed" else gate.reason
+            ),
         )
         for gate in sorted(card.gates, key=lambda gate: gate.status != "failed")
     ]
@@ -176,9 +138,9 @@ def register_blocks(card: Scorecard) -> list[Block]:
     rows: list[Sequence[Cell]] = [
         (name, Strip(score), score, _weight(weights, name)) for name, score in scores.items()
     ]
-    about = "The overall score (ms) on the rows of each register, and their weighted composite."
+    text = "The overall score (ms) on the rows of each register, and their weighted composite."
     grid = Grid(("Register", "", "ms", "Weight"), rows, total="composite")
-    return [Text(about), grid] if rows else []
+    return [Text(text), grid] if rows else []
 
 
 def mode_blocks(card: Scorecard) -> list[Block]:
@@ -204,7 +166,7 @@ def _ordered(names: Iterable[str], first: Iterable[str]) -> list[str]:
     return list({name: None for name in first if name in found} | found)
 
 
-def _mode_facts(mode: str, summary: Summary, weight: float | None) -> Iterator[tuple[str, str]]:
+def _mode_facts(mode: str, summary: Summary, weight: float | None) -> Iterator[tuple[str, Cell]]:
     if meaning := meaning_of(mode):
         yield "measures", meaning
     kinds = ", ".join(f"{count} {kind}" for kind, count in summary.error_kinds.items())
@@ -226,7 +188,7 @@ def _mode_facts(mode: str, summary: Summary, weight: float | None) -> Iterator[t
     if clusters := summary.cluster_scores:
         yield "clusters", "; ".join(f"{name} {score:.3f}" for name, score in clusters.items())
     for note in summary.notes:
-        yield "note", note
+        yield "note", Text(note)
 
 
 def _stated(estimate: Estimate) -> str:

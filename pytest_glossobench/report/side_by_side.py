@@ -5,69 +5,64 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_glossobench.core.blocks import (
-    Badge,
     Block,
     Cell,
-    Facts,
     Fold,
     Grid,
     Headline,
-    Number,
     Opening,
     Section,
     Term,
     Text,
-    counted,
-    interval,
     with_interval,
 )
+from pytest_glossobench.core.score import Score
 from pytest_glossobench.report.checklist import parity
-from pytest_glossobench.report.findings import discords, parity_sentence, winner_sentences
-from pytest_glossobench.report.scores import all_estimates, estimates, modes_of, strip_of
-from pytest_glossobench.report.study import GROUPS
+from pytest_glossobench.report.findings import KEY, Duel
+from pytest_glossobench.report.opening import standing
+from pytest_glossobench.report.scores import doubted, scores_of, strip_of
 from pytest_glossobench.report.subject import FEW, Subject
-from pytest_glossobench.report.wording import listed, meaning_of, title_of
-from pytest_glossobench.results.comparison import ALPHA, Comparison, Contrast, compare_runs
+from pytest_glossobench.report.wording import about, listed, term_of, title_of
+from pytest_glossobench.results.comparison import compare_runs
 from pytest_glossobench.results.vocabulary_changes import EntryChange
 
 _MOST_RANKED = 8
-_ABOUT = (
-    "A is the first run. Each difference is A minus B, as a mean over their shared cases. It is "
-    f"significant when p, from a paired test, is at most {ALPHA}. The p-values are "
-    "Holm-corrected across the modes, and across the structure measures, but not across runs."
-)
 
 
-def scores_grid(subjects: Sequence[Subject]) -> Grid:
-    figures = [all_estimates(subject.run.scorecard) for subject in subjects]
-    names = modes_of(figures)
+def scores_grid(subjects: Sequence[Subject], *, intervals: bool = True) -> Grid:
+    figures = [subject.run.scorecard.scores() for subject in subjects]
+    scores = scores_of(subject.run.scorecard for subject in subjects)
+    labels = [subject.label for subject in subjects]
+
+    def cell(score: Score | None) -> Cell:
+        return score.score if score and not intervals else with_interval(score)
+
     if len(subjects) > FEW:
-        long = [
-            (subject.label, *(with_interval(each.get(name)) for name in names))
-            for subject, each in zip(subjects, figures, strict=True)
-        ]
-        return Grid(("Run", *names), long)
+        rows = zip(labels, figures, strict=True)
+        return Grid(
+            ("Run", *scores), [(it, *map(cell, map(each.get, scores))) for it, each in rows]
+        )
     wide = [
-        (Term(name, meaning_of(name)), *(with_interval(each.get(name)) for each in figures))
-        for name in names
+        (Term(name, about(it)), *(cell(each.get(name)) for each in figures))
+        for name, it in scores.items()
     ]
-    return Grid(("Mode", *(subject.label for subject in subjects)), wide, total="ms")
+    return Grid(("Mode", *labels), wide, total="ms")
 
 
 def score_blocks(subjects: Sequence[Subject]) -> list[Block]:
     full = scores_grid(subjects)
     if len(subjects) <= FEW:
         return [Text("With 95% intervals."), full]
-    figures = [all_estimates(subject.run.scorecard) for subject in subjects]
-    rows = [
-        (
-            subject.label,
-            *(it.score if (it := each.get(name)) else None for name in full.columns[1:]),
-        )
-        for subject, each in zip(subjects, figures, strict=True)
+    brief = scores_grid(subjects, intervals=False)
+    return [
+        Text("A row for each run, as in groups.csv."),
+        brief,
+        Fold("With 95% intervals", [full]),
     ]
-    about = Text(f"A row for each run, as in {GROUPS}.")
-    return [about, Grid(full.columns, rows), Fold("With 95% intervals", [full])]
+
+
+def _duel(a: Subject, b: Subject) -> Duel:
+    return Duel(compare_runs(a.run, b.run), (a.run, b.run), (a.label, b.label))
 
 
 @dataclass(frozen=True)
@@ -75,61 +70,62 @@ class SideBySide:
     subjects: Sequence[Subject]
 
     @cached_property
-    def comparisons(self) -> dict[str, Comparison]:
-        """The first run against each other, by the other's label."""
-        first, *others = self.subjects
-        return {other.label: compare_runs(first.run, other.run) for other in others}
+    def duels(self) -> list[Duel]:
+        """The first run against each other."""
+        return [_duel(self.subjects[0], other) for other in self.subjects[1:]]
 
     def opening(self, headlines: Sequence[Headline]) -> Opening:
-        fair = parity([subject.run for subject in self.subjects])
-        conditions = "They had the same conditions." if fair.met else fair.reason
         more = Headline("See the size of each difference.", "differences", "Differences")
+        doubts = list(self._doubts())
         if self.subjects[2:]:
-            measured = f"{len(self.subjects)} runs, each with its own scores. {conditions}"
-            return Opening(
-                [Headline(measured)], [*self._ranks(), *headlines], [more], [self._top()]
-            )
-        a, (b, comparison) = self.subjects[0].label, *self.comparisons.items()
-        measured = f"Two runs, compared on the cases that they share: A is {a}, and B is {b}."
-        result = [Headline(" ".join(winner_sentences(comparison, a, b))), *headlines]
-        steps = [*_entry_step(comparison.entries), more]
-        if any(subject.run.scorecard.warnings() for subject in self.subjects):
-            steps.insert(0, Headline("Some scores are in doubt.", "notices", "Warnings"))
+            measured = Headline(f"{len(self.subjects)} runs, each with its own scores.")
+            result = [*self._ranks(), *headlines]
+            return Opening([measured], result, [more], [self._top()], doubts=doubts)
+        (duel,), (a, b) = self.duels, self.duels[0].names
+        measured = Headline(f"Two runs, on the cases that they share: A is {a}, and B is {b}.")
+        contrasts = duel.comparison.contrasts
         rows = [
-            (Term(title_of(mode), meaning_of(mode)), it.a, it.b, _finding(it, a, b))
-            for mode, it in _in_order(comparison)
-            if mode not in comparison.structure or it.finding != "not_significant"
+            (term_of(it), contrasts[name].a, contrasts[name].b, duel.finding(name))
+            for name, it in duel.scores.items()
+            if it.of_cases or duel.winner(name) is not None
         ]
         glance = Grid(("Test", "A", "B", "Finding"), rows, total=title_of("ms"))
-        return Opening([Headline(f"{measured} {conditions}")], result, steps, [glance])
+        result = [Headline(" ".join(duel.sentences())), *headlines]
+        steps = [*_entry_step(duel.comparison.entries), more]
+        return Opening([measured], result, steps, [glance], doubts=doubts)
 
     def difference_blocks(self) -> list[Block]:
         first = self.subjects[0].label
-        parts = {
-            f"{first} (A) minus {other} (B)": _differences(it, first, other)
-            for other, it in self.comparisons.items()
-        }
+        parts = {f"{first} (A) minus {it.names[1]} (B)": it.blocks() for it in self.duels}
+        key = Text(KEY + " Nothing is corrected across runs." * (len(parts) > 1))
         if len(self.subjects) <= FEW:
-            return [Text(_ABOUT), *(Section(title, blocks) for title, blocks in parts.items())]
-        rows = [
-            (other, *(_won(it, finding) for finding in ("a_better", "b_better", "no_answers")))
-            for other, it in self.comparisons.items()
-        ]
-        columns = ("B", f"{first} (A) is significantly better on", "B is significantly better on")
-        grid = Grid((*columns, "No answers on"), rows).without_blanks()
+            return [key, *(Section(title, blocks) for title, blocks in parts.items())]
+        rows = [(it.names[1], " ".join(it.sentences())) for it in self.duels]
         folds = [Fold(title, blocks) for title, blocks in parts.items()]
-        return [Text(_ABOUT), grid, Fold("Each comparison in full", folds)]
+        return [key, Grid((f"{first} against", "Finding"), rows), Fold("Each in full", folds)]
+
+    def _doubts(self) -> Iterator[Headline]:
+        runs = [subject.run for subject in self.subjects]
+        if not (fair := parity(runs)).met:
+            yield Headline(f"No parity. {fair.reason}")
+        if partial := [run.label for run in runs if run.scorecard.extent != "whole"]:
+            yield Headline(f"Only some of the cases ran in {listed(partial)}.")
+        warned = {name for run in runs for name in doubted(run.scorecard)}
+        if names := [title_of(it) for it in scores_of(r.scorecard for r in runs) if it in warned]:
+            text = f"One run or more has a warning that bears on {listed(names)}."
+            yield Headline(text, "notices", "Warnings")
 
     @cached_property
-    def _ranking(self) -> tuple[str, list[tuple[Subject, float]]]:
-        """By ms where it is one sum in all, or else by the score that the most runs have."""
-        figures = [estimates(subject.run.scorecard) for subject in self.subjects]
-        sums = {tuple(subject.run.scorecard.weights.items()) for subject in self.subjects}
-        names = ["ms"] * (len(sums) == 1) + [it for it in modes_of(figures) if it != "ms"]
+    def _ranking(self) -> tuple[str, list[tuple[Subject, Score]]]:
+        """By ms where it is one sum in all, or else by the mode that the most runs have."""
+        cards = [subject.run.scorecard for subject in self.subjects]
+        figures = [card.scores() for card in cards]
+        one_sum = len({tuple(card.weights.items()) for card in cards}) == 1
+        names = ["ms"] * one_sum + [name for card in cards for name in card.axes]
         name = max(names, key=lambda name: sum(name in each for each in figures), default="ms")
         pairs = zip(self.subjects, figures, strict=True)
-        scores = [(subject, each[name].score) for subject, each in pairs if name in each]
-        return name, sorted(scores, key=lambda each: -each[1])
+        scores = [(subject, each[name]) for subject, each in pairs if name in each]
+        return name, sorted(scores, key=lambda each: -each[1].score)
 
     def _ranks(self) -> Iterator[Headline]:
         name, ranked = self._ranking
@@ -137,24 +133,30 @@ class SideBySide:
             return
         (best, high), (second, _), (worst, low) = *ranked[:2], ranked[-1]
         what = "overall score (ms)" if name == "ms" else name
-        if high == low:
-            yield Headline(f"The runs have the same {what}, {high:.3f}.")
+        if high.score == low.score:
+            yield Headline(f"The runs have the same {what}, {high.score:.3f}.")
             return
-        text = f"{best.label} has the highest {what}, {high:.3f}, and {worst.label} the lowest, "
-        text += f"{low:.3f}."
-        if lead := compare_runs(best.run, second.run).contrasts.get(name):
-            verdict = "significant" if lead.finding == "a_better" else "not significant"
-            text += f" Its lead over the next, {second.label}, is {verdict}."
+        text = f"{best.label} has the highest {what}, {high.score:.3f}, and {worst.label} the "
+        text += f"lowest, {low.score:.3f}."
+        if name in (duel := _duel(best, second)).scores:
+            verdict = "significant" if duel.winner(name) == 0 else "not significant"
+            doubt = ", and that score is in doubt" if name in duel.doubts else ""
+            text += f" Its lead over the next, {second.label}, is {verdict}{doubt}."
         yield Headline(text)
 
     def _top(self) -> Grid:
         name, ranked = self._ranking
         rows = [
-            (Term(it.label), strip_of(estimates(it.run.scorecard)[name]), score)
+            (
+                Term(it.label),
+                score.score,
+                strip_of(score),
+                standing(score, name in doubted(it.run.scorecard)),
+            )
             for it, score in ranked[:_MOST_RANKED]
         ]
         which = "Run" if len(rows) == len(ranked) else f"The highest {len(rows)} of {len(ranked)}"
-        return Grid((which, "95% interval", title_of(name)), rows)
+        return Grid((which, title_of(name), "95% interval", "Standing"), rows)
 
 
 def _entry_step(entries: Sequence[EntryChange]) -> Iterator[Headline]:
@@ -165,51 +167,3 @@ def _entry_step(entries: Sequence[EntryChange]) -> Iterator[Headline]:
             count = f"{len(entries):,} vocabulary entries differ. The one that matters most is"
         text = f"{count} {top.described('in A', 'in B')} (A minus B: {top.effect})."
         yield Headline(text, "differences", "Entries")
-
-
-def _in_order(comparison: Comparison) -> list[tuple[str, Contrast]]:
-    contrasts = comparison.contrasts
-    return [(mode, contrasts[mode]) for mode in modes_of([contrasts])]
-
-
-def _won(comparison: Comparison, finding: str) -> str:
-    return listed([mode for mode, it in _in_order(comparison) if it.finding == finding])
-
-
-def _differences(comparison: Comparison, a: str, b: str) -> list[Block]:
-    rows = [
-        (
-            *(Term(mode), _finding(it, a, b), it.n, Number(f"{it.diff:+.3f}")),
-            *(interval(it.ci, "+.3f"), Number(f"{it.p_holm:.2g}")),
-        )
-        for mode, it in _in_order(comparison)
-    ]
-    grid = Grid(("Mode", "Finding", "n", "A - B", "95% interval", "p"), rows, total="ms")
-    notes = [*discords(comparison), *comparison.notes, parity_sentence(comparison)]
-    return [
-        Text(" ".join(winner_sentences(comparison, a, b))),
-        *([grid] if rows else []),
-        Facts([("note", note) for note in notes if note]),
-        *_entry_blocks(comparison.entries),
-    ]
-
-
-def _entry_blocks(entries: Sequence[EntryChange]) -> list[Block]:
-    rows: list[Sequence[Cell]] = [
-        (*(f"{side.form} = {side.meaning}" if side else None for side in (it.a, it.b)), it.effect)
-        for it in entries
-    ]
-    about = (
-        f"The vocabularies differ in {counted(len(rows), 'place')}, the one that matters most "
-        "first. A case that uses two changed entries counts for both."
-    )
-    columns = ("Entry in A", "Entry in B", "A - B, on the cases that use it")
-    return [Text(about), Grid(columns, rows)] if rows else []
-
-
-def _finding(contrast: Contrast, a: str, b: str) -> Badge:
-    if contrast.finding == "no_answers":
-        return Badge("every case erred", "warn")
-    if contrast.finding == "not_significant":
-        return Badge("no significant difference", "plain")
-    return Badge(f"{a if contrast.finding == 'a_better' else b} is significantly better", "good")

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from pytest_glossobench.core.blocks import Tone
+from pytest_glossobench.core.blocks import Term, Tone
 from pytest_glossobench.core.registry import all_modes
-from pytest_glossobench.core.scorecard import Scorecard
+from pytest_glossobench.core.score import Score
 from pytest_glossobench.metrics.structure import MEASURES
 
 CONTROLS = {
@@ -16,6 +16,9 @@ CONTROLS = {
     "do with a language that it already knows.",
     "no_primer": "The same test with the primer and the examples withheld: what can be guessed "
     "from the message alone.",
+    "builtin": "What the built-in reader earns, which knows no English: what the examples alone "
+    "give away. If this is high and a model's score is low, the fault is the model's.",
+    "ideal": "The most that any learner could know from so few examples.",
 }
 
 CONTROL_NAMES = {
@@ -23,6 +26,8 @@ CONTROL_NAMES = {
     "word_for_word": "copying",
     "english": "English",
     "no_primer": "untaught",
+    "builtin": "built-in",
+    "ideal": "ideal",
 }
 
 CONTROLS_IN_BRIEF = {
@@ -30,6 +35,8 @@ CONTROLS_IN_BRIEF = {
     "word_for_word": "copying out the English for each word",
     "english": "the same test in plain English",
     "no_primer": "a reader not taught the language",
+    "builtin": "the built-in reader, from the examples alone",
+    "ideal": "an ideal learner",
 }
 
 VERDICTS = {"pass": "passed", "review": "fell short", "error": "got no answer"}
@@ -55,22 +62,29 @@ TERMS = {
     "rankable": "Fit for a leaderboard: the whole run finished, with all five axes of ms.",
 }
 
-
-def meaning_of(mode: str, card: Scorecard | None = None) -> str:
-    """Empty for the mode of a package that is not installed here."""
-    if mode in MEASURES:
-        return MEASURES[mode].description
-    if mode != "ms":
-        return getattr(all_modes().get(mode), "description", "")
-    if not card:
-        return "a weighted mean of up to five of the other scores"
-    weighted = "" if len(set(card.weights.values())) == 1 else "weighted "
-    return f"the {weighted}mean of the scores above, called ms in files"
+DIRECTIONS = {
+    "higher": "higher is better",
+    "lower": "lower is better",
+    "neither": "neither end is better",
+}
 
 
-def title_of(mode: str) -> str:
+def meaning_of(name: str) -> str:
+    """Of a mode or a structure measure. Empty for that of a package that is not installed here."""
+    return getattr(MEASURES.get(name) or all_modes().get(name), "description", "")
+
+
+def about(score: Score) -> str:
+    return score.about or meaning_of(score.name)
+
+
+def term_of(score: Score) -> Term:
+    return Term(title_of(score.name), about(score))
+
+
+def title_of(name: str) -> str:
     """Alone, `ms` reads as milliseconds."""
-    return "overall" if mode == "ms" else mode
+    return "overall (ms)" if name == "ms" else name
 
 
 def listed(names: Sequence[str]) -> str:

@@ -10,14 +10,15 @@ import pytest
 from pytest_glossobench.files.escape import printable
 
 _STDERR = 2
-_LOG_INTERVAL = 15.0
+_LOG_INTERVAL = 300.0
+"""Some CI services end a job that has been silent for ten minutes."""
 _SLOW = 0.3
 # Save the cursor, stop wrapping, write, clear the rest of the line, and undo the first two.
 _IN_PLACE = "\x1b7\x1b[?7l {}\x1b[K\x1b[?7h\x1b8"
 
 
 class Progress:
-    """Redrawn in place on a terminal; in a log, or from a worker, a line now and then."""
+    """Redrawn in place on a terminal; a log is told of loading, and gets a rare sign of life."""
 
     def __init__(self, config: pytest.Config, time_left: Callable[[], str]) -> None:
         # pytest captures standard error during a test, so keep a way round it.

@@ -1,20 +1,23 @@
 """Verdict letters, the cases to review, and the scorecards, in pytest's terminal."""
 
-import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import pytest
 
+from pytest_glossobench.core.blocks import Block, Notice, Verbatim
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.report.matrix import TITLE, matrix_lines
-from pytest_glossobench.report.terminal_text import run_lines
+from pytest_glossobench.report.contents import Contents
+from pytest_glossobench.report.matrix import TITLE, matrix_section
+from pytest_glossobench.report.size import cut
+from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.terminal import terminal_lines
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench
 from pytest_glossobench.runner.controller import Controller, Finished
 from pytest_glossobench.runner.ledger import Forecast, Ledger
 from pytest_glossobench.runner.pace import duration
 
-_CASES_SHOWN = 5
+_ROWS_SHOWN = 30
 _STATUS: dict[object, tuple[str, str, tuple[str, Mapping[str, bool]]]] = {
     "review": ("review", "R", ("REVIEW", {"yellow": True})),
     # Under --glossobench-fail-on=gate. pytest's own "error" would read as a failed run.
@@ -22,10 +25,10 @@ _STATUS: dict[object, tuple[str, str, tuple[str, Mapping[str, bool]]]] = {
 }
 
 
-def _section(terminal: pytest.TerminalReporter, title: str, lines: Iterable[str]) -> None:
+def _section(terminal: pytest.TerminalReporter, title: str, blocks: Iterable[Block]) -> None:
     terminal.write_sep("=", printable(f"glossobench: {title}"), bold=True)
-    for line in lines:
-        terminal.write_line(printable(line))
+    for line in terminal_lines(blocks, verbose=True):
+        terminal.write_line(line)
 
 
 class Terminal:
@@ -41,25 +44,33 @@ class Terminal:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._bench.option("dry_run"):
             self._forecast(terminalreporter)
-        for finished in self._controller.finished:
+        verbose = self._bench.config.get_verbosity() > 0
+        for finished in self._controller.finished if verbose else ():
             self._reviews(terminalreporter, finished)
         for finished in self._controller.finished:
-            card, notes = finished.run.scorecard, finished.open_run.suite.folder.notes
-            lines = (
-                *run_lines(finished.run, shutil.get_terminal_size((100, 24)).columns),
-                *notes,
-                *finished.remarks,
-            )
-            _section(terminalreporter, f"{card.language}, {card.model_id}", lines)
+            card = finished.run.scorecard
+            title = f"{card.language}, {card.model_id}"
+            _section(terminalreporter, title, self._summary(finished, verbose))
         for matrix, remark in self._controller.matrices:
-            lines = (*matrix_lines(matrix), remark)
-            _section(terminalreporter, f"{matrix.language}, {TITLE.lower()}", lines)
+            blocks = (*matrix_section(matrix).blocks, Verbatim(remark))
+            _section(terminalreporter, f"{matrix.language}, {TITLE.lower()}", blocks)
         for suite in self._bench.suites if self._controller.finished else ():
             if missing := self._ledger.unreported(suite):
                 line = f"{len(missing)} selected cases have no report, the first {missing[0]}"
                 terminalreporter.write_line(line, red=True)
         for notice in self._controller.notices():
             terminalreporter.write_line(printable(notice), yellow=True)
+
+    def _summary(self, finished: Finished, verbose: bool) -> Iterator[Block]:
+        contents = Contents([Subject.of(finished.run, None)])
+        yield from contents.first_screen
+        yield from (Notice("Note:", it, "plain") for it in finished.open_run.suite.folder.notes)
+        yield from (cut(it, _ROWS_SHOWN) for it in contents.sections) if verbose else ()
+        lines = list(finished.remarks)
+        if folder := finished.run.folder:
+            page = self._bench.shown(folder / "report.html")
+            lines.append(f"for more, {'' if verbose else 'add -v or '}open {page}")
+        yield Verbatim("\n".join(lines))
 
     def _reviews(self, terminal: pytest.TerminalReporter, finished: Finished) -> None:
         """What fell short without failing; pytest has shown the failures."""
@@ -73,16 +84,13 @@ class Terminal:
         if not found:
             return
         found.sort(key=lambda pair: (pair[1].verdict, pair[0].location[:2], pair[0].nodeid))
-        shown = found if self._bench.config.get_verbosity() > 0 else found[:_CASES_SHOWN]
         terminal.write_sep("=", "to review", yellow=True)
         suite, root = finished.open_run.suite, self._bench.config.rootpath
         rows = {row.id: row for row in finished.run.language.rows}
-        for entry, record in shown:
+        for entry, record in found:
             place = suite.place_of(rows[record.id], root) if entry.ids[1:] else entry.location[:2]
             terminal.write_line(entry.location[2], bold=True)
             terminal.write_line(verdicts.explain(record, place, entry.traceback))
-        if rest := len(found) - len(shown):
-            terminal.write_line(f"... and {rest} more, in report.md or with -v")
 
     def _forecast(self, terminal: pytest.TerminalReporter) -> None:
         terminal.write_sep("=", "glossobench: dry run", bold=True)
