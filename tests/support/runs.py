@@ -59,6 +59,7 @@ class Workshop:
     def __init__(self, pytester, monkeypatch):
         self.pytester, self.path = pytester, pytester.path
         self._runs = 0
+        monkeypatch.setenv("COLUMNS", "400")  # So that no sentence is wrapped.
         tests = str(ROOT / "tests")
         monkeypatch.setenv("PYTHONPATH", os.pathsep.join([tests, os.environ.get("PYTHONPATH", "")]))
 
