@@ -1,6 +1,7 @@
 """What a report is made of. Blocks hold plain text; each format does its own escaping."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
@@ -337,6 +338,11 @@ def text_of(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:.3f}"
     return str(cell) if isinstance(cell, int) else cell.text
+
+
+def with_code(text: str) -> list[str]:
+    """Our own prose, cut so that every second piece is what stood in backticks."""
+    return re.split(r"(?<![^\s(])`([^\s`|\\](?:[^\n`|\\]*[^\s`|\\])?)`(?=[.,;:)]*(?:\s|$))", text)
 
 
 def interval(ci: tuple[float, float] | None, form: str = ".3f") -> Number | None:

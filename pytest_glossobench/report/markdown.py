@@ -1,11 +1,12 @@
 """Blocks as GitHub-flavoured Markdown, in which users' and models' text stays text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from pytest_glossobench.core.blocks import (
     Block,
+    Cell,
     Facts,
     Grid,
     Headline,
@@ -17,6 +18,7 @@ from pytest_glossobench.core.blocks import (
     Text,
     Verbatim,
     text_of,
+    with_code,
 )
 from pytest_glossobench.files.escape import printable
 
@@ -40,11 +42,24 @@ def escape(text: str) -> str:
     """One line of inline text."""
     if _PLAIN.fullmatch(text):
         return text.strip()
-    pieces = _LIVE.split(printable(text).replace("\n", " ↵ ").strip())
-    return "".join(
-        f"`{piece}`" if place % 2 else _MARKUP.sub(_escaped, piece)
-        for place, piece in enumerate(pieces)
-    )
+    return _unmarked(printable(text).replace("\n", " ↵ ").strip())
+
+
+def _unmarked(line: str) -> str:
+    return _spans(_LIVE.split(line), lambda piece: _MARKUP.sub(_escaped, piece))
+
+
+def _prose(text: str) -> str:
+    return _spans(with_code(printable(text).replace("\n", " ").strip()), _unmarked)
+
+
+def _spans(pieces: Iterable[str], otherwise: Callable[[str], str]) -> str:
+    """Every second piece is code."""
+    return "".join(f"`{it}`" if place % 2 else otherwise(it) for place, it in enumerate(pieces))
+
+
+def _cell(cell: Cell) -> str:
+    return _prose(cell.text) if isinstance(cell, Text) else escape(text_of(cell))
 
 
 def _escaped(found: re.Match[str]) -> str:
@@ -70,22 +85,22 @@ def _parts(block: Block, level: int) -> Iterator[str]:
             fence = "`" * max([3, *(len(it) + 1 for it in re.findall("`+", text))])
             yield f"{fence}\n{printable(text)}\n{fence}"
         case Notice(lead, text):
-            yield f"> **{escape(lead)}** {escape(text)}"
+            yield f"> **{escape(lead)}** {_prose(text)}"
         case Facts(pairs) if pairs:
-            yield "\n".join(f"- {_opening(name)}: {escape(text_of(it))}" for name, it in pairs)
+            yield "\n".join(f"- {_opening(escape(name))}: {_cell(it)}" for name, it in pairs)
         case Text() | Headline() | Tally():
-            yield _opening(block.text)
+            yield _opening(_prose(block.text))
 
 
 def _opening(text: str) -> str:
-    return _BLOCK_START.sub(r"\1\\", escape(text))
+    return _BLOCK_START.sub(r"\1\\", text)
 
 
 def _table(grid: Grid) -> Iterator[str]:
     if grid.title:
         yield f"**{escape(grid.title)}**"
     head = [map(escape, grid.columns), ("--:" if right else "---" for right in grid.numeric)]
-    body = ([escape(text_of(cell)) for cell in row] for row in grid.rows)
+    body = (map(_cell, row) for row in grid.rows)
     yield "\n".join(map(_row, (*head, *body)))
 
 

@@ -139,7 +139,7 @@ def _lowest(run: Run, name: str) -> list[Record]:
 
 
 def _case(which: str, record: Record) -> Headline:
-    where = f" ({record.source})" if record.source else ""
+    where = f" at {record.source}" if record.source else ""
     why = clipped(" ".join(record.reason.split()), _LONGEST_REASON)
     text = f"{which} is {record.id}{where}: {why or f'it scores {record.score:.3f}'}"
     return Headline(f"{text.rstrip('.')}.", row_anchor(record.mode, record.id), "Show it")
@@ -196,9 +196,7 @@ def _passed_gates(card: Scorecard) -> Iterator[Headline]:
     statuses = [gate.status for gate in card.gates]
     if passed := statuses.count("passed"):
         other = "other gate" if "failed" in statuses else "gate"
-        left = statuses.count("not_applied")
-        rest = f", and {left} did not apply" if left else ""
-        yield Headline(f"It passed {counted(passed, other)}{rest}.")
+        yield Headline(f"It passed {counted(passed, other)}.", "gates", "Gates")
 
 
 def _results(card: Scorecard, shown: Scores) -> Iterator[Headline]:
@@ -261,6 +259,8 @@ def _remarks(card: Scorecard, is_job: bool) -> Iterator[Notice]:
             f"Unless the {' and the '.join(seats)} called a language model, this is a scripted "
             "baseline, which says nothing about any model.",
         )
+    if idle := [gate for gate in card.gates if gate.status == "not_applied"]:
+        yield Notice(f"Not applied: {', '.join(it.name for it in idle)}.", idle[0].reason, "plain")
     for reason, names in card.skips_by_reason().items():
         if names := [name for name in names if not (is_job and name in ms_axes())]:
             yield Notice(f"Skipped {', '.join(names)}:", reason, "plain")

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -30,6 +29,7 @@ from pytest_glossobench.core.blocks import (
     counted,
     plots_in,
     text_of,
+    with_code,
 )
 from pytest_glossobench.files.atomic import write_text
 from pytest_glossobench.files.escape import printable
@@ -44,7 +44,6 @@ _PROSE = 30
 _PHONE = 50
 """How many characters a phone has room for in a row of a table."""
 _PALETTE = 8
-_CODE = re.compile(r"(?<![`\w])`([^`\n]+)`(?![`\w])")
 
 
 @dataclass(frozen=True)
@@ -135,7 +134,7 @@ def _recoloured(plot: Plot, colours: Mapping[str, int]) -> Plot:
 
 
 def _with_code(text: str) -> Markup:
-    pieces = enumerate(_CODE.split(printable(text)))
+    pieces = enumerate(with_code(printable(text)))
     return Markup().join(Markup("<code>%s</code>") % it if i % 2 else it for i, it in pieces)
 
 

@@ -65,7 +65,7 @@ def test_several_runs_stand_side_by_side(report, sighted, blind, tmp_path):
     document = (tmp_path / "comparison" / "report.md").read_text("utf-8")
     assert "| Mode | sighted | blind |" in document
     assert "| strict_decode | 1.000 [0.904, 1.000] | 0.667 [0.503, 0.798] |" in document
-    assert "| strict_decode | sighted is significantly better | 36 | +0.333 |" in document
+    assert "| strict_decode | A is better | 36 | 1.000 | 0.667 | +0.333 |" in document
     assert not list(tmp_path.glob("toy/v1/*/report.*"))
 
 
@@ -80,7 +80,7 @@ def test_exports_hold_the_run_s_figures(report, blind, tmp_path):
     printed = json.loads(report(with_game(blind), "--to", "out", "--json"))
     assert dict(matplotlib.rcParams) == before
     out = tmp_path / "out"
-    assert sorted(printed["files"]) == sorted(f"out/{path.name}" for path in out.iterdir())
+    assert sorted(printed["files"]) == sorted(f"out/{path.name}" for path in out.glob("[!.]*"))
     assert printed["runs"][0]["ms"] == blind.scorecard.ms
     scores = {(row["mode"], row["condition"]): row for row in rows_of(out / "scores.csv")}
     assert float(scores["strict_decode", "language"]["score"]) == pytest.approx(24 / 36)
@@ -141,6 +141,17 @@ def test_another_run_s_report_is_not_written_over(report, sighted, modelless, tm
     folder = store(sighted, tmp_path)
     assert "holds a run" in report(modelless, "--to", folder, status=4)
     assert not (folder / "report.md").exists()
+
+
+def test_a_file_of_the_user_s_is_replaced_only_if_forced(report, modelless, tmp_path, snapshot):
+    (tmp_path / "lab").mkdir()
+    corpus = tmp_path / "lab" / "groups.csv"
+    corpus.write_text("meaning,ailang\nred cup,ka ma\n")
+    runs = modelless, with_card(modelless, model_id="other", register_ms={})
+    assert "groups.csv" in report(*runs, "--to", "lab", status=4)
+    assert (corpus.read_text()[:14], list(corpus.parent.iterdir())) == ("meaning,ailang", [corpus])
+    assert report(*runs, "--to", "lab", "--force") == snapshot
+    assert rows_of(corpus)[1]["run"] == "other"
 
 
 def test_bad_paths_are_refused(report, modelless, tmp_path):

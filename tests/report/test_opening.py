@@ -1,108 +1,146 @@
-"""The sentences that the reports and the terminal lead with."""
+"""The first screen, which the terminal and both reports share."""
+
+import re
 
 import pytest
-from support.report import with_card, with_mode
+from support.report import first_lines, opening, with_card, with_mode
 
-from pytest_glossobench.core.outcome import Estimate, Summary
+from pytest_glossobench.core.blocks import Headline, Opening
+from pytest_glossobench.core.outcome import Estimate, Record, Summary
 from pytest_glossobench.core.registry import ms_axes
+from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.scorecard import GateResult
-from pytest_glossobench.report.opening import opening_of, standing
+from pytest_glossobench.metrics.structure import MEASURES, Measure
+from pytest_glossobench.modes.compression import Compression
+from pytest_glossobench.report.export import exported_files
+from pytest_glossobench.report.opening import standing
 from pytest_glossobench.report.pages import run_pages
 from pytest_glossobench.report.subject import Subject
-from pytest_glossobench.report.terminal_text import run_lines
-
-
-def lead(run):
-    return " ".join("\n".join(run_lines(run)).split("\n\n")[0].split())
 
 
 def chance(score):
     return {"chance": Estimate(score=score, n=20)}
 
 
+@pytest.fixture
+def rhymed(modelless):
+    records = [
+        Record(
+            mode="rhyme", id=id, verdict="review", score=score, reason=why, source=f"r.jsonl:{n}"
+        )
+        for n, (id, score, why) in enumerate([("moon", 0.4, "near"), ("orange", 0, "none")], 1)
+    ]
+    alone = with_card(modelless, axes={}, ms=None, structure={}, skipped={})
+    return with_mode(alone, "rhyme", Summary(score=0.2, n=2, reviews=2), records)
+
+
 @pytest.mark.parametrize(
-    ("figures", "words"),
+    ("figures", "words", "tone"),
     [
-        ({"score": 0.6}, "fairly high"),
-        ({"score": 0.6, "ci": (0.55, 0.65), "controls": chance(0.5)}, "low"),
-        ({"score": 0.6, "ci": (0.45, 0.7), "controls": chance(0.5)}, "not clearly above guessing"),
-        ({"score": 0.6, "score_range": (0, 10)}, "very low"),
-        ({"score": 1, "warnings": ("It copies.",)}, "high, but in doubt"),
-        ({"score": 0.5, "ci": (0, 1)}, "too few cases to tell"),
-        ({"score": 0, "errors": 20}, "no answers"),
-        ({"score": 1, "controls": chance(1)}, "not clearly above guessing"),
+        ({"score": 0.6}, "fairly high", "strong"),
+        ({"score": 0.6, "ci": (0.55, 0.65), "controls": chance(0.5)}, "low", "strong"),
+        (
+            {"score": 0.6, "ci": (0.45, 0.7), "controls": chance(0.5)},
+            "not clearly above guessing",
+            "warn",
+        ),
+        ({"score": 0.6, "score_range": (0, 10)}, "very low", "strong"),
+        ({"score": 0.3, "controls": {"ideal": Estimate(score=0.35, n=20)}}, "high", "strong"),
+        ({"score": 1, "warnings": ("It copies.",)}, "high, but in doubt", "warn"),
+        ({"score": 0.5, "ci": (0, 1)}, "too few cases to tell", "plain"),
+        ({"score": 0, "errors": 20}, "no answers", "bad"),
+        ({"score": 1, "controls": chance(1)}, "not clearly above guessing", "warn"),
     ],
 )
-def test_a_score_is_judged_from_its_floor(figures, words):
-    assert standing(Summary(n=20, **figures)).text == words
+def test_a_score_is_judged_from_its_floor(figures, words, tone):
+    score = Score(name="rhyme", pairs_by="case", n=20, **{"score_range": (0, 1)} | figures)
+    assert (standing(score).text, standing(score).tone) == (words, tone)
 
 
 def test_the_terminal_and_both_reports_lead_with_the_same_sentences(blind, tmp_path):
-    card = blind.scorecard
-    sentences = [
-        f"toy was put to {len(card.axes)} kinds of test, {len(blind.records)} cases in all.",
-        "The reader of the messages was the model scripted",
-        f"is {card.ms:.3f} out of 1; plain English gets {card.control_ms['english'].score:.3f}.",
-        "strict_decode (0.667",
-        "See why learnability is in doubt",
-    ]
     pages = run_pages(blind, tmp_path)
-    tops = pages["report.md"].split("\n## ")[0], pages["report.html"].split("<nav")[0]
-    for text in (lead(blind), *tops):
-        assert [it for it in sentences if it not in text] == []
+    top = re.sub("<[^>]*>", "", pages["report.html"].split("<nav")[0]).replace("&#39;", "'")
+    sentences = [it.text for each in opening(blind).answers.values() for it in each]
+    assert f"{blind.scorecard.ms:.3f}" in opening(blind).result[0].text
+    for text in (" ".join(first_lines(blind, 500)), pages["report.md"].split("\n## ")[0], top):
+        assert [it for it in sentences if it.replace("`", "") not in text.replace("`", "")] == []
+
+
+def test_a_run_of_eight_modes_fits_one_screen(blind):
+    lines = first_lines(blind)
+    assert len(lines) <= 30
+    assert max(map(len, lines)) <= 100
 
 
 def test_the_overall_score_is_in_doubt_if_a_part_of_it_is(blind):
     def overall(run):
-        return next(
-            row[3].text
-            for row in opening_of(Subject.of(run, None)).figures[0].rows
-            if row[0].text == "overall"
-        )
+        return next(row[3] for row in opening(run).figures[0].rows if "ms" in row[0].text)
 
     sure = {name: it.replace(warnings=()) for name, it in blind.scorecard.axes.items()}
-    assert "in doubt" in overall(blind)
-    assert "in doubt" not in overall(with_card(blind, axes=sure))
+    assert (overall(blind).tone, overall(with_card(blind, axes=sure)).tone) == ("warn", "strong")
 
 
-def test_a_failed_gate_and_errors_come_before_a_weak_score(modelless):
-    weak = Summary(score=0.2, n=10, reviews=8)
-    run = with_mode(with_card(modelless, axes={}), "rhyme", weak, [])
-    assert lead(run).endswith("Next: Look at rhyme: 8 of its 10 cases fell short.")
+def test_with_nothing_failed_the_weakest_score_is_next(rhymed, snapshot):
+    assert [it.anchor for it in opening(rhymed).next] == ["cases:review:rhyme"]
+    assert "\n".join(first_lines(rhymed)) == snapshot
+
+
+def test_a_failed_gate_comes_first_with_its_worst_case(rhymed, snapshot):
     gates = (
-        GateResult(name="min:rhyme", status="failed", reason=""),
         GateResult(name="min:ms", status="passed", reason=""),
-        GateResult(name="min:metre", status="not_applied", reason=""),
+        GateResult(name="min:rhyme", status="failed", reason="It is too low.\nMuch more."),
+        GateResult(name="min:metre", status="not_applied", reason="It did not run."),
     )
-    text = lead(with_card(run, gates=gates, axes={"rhyme": weak.replace(errors=2)}))
-    assert "Result: The run failed 1 of its 2 gates." in text
-    assert "Next: See why min:rhyme failed. Find out why 2 cases got no answer" in text
+    run = with_card(rhymed, gates=gates)
+    assert next(iter(opening(run).answers)) == "Failed"
+    assert [it.anchor for it in opening(run).failed] == ["gates", "row:rhyme:orange"]
+    assert "\n".join(first_lines(run)) == snapshot
+    fell = GateResult(name="max_flips", status="failed", reason="", worse=("rhyme[moon]",))
+    assert opening(with_card(rhymed, gates=(fell,))).failed[1].anchor == "row:rhyme:moon"
 
 
-def test_a_run_with_no_model_says_what_its_overall_score_rests_on(modelless):
-    assert "No language model took part." in lead(modelless)
-    assert "It rests on compression and expressivity alone" in lead(modelless)
+def test_a_warning_gives_a_doubt_and_a_next_step(rhymed):
+    doubted = rhymed.scorecard.axes["rhyme"].replace(warnings=("It copies. Change the reader.",))
+    found = opening(with_card(rhymed, axes={"rhyme": doubted}))
+    assert [it.text for it in (*found.doubts, *found.next)] == [
+        "rhyme: It copies.",
+        "Change the reader.",
+    ]
 
 
-def test_passing_every_case_is_no_all_clear_while_the_overall_score_is_in_doubt(modelless):
-    passed = with_card(modelless, axes={"rhyme": Summary(score=1, n=10)})
-    assert lead(passed).endswith("but see why the overall score is in doubt.")
-    assert lead(with_card(passed, ms_warnings=())).endswith("there is nothing to look into.")
+def test_a_job_s_findings_take_the_place_of_the_generic_scores(modelless, monkeypatch):
+    job = Opening(
+        [Headline("Files.")], [Headline("Half saved.")], covers=["expressivity", "coverage"]
+    )
+    monkeypatch.setattr(Compression, "report", classmethod(lambda cls, runs: [job]))
+    assert first_lines(with_card(modelless, skipped={})) == [
+        "Measured: Files.",
+        "Result:   Half saved.",
+    ]
+    gate = GateResult(name="min:compression", status="failed", reason="Too long.")
+    assert first_lines(with_card(modelless, gates=(gate,)))[0].startswith("Failed:")
+
+
+def test_each_measure_says_which_end_is_better(modelless):
+    rows = {row[0].text: row[3] for row in opening(modelless).figures[0].rows}
+    assert (rows["topsim"], rows["learning_bits"]) == ("higher is better", "lower is better")
+    assert "higher is better" not in " ".join(it.text for it in opening(modelless).measured)
 
 
 def test_a_run_that_asked_for_no_axis_is_not_told_that_it_cannot_be_ranked(modelless, tmp_path):
     for run, told in ((modelless, True), (with_card(modelless, unasked=ms_axes()), False)):
-        assert ("not rankable" in "\n".join(run_lines(run))) is told
         assert ("Not rankable" in run_pages(run, tmp_path)["report.md"]) is told
 
 
-def test_structure_has_its_intervals_in_the_terminal_and_in_markdown(modelless, tmp_path):
-    structure = modelless.scorecard.structure | {"notes": ["learn it by heart"]}
-    structure |= {"topsim": 0.5, "ci": {"topsim": [0.25, 0.75]}}
-    run = with_card(modelless, structure=structure)
-    terminal = " ".join(" ".join(run_lines(run)).split())
-    assert "topsim 0.500 [0.250, 0.750] 36" in terminal
-    assert "learn it by heart" in terminal
-    document = run_pages(run, tmp_path)["report.md"]
-    assert "| topsim | 0.500 | [0.250, 0.750] | 36 |" in document
-    assert "Learn it by heart." in document
+def test_a_new_measure_shows_everywhere(modelless, tmp_path, monkeypatch):
+    monkeypatch.setitem(MEASURES, "euphony", Measure("Euphony", "how well it sounds", (0, 1)))
+    structure = modelless.scorecard.structure | {"notes": ["hum it"], "euphony": 0.5}
+    run = with_card(modelless, structure=structure | {"ci": {"euphony": [0.25, 0.75]}})
+    terminal = " ".join(" ".join(first_lines(run)).split())
+    assert "euphony 0.500 [0.250, 0.750]" in terminal
+    assert "hum it" in terminal
+    files = run_pages(run, tmp_path) | exported_files([Subject.of(run, None)])
+    assert "| euphony | 0.500 | [0.250, 0.750] | 36 |" in files["report.md"]
+    assert "how well it sounds" in files["report.html"]
+    assert "euphony,language,0.5,0.25,0.75,36" in files["scores.csv"]
+    assert "euphony & 0.500 & [0.250, 0.750]" in files["scores.tex"]

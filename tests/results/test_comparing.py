@@ -133,7 +133,9 @@ def test_compare_shows_the_change_for_ids_that_ran_both_versions(command, toy, t
     found = command("compare", "1.0.0", "2.0.0", "--lang=toy", "--json").json
     assert found["unmatched"] == ["retired"]
     assert found["models"]["m"]["axes"]["strict_decode"]["diff"] == pytest.approx(-1 / 3)
-    assert "strict_decode 1.000 to 0.667 (-0.333)" in command("compare", "v1", "v2").out
+    assert "strict_decode 1.000 0.667 -0.333" in " ".join(
+        command("compare", "v1", "v2").out.split()
+    )
 
 
 def correlate(command, tmp_path, ours, theirs, *words):

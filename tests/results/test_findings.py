@@ -1,5 +1,6 @@
 """What a comparison says: who won, what changed in the vocabulary, and what was unfair."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -31,14 +32,15 @@ def with_reader(run, **about):
     )
 
 
-def test_sigtest_and_report_name_the_winner_in_one_order(command, toy, toy_run, tmp_path):
+def test_sigtest_and_report_name_the_winner_in_one_order(command, toy, toy_run, tmp_path, snapshot):
     weak = run_of(toy, Reader(blind_to=("ka", "ke")), "weak")
     printed = command("sigtest", store(weak, tmp_path), store(toy_run, tmp_path)).out
-    assert "Overall, B (m) is significantly better" in printed
-    assert "A (weak) is significantly" not in printed
+    assert " ".join(printed.split("\n\n")[1].split()) == snapshot
     [row] = [line.split() for line in printed.splitlines() if line.startswith("strict_decode  ")]
-    assert (row[4], row[-3:]) == ("-0.333", ["B", "is", "better"])
-    assert "| strict_decode | m is significantly better | 36 | -0.333 |" in document(weak, toy_run)
+    assert (row[7], row[1:4]) == ("-0.333", ["B", "is", "better"])
+    assert "| strict_decode | B is better | 36 | 0.667 | 1.000 | -0.333 |" in document(
+        weak, toy_run
+    )
 
 
 def test_a_mode_in_which_every_case_erred_is_neither_a_tie_nor_a_win(toy_run):
@@ -48,7 +50,7 @@ def test_a_mode_in_which_every_case_erred_is_neither_a_tie_nor_a_win(toy_run):
         findings = comparison.axes["recoverability"].finding, comparison.ms.finding
         assert findings == ("no_answers", "no_answers")
         assert comparison.axes["compression"].finding == "not_significant"
-    assert "| recoverability | every case erred |" in document(mute, mute)
+    assert "| recoverability | no answers |" in document(mute, mute)
 
 
 def test_an_interval_that_leaves_out_zero_beside_a_large_p_is_explained(toy, toy_run):
@@ -101,9 +103,9 @@ def test_each_changed_entry_is_named_with_its_effect(command, toy_run, tmp_path)
     for form in ("ka", "mee"):
         assert changes[form]["effects"]["strict_decode"] == {"n": 6, "a": 0, "b": 1, "diff": -1}
     printed = command("compare", *folders).out
-    assert "B (before) is significantly better" in printed
-    assert "ka = green in A, ka = red in B: " in printed
-    assert "zo = spoon in A only: no shared case uses it" in printed
+    assert re.search(r"^strict_decode +B is better", printed, re.M)
+    assert re.search(r"^ka = green +ka = red ", printed, re.M)
+    assert re.search(r"^zo = spoon +– ", printed, re.M)
     assert "| ka = green | ka = red | " in document(later, toy_run)
 
 

@@ -45,7 +45,7 @@ def test_each_message_is_written_once_and_the_matrix_verifies(shop, workers, cap
     assert [[cell["score"] for cell in row] for row in part["scores"]] == [[1, 0], [0.25, 1]]
     assert (part["own_advantage"]["diff"], part["own_advantage"]["p"]) == (0.875, 2 / 2**8)
     result.pytest.stdout.fnmatch_lines(
-        ["python:b:model  0.250 *1.000[*] *", "A model reads its own messages better*+0.875*"]
+        ["python:b:model *0.250 *1.000[*] *", "A model reads its own messages better*+0.875*"]
     )
     assert "reads its own messages better" in (folder / "report.html").read_text()
 

@@ -48,11 +48,12 @@ def test_an_unrelated_run_imports_only_the_options_and_prints_nothing(shop):
 
 
 def test_verdicts_in_the_terminal_and_junit(shop, mixed):
-    result = mixed("--junitxml=junit.xml")
+    assert "to review" not in mixed().text
+    result = mixed("--junitxml=junit.xml", "-v")
     assert result.ret == 1
     result.pytest.stdout.fnmatch_lines(
         [
-            "*.RF.*",
+            "*r1] REVIEW*",
             "lang/corpus.jsonl:3: error (parse): *",
             *("  message:  z2", "  answer:   no idea", '  expected: {"n": 2}'),
             "lang/corpus.jsonl:2: review: n is '7', not '1'",
@@ -73,7 +74,7 @@ def test_verdicts_in_the_terminal_and_junit(shop, mixed):
     [("review", "r1", 1), ("error", "r1", 0), ("error", "r2", 1), ("gate", "r2", 0)],
 )
 def test_fail_on(mixed, level, selected, status):
-    result = mixed("-k", selected, fail_on=level)
+    result = mixed("-v", "-k", selected, fail_on=level)
     assert result.ret == status
     assert f"corpus.jsonl:{int(selected[1]) + 1}:" in result.text
 

@@ -1,5 +1,6 @@
 """Estimates of the time left. The clock is one that only the model moves, 7 s a request."""
 
+import os
 import re
 import time
 
@@ -22,7 +23,14 @@ def test_a_dry_run_scales_the_pace_of_a_short_run(shop, reader):
     assert "time left: about 4 min" in shop.run(decoder=reader, dry_run=True).text
 
 
-def test_the_progress_line_counts_down(shop, reader, capfd):
+def test_on_a_terminal_one_line_counts_down(shop, reader, capfd, monkeypatch):
+    monkeypatch.setattr(os, "isatty", lambda descriptor: True)
     shop.run("-s", decoder=reader, max_rows=12)
-    shown = re.findall(r"recoverability, about (\d+) s left", capfd.readouterr().err)
-    assert shown == ["63", "42", "21"]
+    drawn = capfd.readouterr().err
+    shown = re.findall(r"recoverability, about (\d+) s left", drawn)
+    assert (shown[-3:], "\n" in drawn) == (["21", "14", "7"], False)
+
+
+def test_a_log_gets_no_stream_of_progress_lines(shop, reader, capfd):
+    shop.run("-s", decoder=reader)
+    assert (time.now, capfd.readouterr().err) == (280, "")

@@ -7,6 +7,9 @@ from pytest_glossobench.core.scorecard import GateResult
 from pytest_glossobench.games.veyru.cases import deal
 from pytest_glossobench.games.veyru.log import Code, Condition, Event, GameLog, RoundLog
 from pytest_glossobench.models.request import Message
+from pytest_glossobench.report.opening import first_screen
+from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.terminal import terminal_lines
 
 MARKUP = (
     "</script><script>document.title='ran'</script><!-- <b id=\"leak\">"
@@ -18,6 +21,15 @@ OPEN_ALL = """async () => {
         await new Promise((done) => setTimeout(done, 20));
     }
 }"""
+
+
+def opening(run):
+    return first_screen(Subject.of(run, None))[0]
+
+
+def first_lines(run, width=100):
+    """What the terminal shows of it."""
+    return terminal_lines(first_screen(Subject.of(run, None)), width=width)
 
 
 def listed(page):
