@@ -101,7 +101,8 @@ def test_generation_0_is_the_corpus(shop):
     assert {(it["meaning"], it["ailang"]) for it in written} == {
         (it["meaning"], it["ailang"]) for it in rows
     }
-    assert (result.score("chain"), "bottleneck is cut to the 12" in result.text) == (1, True)
+    assert result.score("chain") == 1
+    assert "bottleneck is cut to the 12" in (result.folder / "report.md").read_text()
 
 
 def test_a_model_takes_part_alike_on_two_workers_and_is_replayed(shop):

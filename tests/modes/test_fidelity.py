@@ -112,7 +112,7 @@ def test_a_local_readers_tokens_stand_beside_the_unit_and_may_disagree(shop):
     broken = shop.run(decoder="bytes:broken")
     assert (broken.ret, broken.score("compression")) == (0, axis["score"])
     assert "no tokenizer here" in broken.card["axes"]["compression"]["warnings"][0]
-    assert "may cost more tokens" in shop.run().text
+    assert "may cost more tokens" in shop.run("-v").text
 
 
 def test_a_score_that_comes_only_from_clamping_is_called_no_saving(shop):

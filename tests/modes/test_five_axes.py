@@ -116,7 +116,7 @@ def test_learnability_is_the_area_over_the_true_k(shop):
     corpus = [row | {"split": "train" if n < 10 else "test"} for n, row in enumerate(rows(12))]
     shop.language(corpus, axes=only("learnability", shot_schedule=[0, 2, 64]))
     learner = shop.model("return 'z' + last.split()[-1] if prompt.count('Meaning:') > 2 else '?'")
-    result = shop.run(decoder=learner)
+    result = shop.run("-v", decoder=learner)
     assert result.card["axes"]["learnability"]["details"]["shots"] == [0, 2, 10]
     assert result.score("learnability") == pytest.approx((2 * 0.5 + 8 * 1) / 10)
     assert "k=64 is cut to the 10 examples" in result.text
@@ -199,4 +199,4 @@ def test_errors_on_further_seeds_are_shown(shop):
     result = shop.run(decoder=shop.model("return 'no idea'"), seeds=3)
     assert result.card["axes"]["recoverability"]["seeds"]["errors"] == 8
     for text in (result.text, (result.folder / "report.md").read_text()):
-        assert "errors on the further seeds: 8" in text
+        assert "8 on the further seeds" in text

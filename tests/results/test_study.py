@@ -183,7 +183,7 @@ def test_with_no_model_a_language_is_one_test_and_its_rows_keep_their_records(sh
     assert "corpus.jsonl:5: review: 2 meanings share this message (2 of 3 rows" in result.text
     assert 'name="score" value="0.666667"' in (shop.path / "junit.xml").read_text()
     assert [it["score"] for it in result.records("expressivity")] == [1, 1, 1, 1, 0.5, 0.5]
-    assert "corpus.jsonl:6: review" in shop.run().text
+    assert "corpus.jsonl:6: review" in shop.run("-v").text
 
 
 @pytest.mark.slow

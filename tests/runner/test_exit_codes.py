@@ -30,7 +30,7 @@ def test_a_whole_run_has_checked_every_case_and_gate(shop):
 def test_a_skipped_mode_is_named_and_fails_its_gate(shop):
     shop.language(rows(6))
     result = shop.run()
-    assert (result.ret, "skipped recoverability: needs a reader" in result.text) == (0, True)
+    assert (result.ret, "Skipped recoverability: needs a reader" in result.text) == (0, True)
     assert shop.run(min="recoverability:0").ret == 1
 
 
@@ -181,9 +181,9 @@ def test_a_gate_that_could_not_have_failed_says_so(shop):
     shop.language(
         rows(3, ailang="far longer than the English was"), axes=["compression", "expressivity"]
     )
-    result = shop.run(baseline="b.json")
+    result = shop.run("-v", baseline="b.json")
     assert (result.ret, "No drop from this baseline would be caught" in result.text) == (0, True)
-    assert "gate regression:expressivity not applied: The baseline lacks" in result.text
+    assert "Not applied: regression:expressivity. The baseline lacks" in result.text
 
 
 @pytest.mark.parametrize("named", [{}, {"baseline": "b.json"}])
