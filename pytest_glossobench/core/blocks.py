@@ -60,6 +60,8 @@ class Plot:
     x: Scale
     y: Scale
     series: Sequence[Series]
+    keeps_colours: bool = False
+    """They were chosen for the whole report. If not, the page may choose others."""
 
 
 Tone = Literal["good", "warn", "bad", "strong", "plain"]

@@ -5,8 +5,8 @@ columns go with our measures? Each question's tests are corrected together.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
 
@@ -51,6 +51,9 @@ class Condition:
     def times(self) -> list[str | None]:
         own = set(map(self.study.time_of, self.groups))
         return [time for time in self.study.times or (None,) if time in own]
+
+    def within(self, times: Container[str | None]) -> "Condition":
+        return replace(self, groups=[it for it in self.groups if self.study.time_of(it) in times])
 
     def lines(self, measure: str) -> list[Line]:
         found: dict[object, Line] = defaultdict(dict)

@@ -17,6 +17,8 @@ _MOST_CASES, _LONGEST_TEXT = 2000, 2000
 def case_sections(subject: Subject) -> list[Section]:
     every = subject.run.records
     records = [every[place] for _, place in sorted(chosen_cases([subject], _MOST_CASES))]
+    if subject.run.scorecard.study:  # Its findings are of languages, and its rows are thousands.
+        return [Section("Errors", [_in_full(subject, r) for r in records if r.verdict == "error"])]
     by_mode = _by_mode(records)
     omission = [Text(left_out(len(records), len(every)))] if len(records) < len(every) else []
     lines = [Section(mode, [_lines(subject, it)]) for mode, it in by_mode.items()]

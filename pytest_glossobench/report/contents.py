@@ -28,6 +28,7 @@ from pytest_glossobench.report.opening import first_screen
 from pytest_glossobench.report.score_plots import register_plots, score_plots, uncrowded
 from pytest_glossobench.report.side_by_side import SideBySide, score_blocks, scores_grid
 from pytest_glossobench.report.size import clipped
+from pytest_glossobench.report.study import are_separate_studies
 from pytest_glossobench.report.subject import FEW, Subject, mode_parts
 from pytest_glossobench.results.matrix import matrix_of
 
@@ -67,7 +68,9 @@ class Contents:
         whose: dict[Notice, list[str]] = defaultdict(list)
         failed = []
         for subject in self.subjects:
-            for it in (*scores.warnings_of(subject.run.scorecard), *first_screen(subject)):
+            card = subject.run.scorecard
+            warnings = scores.warnings_of(card.replace(ms=None) if card.study else card)
+            for it in (*warnings, *first_screen(subject)):
                 if isinstance(it, Opening):
                     failed += [
                         Headline(f"{subject.label}: {one.text}", "runs") for one in it.failed[:1]
@@ -75,6 +78,9 @@ class Contents:
                 elif it.tone != "plain":
                     whose[it].append(subject.label)
         notices = [replace(it, text=f"{it.text} ({_some(labels)})") for it, labels in whose.items()]
+        if self._are_studies:
+            opening = next(part for part in self.parts if isinstance(part, Opening))
+            return [replace(opening, failed=failed[:FEW]), *notices]
         headlines = [part for part in self.parts if isinstance(part, Headline)]
         headlines += [it for part in self.parts if isinstance(part, Opening) for it in part.result]
         return [replace(self._together.opening(headlines[:FEW]), failed=failed[:FEW]), *notices]
@@ -92,7 +98,7 @@ class Contents:
         subjects = self.subjects
         own = [part for part in self.parts if isinstance(part, Section)]
         plots = [plot for part in self.parts if isinstance(part, Plots) for plot in part.plots]
-        if subjects[1:]:
+        if subjects[1:] and not self._are_studies:
             plots = [*score_plots(subjects), *register_plots(subjects), *plots]
         own.append(Section("Plots", [Plots(plots)] if plots else []))
         found = self._of_several(own) if subjects[1:] else _of_one(subjects[0], own)
@@ -111,6 +117,11 @@ class Contents:
         key = glosses.key_blocks(subject.run for subject in self.subjects)
         return Section("Terms", [terms, Section("Key to the glosses", key, "gloss-key")])
 
+    @property
+    def _are_studies(self) -> bool:
+        """Then their conditions are compared, and not their pooled scores."""
+        return are_separate_studies([subject.run for subject in self.subjects])
+
     @cached_property
     def _together(self) -> SideBySide:
         return SideBySide(self.subjects)
@@ -119,6 +130,8 @@ class Contents:
         subjects = self.subjects
         part = Section if len(subjects) <= FEW else Fold
         each: list[Block] = [part(it.label, _one_of_several(it)) for it in subjects]
+        if self._are_studies:
+            return [*own, Section("Runs", each)]
         return [
             matrix_section(matrix_of([subject.run for subject in subjects])),
             Section("Scores", score_blocks(subjects)),

@@ -14,13 +14,16 @@ from pytest_glossobench.core.blocks import (
     plots_in,
     text_of,
 )
-from pytest_glossobench.files.escape import printable
-from pytest_glossobench.files.tables import csv_text
+from pytest_glossobench.errors import InputError, Problem
+from pytest_glossobench.files.escape import path_part, printable
+from pytest_glossobench.files.tables import column_name, csv_text
 from pytest_glossobench.report.contents import Contents
+from pytest_glossobench.report.drawing import FORMATS, Format, as_file
+from pytest_glossobench.report.plot_layout import XY
 from pytest_glossobench.report.score_plots import register_plots, score_plots
 from pytest_glossobench.report.scores import score_grid, scores_of
 from pytest_glossobench.report.side_by_side import scores_grid
-from pytest_glossobench.report.study import GROUPS, groups_csv
+from pytest_glossobench.report.study import GROUPS, study_files
 from pytest_glossobench.report.subject import Subject
 
 _CASE_FIELDS = (
@@ -44,7 +47,13 @@ _LATEX = {
 _BEYOND_PDFLATEX = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿ]")
 
 
-def exported_files(subjects: Sequence[Subject]) -> dict[str, str | bytes]:
+def exported_files(
+    subjects: Sequence[Subject],
+    measures: Sequence[str] = (),
+    forms: Sequence[Format] = FORMATS,
+    inches: XY | None = None,
+) -> dict[str, str | bytes]:
+    """With `measures`, only their plots."""
     contents = Contents(subjects)
     files: dict[str, str | bytes] = {
         "scores.csv": _scores_csv(subjects),
@@ -52,18 +61,28 @@ def exported_files(subjects: Sequence[Subject]) -> dict[str, str | bytes]:
         "scores.tex": _scores_tex(contents),
     }
     curves = list({it.name: it for it in plots_in(contents.parts)}.values())
-    for plot in (*score_plots(subjects), *register_plots(subjects), *curves):
-        from pytest_glossobench.report.drawing import as_file
+    plots = [*score_plots(subjects), *register_plots(subjects), *curves]
+    for plot in _chosen(plots, measures) if measures else plots:
+        files |= {f"{plot.name}.{form}": as_file(plot, form, inches) for form in forms}
+        files |= {f"{plot.name}.csv": _plot_csv(plot)} if plot in curves else {}
+    return files
 
-        files |= {f"{plot.name}.{form}": as_file(plot, form) for form in ("svg", "pdf", "png")}
-    return files | {f"{plot.name}.csv": _plot_csv(plot) for plot in curves}
+
+def _chosen(plots: Sequence[Plot], measures: Sequence[str]) -> Iterator[Plot]:
+    """A study's plots go by their measures, and the others by the names of their files."""
+    known = {column_name(plot.name.removeprefix("study-")): plot for plot in plots}
+    for name in measures:
+        if not (plot := known.get(column_name(path_part(name)))):
+            remedy = f"Choose from {', '.join(known)}" if known else "Leave out --measures"
+            raise InputError(Problem(f"there is no plot of {name!r}", remedy))
+        yield plot
 
 
 def groups_file(subjects: Sequence[Subject]) -> dict[str, str]:
-    """The long table, if there is more than one language or run: a row for each."""
+    """The long table, with a row for each language or run; and a lone study's tests."""
     if not subjects[1:]:
         study = subjects[0].run.scorecard.study
-        return {GROUPS: groups_csv(study)} if study else {}
+        return study_files(study) if study else {}
     rows = [row for subject in subjects for row in _group_rows(subject)]
     measures = scores_of(subject.run.scorecard for subject in subjects)
     names = dict.fromkeys(name for row in rows for name in row)

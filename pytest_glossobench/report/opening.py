@@ -1,5 +1,6 @@
 """What a run leads with: what failed, what was measured, how it did, the doubts, what is next."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -105,6 +106,9 @@ def _shown(card: Scorecard, job: Opening | None) -> Scores:
     covered |= {"ms"} if covered & card.weights.keys() else set()
     gated = {gate.name.partition(":")[2] for gate in card.gates if not job}
     for_structure = not (job or card.provenance.models)
+    entropy = card.scores().get("entropy")
+    if entropy and math.isclose(2**entropy.score, entropy.n) and "entropy" not in gated:
+        covered.add("entropy")  # No message repeats, so it only counts them.
     return {
         name: it
         for name, it in card.scores().items()

@@ -1,10 +1,8 @@
-"""A study in a report: each measure by condition and over time, and the tests between them."""
+"""A study in a report: its findings first, then a plot of each measure, and the tests in tables."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from pytest_glossobench.core.blocks import (
-    Badge,
     Block,
     Cell,
     Fold,
@@ -12,232 +10,243 @@ from pytest_glossobench.core.blocks import (
     Headline,
     Number,
     Opening,
-    Plot,
     Plots,
-    Point,
-    Scale,
     Section,
-    Series,
     Text,
     counted,
     interval,
-    plot_of,
     with_interval,
 )
 from pytest_glossobench.core.scorecard import Run
-from pytest_glossobench.core.study import TRANSMISSION_ERROR, Study, StudyPoint, StudyTest
-from pytest_glossobench.files.escape import path_part
+from pytest_glossobench.core.study import Study, StudyPoint, StudyTest
+from pytest_glossobench.core.trends import MOST_PAIRED, TABLES, are_numbers
 from pytest_glossobench.files.tables import csv_text
-from pytest_glossobench.language.study import is_number, natural_order
-from pytest_glossobench.report.wording import meaning_of, title_of
-from pytest_glossobench.results.comparison import ALPHA
+from pytest_glossobench.metrics.paired import Difference
+from pytest_glossobench.report.study_contrast import contrast
+from pytest_glossobench.report.study_findings import (
+    Findings,
+    differences_in,
+    is_clear,
+    levels,
+    main_measures,
+    spoken,
+)
+from pytest_glossobench.report.study_languages import language_section
+from pytest_glossobench.report.study_plots import StudyPlots, undefined_for
+from pytest_glossobench.report.wording import listed, sentence
 
 GROUPS = "groups.csv"
 
-_MOST_LINES, _MOST_DOTS, _MOST_ROWS, _MOST_TESTS = 8, 24, 24, 3
-_DETAIL = ("posdis", "bosdis", "entropy", "learning_bits")
-_ERROR = (
-    f"{TRANSMISSION_ERROR} is how far a language's messages are from those of the time before, "
-    "from 0 (the same) to 1 (nothing in common)."
-)
-
-ByCondition = Mapping[str, Sequence[StudyPoint]]
+_MOST_CONDITIONS, _MOST_COLUMNS, _MOST_BETWEEN = 4, 4, 3
+_ROOM_FOR_A_TABLE = 350
+"""Findings of more characters than this give the figures themselves."""
+_TESTED = ("95% interval", "p", "Corrected p")
 
 
-def groups_csv(study: Study) -> str:
-    rows = study.rows()
-    return csv_text(list(rows[0]), rows)
+def study_files(study: Study) -> dict[str, str]:
+    tables = {name: rows_of(study) for name, rows_of in TABLES.items()}
+    return {f"{name}.csv": csv_text(list(rows[0]), rows) for name, rows in tables.items() if rows}
 
 
 def study_parts(runs: Sequence[Run]) -> list[Block]:
     """Nothing, unless one of them is a study."""
-    card = runs[0].scorecard
-    opening = [_opening(card.study, list(card.axes))] if card.study and not runs[1:] else []
-    return [*opening, study_section(runs)]
+    if not any(run.scorecard.study for run in runs):
+        return []
+    return _of_several(runs) if runs[1:] else _of_one(runs[0])
 
 
-def _opening(study: Study, modes: Sequence[str]) -> Opening:
-    conditions = len(_by_condition(study))
-    design = [counted(conditions, "condition")] if conditions > 1 else []
-    for column in filter(None, (study.unit, study.time)):
-        values = {group.key[column] for group in study.groups}
-        design.append(f"{counted(len(values), 'value')} of {column}")
-    parts = f" ({', '.join(design)})" if design else ""
-    text = f"A study of {counted(len(study.groups), 'language')}{parts}, each scored on its own."
-    found = [f"{_finding(it)}." for it in _findings(study)[:_MOST_TESTS]]
-    if study.tests and all(test.p_holm > ALPHA for test in study.tests):
-        found = ["No two conditions differ significantly."]
-    main = study.replace(measures=_main_measures(study))
-    return Opening(
-        measured=[Headline(text)],
-        result=list(map(Headline, found)),
-        next=[Headline("See how the languages differ.", "study", "Study")],
-        figures=[_point_grid(main, _shown_points(study)[:_MOST_ROWS], intervals=False)],
-        covers=modes,
-    )
+def are_separate_studies(runs: Sequence[Run]) -> bool:
+    """Rather than runs of one, whose languages could be paired."""
+    cards = [run.scorecard for run in runs]
+    designs = {(card.language, card.study.by) for card in cards if card.study}
+    return len(designs) > 1 and all(card.study for card in cards)
 
 
-def study_section(runs: Sequence[Run]) -> Section:
-    """Several runs' studies share their plots."""
-    studies = [(run.label, run.scorecard.study) for run in runs if run.scorecard.study]
-    if not studies:
-        return Section("Study", [])
-    lines: dict[str, Sequence[StudyPoint]] = {}
-    tables: list[Block] = []
-    for label, study in studies:
-        own = _by_condition(study)
-        for name, points in own.items():
-            lines[_line_name(name if len(own) > 1 else "", label if studies[1:] else "", study)] = (
-                points
+def _of_one(run: Run) -> list[Block]:
+    assert run.scorecard.study
+    findings, plots = Findings(run.scorecard.study), StudyPlots([run])
+    study = findings.study
+    leading = [*dict.fromkeys(it.measure for it in findings.leading if it.measure)]
+    leading = leading or findings.main[:2]
+    files = listed([GROUPS, *["trends.csv"] * bool(findings.trends)])
+    opening = Opening(
+        measured=[Headline(_design(run, study))],
+        result=[Headline(it.text) for it in findings.leading],
+        doubts=[Headline(sentence(it)) for it in _doubts(findings)],
+        next=[
+            Headline(
+                f"Every test is on the page, and the figures are in {files}.", "study", "Study"
             )
-        tables += [Section(label, _tables(study))] if studies[1:] else _tables(study)
-    measures = dict.fromkeys(name for _, study in studies for name in study.measures)
-    time = next((study.time for _, study in studies if study.time), None)
-    units = " or ".join(dict.fromkeys(study.unit for _, study in studies if study.unit))
-    spread = f"over each {units}" if units else "over a language's rows, where there is one"
-    about = f"Each language is scored on its own rows. Intervals are 95%, {spread}."
-    about += f" {_ERROR}" if TRANSMISSION_ERROR in measures else ""
-    most = _MOST_LINES if time else _MOST_DOTS
-    if len(lines) > most:
-        about += f" The plots show the first {most} of {len(lines):,} conditions."
-    shown = dict(list(lines.items())[:most])
-    plots = [
-        plot
-        for name in measures
-        for plot in (_over_time(name, time, shown) if time else _side_by_side(name, shown))
-    ]
-    return Section("Study", [Text(about), Plots(plots), *tables])
-
-
-def _main_measures(study: Study) -> tuple[str, ...]:
-    """As many as a terminal has room for."""
-    return tuple(name for name in study.measures if name not in _DETAIL)
-
-
-def _findings(study: Study) -> list[StudyTest]:
-    """The significant differences in the main measures, the surest first."""
-    found = (it for it in study.tests if it.p_holm <= ALPHA and it.measure not in _DETAIL)
-    return sorted(found, key=lambda test: test.p_holm)
-
-
-def _line_name(condition: str, run: str, study: Study) -> str:
-    alone = f"mean over each {study.unit}, with its 95% band" if study.unit else "the language"
-    return ": ".join(filter(None, (run, condition))) or alone
-
-
-def _by_condition(study: Study) -> ByCondition:
-    found = defaultdict(list)
-    for point in study.points:
-        found[point.condition].append(point)
-    return found
-
-
-def _shown_points(study: Study) -> list[StudyPoint]:
-    """All, if they are few; else each condition's first and last."""
-    if len(study.points) <= _MOST_ROWS:
-        return list(study.points)
-    lines = _by_condition(study).values()
-    return [point for points in lines for point in (points[0], *points[1:][-1:])]
-
-
-def _over_time(measure: str, time: str, lines: ByCondition) -> list[Plot]:
-    times = sorted(
-        {it.time for each in lines.values() for it in each if it.time}, key=natural_order
+        ],
+        figures=[*_glance(findings), Plots([it for name in leading for it in plots.of(name)])],
+        covers=[name for name in run.scorecard.axes if name in study.measures],
     )
-    if all(map(is_number, times)):
-        places = {it: float(it) for it in times}
-        x = Scale(time, "count" if all(it.is_integer() for it in places.values()) else "linear")
+    blocks = [*_plots(plots, [study], leading), *_tables(findings)]
+    has_words = "ease" in findings.main or "topsim" in study.measures
+    return [opening, Section("Study", blocks), *([language_section(run)] if has_words else [])]
+
+
+def _of_several(runs: Sequence[Run]) -> list[Block]:
+    studies = {run.label: run.scorecard.study for run in runs if run.scorecard.study}
+    first, (tests, limits) = next(iter(studies.values())), contrast(runs)
+    main = list(dict.fromkeys(name for it in studies.values() for name in main_measures(it)))
+    found, plots = list(differences_in(tests, main, first, str))[:_MOST_BETWEEN], StudyPlots(runs)
+    result = [it.text for it in found]
+    if tests and not found:
+        result = ["The studies do not clearly differ in any of the main measures."]
+    leading = list(dict.fromkeys([*(it.measure for it in found), *main]))[:_MOST_COLUMNS]
+    leading *= are_separate_studies(runs)
+    blocks: list[Block] = [*map(Text, limits), *_plots(plots, [*studies.values()], leading)]
+    if tests:
+        method = "Welch's t-test between their units. Slopes are over the times that both have."
+        blocks.append(Fold("The studies compared", [Text(method), _comparison_grid(tests, first)]))
+    for label, study in studies.items():
+        findings = Findings(study)
+        blocks.append(
+            Fold(label, [*(Text(it.text) for it in findings.leading), *_tables(findings)])
+        )
+    sizes = [f"{label} ({counted(len(it.groups), 'language')})" for label, it in studies.items()]
+    said, doubts = (result, limits) if result else (limits, [])
+    opening = Opening(
+        measured=[Headline(f"{len(studies)} studies: {listed(sizes)}.")],
+        result=[*map(Headline, said[:_MOST_BETWEEN])],
+        doubts=[*map(Headline, doubts[:_MOST_BETWEEN])],
+        next=[Headline("See every test, and each study's own findings.", "study", "Study")],
+        figures=[Plots([it for name in leading for it in plots.of(name)])],
+    )
+    return [opening, Section("Study", blocks)]
+
+
+def _design(run: Run, study: Study) -> str:
+    parts = []
+    for column in study.by:
+        count = len({group.key[column] for group in study.groups})
+        span = f"{study.times[0]} to {study.times[-1]}" if column == study.time else f"{count:,}"
+        parts += [f"{column} ({span})"] if count > 1 else []
+    by = f", by {listed(parts)}" if parts else ""
+    text = f"{counted(len(study.groups), 'language')}{by}, each scored on its own."
+    models = run.scorecard.provenance.models.values()
+    names = dict.fromkeys(str(it.get("name")).rpartition("/")[2] for it in models)
+    return text + (f" It used {listed(list(names))}." if names else "")
+
+
+def _doubts(findings: Findings) -> Iterator[str]:
+    study = findings.study
+    gaps = {spoken(name): undefined_for(study, name) for name in findings.main}
+    parts = [f"{name} for {n:,} of {of:,}" for name, (n, of) in gaps.items() if n]
+    if parts:
+        yield f"some languages have no value, and are left out: {listed(parts)}"
+
+
+def _glance(findings: Findings) -> list[Block]:
+    """The main measures' means in each condition, at its first time and its last."""
+    study, names = findings.study, findings.main[:_MOST_COLUMNS]
+    if sum(len(it.text) for it in findings.leading) > _ROOM_FOR_A_TABLE:
+        return []
+    rows: list[Sequence[Cell]] = []
+    for condition in list(findings.conditions)[:_MOST_CONDITIONS]:
+        points = [point for point in study.points if point.condition == condition]
+        rows.append((condition, *(_first_to_last(points, name) for name in names)))
+    if rest := len(findings.conditions) - len(rows):
+        rows.append((f"({rest:,} more)", *[""] * len(names)))
+    corner = "first → last" if study.times[1:] else "mean"
+    return [Grid((corner, *names), rows)] if names else []
+
+
+def _first_to_last(points: Sequence[StudyPoint], name: str) -> Cell:
+    values = [point.measures[name].score for point in points if name in point.measures]
+    return Number(" → ".join(levels(values[0], *values[1:][-1:]))) if values else None
+
+
+def _plots(plots: StudyPlots, studies: Sequence[Study], shown: Sequence[str]) -> list[Block]:
+    """Of the measures that are not `shown` already."""
+    main = dict.fromkeys(name for study in studies for name in main_measures(study))
+    rest = dict.fromkeys(name for study in studies for name in study.measures if name not in main)
+    about = "Each language is scored on its own rows. Intervals are 95%, over "
+    if units := " or ".join(dict.fromkeys(study.unit for study in studies if study.unit)):
+        about += f"each {units}, whose own values are drawn faintly."
     else:
-        places, x = {it: place for place, it in enumerate(times)}, Scale(time, names=times)
-    series = [
-        Series(
-            name,
-            [
-                Point(places[point.time], it.score, y_ci=it.ci)
-                for point in points
-                if point.time and (it := point.measures.get(measure))
-            ],
-            "band",
-            colour,
+        about += "a language's rows."
+    if len(plots.conditions) > plots.most:
+        about += f" The plots show the first {plots.most} of {len(plots.conditions):,} conditions."
+    first, others = (
+        [plot for name in names if name not in shown for plot in plots.of(name)]
+        for names in (main, rest)
+    )
+    folded = [Fold(counted(len(others), "further measure"), [Plots(others)])] if others else []
+    return [Text(about), *([Plots(first)] if first else []), *folded]
+
+
+def _tables(findings: Findings) -> Iterator[Block]:
+    study, several = findings.study, len(findings.conditions) > 1
+    unit = f"each {study.unit or 'language'}"
+    if findings.trends:
+        step = study.time if are_numbers(study.times) else f"step in the order of {study.time}"
+        method = (
+            f"A trend is the mean of the least-squares slopes of {unit}, for one {step}, with "
+            f"Student's t-test. {_corrected(findings.trends)}"
         )
-        for colour, (name, points) in enumerate(lines.items())
-    ]
-    title = f"{_spaced(measure).capitalize()} by {time}"
-    y = Scale(_spaced(measure), "linear")
-    return plot_of(f"study-{path_part(measure)}", title, meaning_of(measure), x, y, series)
+        rows: list[Sequence[Cell]] = [
+            (it.measure, it.condition * several, it.first, it.last, it.n, *_figures(it))
+            for it in findings.trends
+        ]
+        grid = Grid(("Measure", "Condition", "First", "Last", "Units", "Slope", *_TESTED), rows)
+        yield Fold("Trends", [Text(method), grid.without_blanks()], anchor="trends")
+    if tests := findings.comparisons:
+        method = "Conditions are compared by a paired test on the meanings that they share."
+        if study.unit:
+            method = f"Conditions are compared by Welch's t-test, in which {unit} counts once."
+        method += " Each meets only the first." * (len(findings.conditions) > MOST_PAIRED)
+        blocks: list[Block] = [
+            Text(f"{method} {_corrected(tests)}"),
+            _comparison_grid(tests, study),
+        ]
+        yield Fold("Conditions compared", blocks, anchor="conditions")
+    if findings.links:
+        method = (
+            f"Spearman's correlation over the languages, in whose test {unit} counts once. "
+            "Measures that follow the same conditions or times will correlate. "
+            + _corrected(findings.links)
+        )
+        rows = [(it.own, it.measure, it.n, it.units, *_figures(it)) for it in findings.links]
+        grid = Grid(("Your column", "Measure", "Languages", "Units", "rho", *_TESTED), rows)
+        yield Fold("Your columns against ours", [Text(method), grid], anchor="correlations")
+    yield Fold("Every mean, with its interval", [_mean_grid(study, several)])
 
 
-def _side_by_side(measure: str, lines: ByCondition) -> list[Plot]:
-    dots = [
-        Point(it.score, place, x_ci=it.ci)
-        for place, points in enumerate(lines.values())
-        if (it := points[-1].measures.get(measure))
-    ]
-    x, y = Scale(_spaced(measure), "linear"), Scale("", names=list(lines))
-    title, series = _spaced(measure).capitalize(), [Series("", dots, "dot")]
-    return plot_of(f"study-{path_part(measure)}", title, meaning_of(measure), x, y, series)
+def _corrected(tests: Sequence[Difference]) -> str:
+    count = sum(bool(it.ci) or it.p < 1 for it in tests)
+    return f"p is corrected for these {count:,} tests (Holm), and * marks a finding." * (count > 1)
 
 
-def _spaced(measure: str) -> str:
-    return title_of(measure).replace("_", " ")
+def _figures(test: Difference) -> tuple[Cell, ...]:
+    ps: tuple[Cell, ...] = (None, None)
+    if test.ci or test.p < 1:
+        ps = Number(f"{test.p:.2g}"), Number(f"{test.p_holm:.2g}{' *' * is_clear(test)}")
+    form = "+.3f" if abs(test.diff) >= 0.01 or not test.diff else "+.2g"
+    return Number(f"{test.diff:{form}}"), interval(test.ci, form), *ps
 
 
-def _point_grid(study: Study, points: Sequence[StudyPoint], *, intervals: bool) -> Grid:
-    several = len(_by_condition(study)) > 1
+def _comparison_grid(tests: Sequence[StudyTest], study: Study) -> Grid:
     rows: list[Sequence[Cell]] = [
         (
-            *([point.condition] if several else []),
-            *([point.time] if study.time else []),
-            point.languages,
-            *(
-                it.score if it and not intervals else with_interval(it)
-                for it in map(point.measures.get, study.measures)
-            ),
+            it.measure,
+            "slope" if it.of == "slope" else f"{study.time} {it.time}" if it.time else "",
+            *(it.a, it.b, *_figures(it)),
         )
-        for point in points
+        for it in sorted(tests, key=lambda it: it.p)
     ]
-    keys = [*(["condition"] if several else []), *filter(None, [study.time])]
-    return Grid((*keys, "languages", *study.measures), rows)
+    return Grid(("Measure", "In", "A", "B", "A - B", *_TESTED), rows).without_blanks()
 
 
-def _tables(study: Study) -> list[Block]:
-    blocks: list[Block] = [_point_grid(study, _shown_points(study), intervals=False)]
-    if study.tests:
-        blocks += [Text(_test_method(study)), _test_grid(study.tests)]
-    elif len(_by_condition(study)) > 1 and study.unit:
-        blocks.append(Text(f"Conditions are not tested: each needs two values of {study.unit}."))
-    every = _point_grid(study, study.points, intervals=True)
-    return [*blocks, Fold("Every mean, with its interval", [every])]
-
-
-def _test_method(study: Study) -> str:
-    when = f" at the last {study.time} that they share" if study.time else ""
-    how = (
-        f"Welch's t-test, in which each {study.unit} counts once"
-        if study.unit
-        else "a paired test on the meanings that they share"
-    )
-    return f"Conditions are compared{when} by {how}. Within a measure, p is Holm-corrected."
-
-
-def _test_grid(tests: Sequence[StudyTest]) -> Grid:
+def _mean_grid(study: Study, several: bool) -> Grid:
     rows: list[Sequence[Cell]] = [
         (
-            *(it.measure, it.a, it.b, Number(f"{it.diff:+.3f}"), interval(it.ci, "+.3f")),
-            Number(f"{it.p_holm:.2g}"),
-            Badge(f"{it.a if it.diff > 0 else it.b} is significantly higher", "good")
-            if it.p_holm <= ALPHA
-            else Badge("not significant", "plain"),
+            *(point.condition * several, point.time or "", point.languages),
+            *map(with_interval, map(point.measures.get, study.measures)),
         )
-        for it in tests
+        for point in study.points
     ]
-    columns = ("Measure", "A", "B", "A - B", "95% interval", "p", "Finding")
-    return Grid(columns, rows, "Conditions compared")
-
-
-def _finding(test: StudyTest) -> str:
-    higher, lower = (test.a, test.b) if test.diff > 0 else (test.b, test.a)
-    return (
-        f"{test.measure} is higher for {higher} than for {lower}, by {abs(test.diff):.3f} "
-        f"(significant, p = {test.p_holm:.2g})"
-    )
+    return Grid(
+        ("condition", study.time or "", "languages", *study.measures), rows
+    ).without_blanks()

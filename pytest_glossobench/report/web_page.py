@@ -120,14 +120,16 @@ def _meanings(plot: Plot) -> dict[int, str]:
 
 def _colours(plots: Sequence[Plot]) -> dict[str, int]:
     """One for each thing that a plot tells from another, and a last for all that stand alone."""
-    names = (it for each in map(_meanings, plots) if len(each) > 1 for it in each.values())
-    return {name: place % _PALETTE for place, name in enumerate(dict.fromkeys([*names, ""]))}
+    free = (_meanings(plot) for plot in plots if not plot.keeps_colours)
+    names = [*(it for each in free if len(each) > 1 for it in each.values()), ""]
+    taken = {colour for plot in plots if plot.keeps_colours for colour in _meanings(plot)}
+    return {name: place % _PALETTE for place, name in enumerate(dict.fromkeys(names), len(taken))}
 
 
 def _recoloured(plot: Plot, colours: Mapping[str, int]) -> Plot:
     """So that a colour keeps its meaning from plot to plot, while the palette lasts."""
     new = {old: colours.get(name, colours[""]) for old, name in _meanings(plot).items()}
-    if len(set(new.values())) < len(new):
+    if plot.keeps_colours or len(set(new.values())) < len(new):
         return plot
     series = [it if it.colour is None else replace(it, colour=new[it.colour]) for it in plot.series]
     return replace(plot, series=series)

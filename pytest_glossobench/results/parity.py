@@ -60,7 +60,9 @@ class Conditions(Frozen):
             for it in (self, later)
         )
         return {
-            key: key if key in _HASHED else f"{key} ({old or 'none'} vs {after[key] or 'none'})"
+            key: key
+            if key in _HASHED or dict in (type(old), type(after[key]))
+            else f"{key} ({old or 'none'} vs {after[key] or 'none'})"
             for key, old in before.items()
             if old != after[key]
         }

@@ -47,7 +47,8 @@ from pytest_glossobench.metrics.paired import corrected, mean_difference
 from pytest_glossobench.metrics.structure import MEASURES, Measure
 from pytest_glossobench.metrics.transmission import Uses, transmission_error
 from pytest_glossobench.metrics.units import ANYWHERE
-from pytest_glossobench.results.structure import measure_structure
+from pytest_glossobench.results.structure import ALL_DISTINCT, BY_HEART, TOO_FEW, measure_structure
+from pytest_glossobench.results.structure_slots import unsaid_note
 from pytest_glossobench.results.study_means import Means
 from pytest_glossobench.results.summaries import ByMode, Summaries
 
@@ -172,8 +173,19 @@ class ScoredStudy:
             "ci": {name: [*it.ci] for name, it in means.items() if it and it.ci},
             "languages": len(self._scored),
             "reasons": {name: self._why_undefined(name) for name, it in means.items() if not it},
-            "notes": [*self._means.sentences(each.structure["notes"] for each in self._scored)],
+            "notes": [*self._structure_notes()],
         }
+
+    def _structure_notes(self) -> Iterator[str]:
+        """What the plots do not show. That some languages have no rules, they do."""
+        notes = []
+        for found in (each.structure for each in self._scored):
+            shown = (BY_HEART, TOO_FEW, ALL_DISTINCT, unsaid_note(found["unsaid"]))
+            notes.append([it for it in found["notes"] if it not in shown])
+        yield from self._means.sentences(notes)
+        if unsaid := Counter(slot for it in self._scored for slot in it.structure["unsaid"]):
+            counts = ", nor of ".join(f"{slot} in {n:,}" for slot, n in unsaid.most_common(3))
+            yield f"no message tells of the slot {counts} of the {len(self._scored):,} languages"
 
     def _time(self, key: GroupKey) -> str | None:
         return key[self._config.by.index(self._config.time)] if self._config.time else None

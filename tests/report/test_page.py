@@ -142,6 +142,6 @@ def test_another_process_draws_the_same_bytes(request, tmp_path, name):
     )
     command = [sys.executable, "-c", script, "report", folder]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines()[-1] == f"{name == 'sighted'} False"
+    assert done.stdout.splitlines()[-1] == "False False"
     for file, text in run_pages(run, folder).items():
         assert (folder / file).read_text("utf-8") == text
