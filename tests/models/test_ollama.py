@@ -1,4 +1,4 @@
-"""A real Ollama. Its word "word" is one token, and its template adds about ten."""
+"""A real Ollama. To its model, "word" is one token."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from pytest_glossobench.models.settings import ModelSettings
 pytestmark = pytest.mark.real_model
 
 ECHO = request("Repeat exactly: mi mi moku mi moku moku mi mi moku mi moku moku", 12)
-STORY = request("word " * 215 + "\nWrite a long story about a cat.", 50, "You tell stories.")
+STORY = request("word " * 222 + "\nWrite a long story about a cat.", 50, "You tell stories.")
 EXAMPLE = (Message("user", "word " * 40), Message("assistant", "Yes."))
 
 

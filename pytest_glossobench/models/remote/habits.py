@@ -14,11 +14,14 @@ ANSWERS = "answers"
 REASONS = "reasons"
 NEEDS_ROOM = "needs room"
 """Its reasoning used up a request's limit."""
+HIDES_SAMPLING = "hides its sampling"
 IGNORES_SCHEMA = "ignores the schema"
 IGNORES_TEMPERATURE = "ignores the temperature"
 
 _NO_NEWS = {*NEUTRAL, "max_tokens", ANSWERS, REASONS, NEEDS_ROOM}
 _CONSEQUENCES = {
+    HIDES_SAMPLING: "is on Ollama behind a proxy, so its repeat penalty is not known; give its "
+    "Modelfile `PARAMETER repeat_penalty 1`",
     IGNORES_SCHEMA: "was not held to the JSON schema that it was sent, but only asked in words",
     IGNORES_TEMPERATURE: "ignored `temperature` and decoded greedily; for transformers serve, set "
     "`do_sample` in the model's generation_config.json",

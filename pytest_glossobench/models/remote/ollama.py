@@ -25,12 +25,14 @@ def is_ollama(answer: dict[str, Any]) -> bool:
     return answer.get("system_fingerprint") == "fp_ollama"
 
 
-def look_at(name: str, samples: bool, fetch: Fetch) -> OllamaModel:
-    """The model must have answered, since only a loaded one has a context."""
+def look_at(name: str, samples: bool, fetch: Fetch) -> OllamaModel | None:
+    """None behind a proxy. The model must have answered, as only a loaded one has a context."""
+    if not (shown := fetch("/api/show", {"model": name})):
+        return None
     loaded = map(mapping, fetch("/api/ps", None).get("models") or ())
     own = (it for it in loaded if str(it.get("name")).lower() in _tags(name))
     size = next(own, {}).get("context_length")
-    values = _DEFAULTS | _numbers(str(fetch("/api/show", {"model": name}).get("parameters")))
+    values = _DEFAULTS | _numbers(str(shown.get("parameters")))
     imposed = {
         key: values[key]
         for key, neutral in NEUTRAL_IN_A_MODELFILE.items()

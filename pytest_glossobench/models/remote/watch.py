@@ -5,7 +5,7 @@ from typing import Any
 
 from pytest_glossobench.models.remote import ollama, protocol
 from pytest_glossobench.models.remote.connection import Connection, Patience
-from pytest_glossobench.models.remote.habits import IGNORES_TEMPERATURE, Habits
+from pytest_glossobench.models.remote.habits import HIDES_SAMPLING, IGNORES_TEMPERATURE, Habits
 from pytest_glossobench.models.remote.shortening import ShorteningCheck
 from pytest_glossobench.models.remote.transport import CHAT
 from pytest_glossobench.models.request import Message, Reply
@@ -45,8 +45,11 @@ class Watch:
         name, samples = self._settings.target, self._settings.temperature > 0
         if ollama.is_ollama(answer):
             model = ollama.look_at(name, samples, lambda *it: self._connection.fetch(*it, patience))
-            self._context_size = model.context_size
-            self._habits.impose(model.imposed)
+            if model:
+                self._context_size = model.context_size
+                self._habits.impose(model.imposed)
+            else:
+                self._habits.learn([HIDES_SAMPLING])
         elif samples and _is_transformers(answer, name) and self._is_greedy(patience):
             self._habits.learn([IGNORES_TEMPERATURE])
 

@@ -299,3 +299,11 @@ def test_transformers_serve_is_tried_for_whether_it_samples(server, connect, sam
     described = model.describe()
     assert (described["temperature"], "notes" in described) == (used, not samples)
     assert len(server.bodies) == 3 + 2
+
+
+def test_ollamas_penalty_is_not_guessed_where_a_proxy_hides_it(server, connect):
+    passed_on = completion(extra={"system_fingerprint": "fp_ollama"})
+    server.answer = lambda body: passed_on if "messages" in body else failure(404)
+    model = connect()
+    assert outputs(model.ask(many(2))) == {"fine"}
+    assert ("repeat_penalty" in model.describe(), len(model.describe()["notes"])) == (False, 1)
