@@ -108,8 +108,9 @@ class _Book:
         ]
 
     def _outcome(self, it: Outcome, detailed: bool, whole: bool) -> list[object]:
-        gloss = gloss_of(it)
-        details = {k: v for k, v in it.details.items() if k != "gloss"} if gloss else it.details
+        gloss, shares = gloss_of(it), _shares(it)
+        drawn = {"gloss": gloss, "candidates": shares}
+        details = {name: each for name, each in it.details.items() if not drawn.get(name)}
         texts = (
             *(it.verdict, it.error_kind or "", it.reason, it.message, it.answer, it.expected),
             _dumps(details) if details and detailed else "",
@@ -119,6 +120,7 @@ class _Book:
             round(it.score, 6),
             *(self._text(clipped(text, _LONGEST_FIELD)) for text in texts),
             [[[self._text(part) for part in pair] for pair in line] for line in gloss],
+            [[self._text(name), share] for name, share in shares],
             [self._exchange(each) for each in exchanges] if whole or not exchanges else None,
         ]
 
@@ -148,6 +150,13 @@ class _Book:
 
     def _count(self, value: object) -> None:
         self._bytes += len(_encode(value).encode()) + 1
+
+
+def _shares(outcome: Outcome) -> list[tuple[str, float]]:
+    """The figures for its candidates on which its verdict rests."""
+    with suppress(ValueError, TypeError, KeyError, AttributeError, OverflowError):
+        return [(name, _finite(it)) for name, it in outcome.details["candidates"].items()]
+    return []
 
 
 def _figures(exchange: Exchange) -> list[tuple[str, *tuple[float, ...]]]:

@@ -3,6 +3,7 @@ from support.stats import Reader, run_of, write_language
 
 from pytest_glossobench.report.pages import pages
 from pytest_glossobench.report.subject import Subject, told_apart
+from pytest_glossobench.report.web_page import web_page
 
 
 @pytest.fixture(scope="package")
@@ -18,13 +19,14 @@ def browser():
 
 @pytest.fixture
 def show(browser, tmp_path):
-    """Opens runs' page, and fails the test if it logs a fault or asks for anything."""
+    """Opens the page of some runs or blocks, and fails the test if it logs a fault or asks for anything."""
     faults, contexts = [], []
 
-    def show(*runs, width=1200, height=800, **options):
+    def show(*runs, blocks=(), width=1200, height=800, **options):
         path = tmp_path / "report.html"
         subjects = told_apart([Subject.of(run, run.folder) for run in runs])
-        path.write_text(pages(subjects)["report.html"], "utf-8")
+        text = pages(subjects)["report.html"] if runs else web_page("Alone", blocks)
+        path.write_text(text, "utf-8")
         page = browser.new_page(
             offline=True, viewport={"width": width, "height": height}, **options
         )

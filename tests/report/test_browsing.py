@@ -3,11 +3,21 @@
 from dataclasses import replace
 
 import pytest
-from support.report import listed, with_mode
+from support.report import OPEN_ALL, listed, with_card, with_mode
 from support.stats import run_of, write_language
 
-from pytest_glossobench.core.blocks import Fold, Grid, Link, Searchable, Section, Verbatim
+from pytest_glossobench.core.blocks import (
+    Fold,
+    Grid,
+    Link,
+    Marked,
+    Searchable,
+    Section,
+    Span,
+    Verbatim,
+)
 from pytest_glossobench.core.outcome import Exchange, Record, Summary
+from pytest_glossobench.core.scorecard import GateResult
 from pytest_glossobench.models.request import ClassifyRequest, Message, ScoreRequest
 
 pytestmark = pytest.mark.slow
@@ -118,20 +128,106 @@ def test_minimal_pairs_show_their_glosses_and_link_to_their_cases(show, tmp_path
     assert (listed(page), page.locator(".opened").count()) == (["is"], 1)
 
 
-def test_a_mode_s_table_is_searched_and_its_links_open_their_folds(show, modelless, monkeypatch):
+def test_a_mode_s_table_is_searched_and_its_links_open_their_folds(show):
     anchor = 'game "1" #50%'
     rows = [(Link("game", anchor), Verbatim(f"word{n} ⬅\ufe0f")) for n in range(60)]
     folds = Fold("Games", [Fold("One", [Grid(("Text",), [("the transcript",)])], anchor=anchor)])
     section = Section("Talk", [Searchable("Search words", [Grid(("Game", "Text"), rows)]), folds])
-    monkeypatch.setattr("pytest_glossobench.report.subject.mode_parts", lambda _: [section])
-    page = show(modelless)
+    page = show(blocks=[section])
     shown = page.locator(".searchable tbody tr:visible")
     assert shown.count() == 25
     page.get_by_label("Search words").fill("WORD5 ⬅")
     assert (shown.count(), page.inner_text(".count")[:14]) == (11, "11 of 60 rows ")
-    shown.first.get_by_role("link").click()
+    shown.first.get_by_role("link", name="game").click()
     assert on_screen(page.get_by_text("the transcript"))
     assert page.inner_text(":focus").strip() == "One"
     page.get_by_label("Search words").fill("")
     page.get_by_role("button", name="Show all 60 rows").click()
     assert shown.count() == 60
+
+
+def test_one_click_leads_from_a_failed_gate_to_its_case(show, blind):
+    gate = GateResult(name="min:strict_decode", status="failed", reason="Low.", worse=("red-dog",))
+    page = show(with_card(blind, gates=(gate,)))
+    page.locator(".answers > p:has(> b)").first.get_by_role("link", name="Show it").click()
+    assert listed(page) == ["red-dog"]
+    assert on_screen(page.locator(".opened dl"))
+
+
+def test_an_open_case_survives_back_and_reload_and_is_in_the_address(show, blind):
+    page = show(blind)
+    page.select_option("#mode", "strict_decode")
+    page.click("#next")
+    page.locator(".case button").nth(2).click()
+    case, address = page.inner_text(".opened dl"), page.url
+    page.get_by_role("link", name="Key to the glosses").click()
+    assert on_screen(page.locator("#gloss-key h3"))
+    for come_back in (page.go_back, page.reload):
+        come_back()
+        assert page.inner_text(".opened dl") == case
+    page.goto("about:blank")
+    page.goto(address)
+    assert (page.inner_text(".opened dl"), page.inner_text("#shown")) == (case, "26 to 36 of 36")
+    assert on_screen(page.locator("#shown"))
+
+
+def test_open_folds_and_a_search_survive_reload(show):
+    games = [Fold(f"Game {n}", [Grid(("Text",), [(f"said {n}",)])]) for n in range(3)]
+    page = show(blocks=[Section("Talk", [Searchable("Search", games)])])
+    page.get_by_text("Game 1").click()
+    page.wait_for_url("**folds=1")
+    page.reload()
+    assert page.locator("td:visible").all_inner_texts() == ["said 1"]
+    page.get_by_label("Search").fill("said 2")
+    page.reload()
+    assert [it[:6] for it in page.locator("td:visible").all_inner_texts()] == ["said 2"]
+    page.get_by_label("Search").fill("")
+    assert page.locator("td:visible").all_inner_texts() == ["said 1"]
+
+
+def test_a_hit_leads_to_its_message_among_its_neighbours(show):
+    def game(name):
+        return Fold(name, [Fold("Round", [Grid(("Text",), [(f"{name}{n}.",) for n in range(90)])])])
+
+    page = show(blocks=[Section("Talk", [Searchable("Search", [game("a"), game("b")])])])
+    page.get_by_label("Search").fill("b70.")
+    page.get_by_role("link", name="Show in place").click()
+    assert page.inner_text(".sought") == "b70."
+    for _ in range(2):
+        assert all(on_screen(page.get_by_text(it)) for it in ("b69.", "b70.", "b71."))
+        page.reload()
+    page.go_back()
+    assert (page.input_value("input"), page.locator("td:visible").count()) == ("b70.", 1)
+
+
+def test_search_finds_a_mark_by_its_text_and_by_its_label(show):
+    rows = [
+        (Marked([Span("Never "), Span(text, label, "warn")]),)
+        for text, label in [("run it", "lost"), ("delete", "added")]
+    ]
+    page = show(blocks=[Section("Texts", [Searchable("Search", [Grid(("Text",), rows)])])])
+    for query, found in {"lost": "run it", "never delete": "delete"}.items():
+        page.get_by_label("Search").fill(query)
+        assert page.locator("mark:visible").all_inner_texts() == [found]
+
+
+def test_a_hit_in_a_long_dialogue_is_shown_when_its_case_opens(show, modelless):
+    turns = tuple(Exchange(label="turn", messages=(), output=f"word{n}.") for n in range(40))
+    page = show(with_cases(modelless, {"id": "game", "exchanges": turns}))
+    page.fill("#search", "word31")
+    page.click(".case button")
+    assert page.locator(".opened pre:visible").all_inner_texts() == ["word31."]
+
+
+def test_a_case_s_candidates_are_in_the_order_of_its_verdict(show, modelless):
+    request = ScoreRequest((Message("user", "ka"),), ("the", "red"))
+    raw = Exchange(label="", messages=(), request=request.terms(), output="[[-1, 1], [-9, 1]]")
+    details = {"candidates": {"the": 0.2, "red": 0.8}}
+    case = {"id": "ka", "expected": "red", "exchanges": (raw,), "details": details}
+    page = show(with_cases(modelless, case))
+    page.select_option("#mode", "rhyme")
+    page.click(".case button")
+    rows = page.locator(".figures tbody tr")
+    assert rows.all_inner_texts() == ["red ✓\t0.800", "the\t0.200"]
+    page.evaluate(OPEN_ALL)
+    assert rows.count() == 4

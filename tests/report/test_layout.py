@@ -1,6 +1,7 @@
 """Every kind of page on a laptop, on a phone and on paper."""
 
 import json
+import re
 from dataclasses import replace
 from itertools import product
 
@@ -9,6 +10,7 @@ import yaml
 from support.report import OPEN_ALL, with_card, with_game, with_mode
 from support.stats import run_of, store
 
+from pytest_glossobench.core.blocks import Fold, Grid, Section
 from pytest_glossobench.core.outcome import Summary, Table
 from pytest_glossobench.language.config import Gates
 from pytest_glossobench.results.baseline import Baseline
@@ -23,9 +25,6 @@ OFF_SCREEN = """(selector) => [...document.querySelectorAll(selector)]
 SQUEEZED = """() => [...document.querySelectorAll('td, dd')]
     .filter((it) => it.checkVisibility() && it.innerText.length > 40 && it.offsetWidth < 150)
     .map((it) => it.innerText)"""
-UNPRINTED = """() => [...document.querySelectorAll('tbody tr')]
-    .filter((it) => !it.checkVisibility() && !it.closest('.optional:not([open])'))
-    .map((it) => it.textContent)"""
 
 
 def language(folder, rows=(), **config):
@@ -96,42 +95,60 @@ def fidelity(tmp_path):
 )
 def test_a_page_can_be_read_on_a_laptop_on_a_phone_and_on_paper(request, show, kind):
     runs, its_point = request.getfixturevalue(kind)
-    page = show(*runs, width=1366, height=650)
+    page = show(*runs, width=1280, height=800)
 
     def bottom(locator):
         return locator.evaluate("it => it.getBoundingClientRect().bottom")
 
     answers = page.locator(".answers > p:has(> b)")
-    assert [it.split(".")[0] for it in answers.all_inner_texts()] == ["Measured", "Result", "Next"]
-    assert max(bottom(answers.last), bottom(page.locator("#glance table"))) <= 650
+    questions = [it.split(".")[0] for it in answers.all_inner_texts()]
+    assert {"Measured", "Result", "Next"} <= set(questions)
+    assert (questions[0] == "Failed") == (kind == "gates_and_grades")
+    assert bottom(answers.last) <= 800
 
     page.set_viewport_size({"width": 680, "height": 1000})  # A4, less its margins
     page.emulate_media(media="print")
-    assert page.evaluate(UNPRINTED) == []
     assert page.evaluate(OFF_SCREEN, "td, th, svg") == []
 
     page.emulate_media(media="screen")
-    page.set_viewport_size({"width": 360, "height": 640})
-    assert bottom(answers.last) <= 640
+    page.set_viewport_size({"width": 390, "height": 844})
+    assert bottom(answers.last) <= 844
     page.locator(".case button").first.click()
     page.evaluate(OPEN_ALL)
     assert page.locator(its_point).count()
-    assert page.evaluate(OFF_SCREEN, f"nav a, {its_point}") == []
+    assert page.evaluate(OFF_SCREEN, f"nav a, td, {its_point}") == []
     assert page.evaluate(SQUEEZED) == []
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
-def test_paper_has_long_tables_and_says_what_it_lacks(show, modelless):
+def test_paper_has_the_start_of_long_tables_and_says_what_it_lacks(show, modelless):
     table = Table(title="Verses", columns=("verse",), rows=tuple((f"v{n}",) for n in range(40)))
     run = with_mode(with_game(modelless), "rhyme", Summary(score=1, n=1, tables=(table,)), [])
     page = show(run)
-    last = page.get_by_text("v39", exact=True)
-    assert last.is_hidden()
+    rows = [page.get_by_text(it, exact=True) for it in ("v24", "v25")]
+    assert rows[0].is_hidden()
     page.select_option("#mode", "compression")
     page.fill("#search", "row")
     page.emulate_media(media="print")
-    assert last.evaluate("it => it.checkVisibility()")
+    assert [row.evaluate("it => it.checkVisibility()") for row in rows] == [True, False]
     said = f"25 of the {len(run.records)} cases, chosen by mode “compression”, search “row”"
     assert said in page.locator("#printed:visible").inner_text()
     transcripts = page.locator("summary", has_text="Transcripts")
     assert "not printed" in transcripts.evaluate("it => getComputedStyle(it, '::after').content")
+
+
+def test_a_phone_shows_every_column_of_a_wide_table(show):
+    grid = Grid(("language", *(f"measure_{n}" for n in range(9))), [("first", *[0.125] * 9)])
+    page = show(blocks=[Section("Wide", [grid])], width=390)
+    assert page.locator("td:visible").count() == 10
+    assert page.evaluate(OFF_SCREEN, "td") == []
+
+
+def test_a_large_study_prints_on_a_few_pages(show):
+    table = Grid(("language", "score"), [(f"l{n}", 0.5) for n in range(1500)])
+    page = show(
+        blocks=[
+            Section("Study", [table, Fold("Every mean", [table]), replace(table, title="Tests")])
+        ]
+    )
+    assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4"))) <= 3

@@ -7,9 +7,23 @@ import sys
 from dataclasses import replace
 
 import pytest
-from support.report import MARKUP, OPEN_ALL, listed, saying, with_game
+from support.report import MARKUP, OPEN_ALL, listed, saying, with_card, with_game
 from support.stats import store
 
+from pytest_glossobench.core.blocks import (
+    Facts,
+    Headline,
+    Notice,
+    Opening,
+    Plot,
+    Plots,
+    Point,
+    Scale,
+    Section,
+    Series,
+    Text,
+    Verbatim,
+)
 from pytest_glossobench.report.pages import run_pages
 
 pytestmark = pytest.mark.slow
@@ -23,7 +37,10 @@ def test_a_reply_that_holds_a_script_is_shown_and_not_run(show, sighted):
     page.evaluate(OPEN_ALL)
     assert page.locator(".opened .turn pre").all_inner_texts() == [MARKUP] * 4
     assert page.locator("#veyru code").first.inner_text() == MARKUP
-    for each, title in ((page, f"{MARKUP}: {MARKUP}"), (show(run, sighted), f"{MARKUP}, toy: 2")):
+    for each, title in (
+        (page, f"{MARKUP}: Run {MARKUP}"),
+        (show(run, sighted), f"{MARKUP}, toy: 2"),
+    ):
         assert each.title().startswith(title)
         assert each.locator("script").count() == 2
         assert each.locator("#leak").count() == 0
@@ -103,7 +120,7 @@ def test_runs_side_by_side_share_one_case_table(show, sighted, blind):
     page = show(sighted, blind)
     page.select_option("#run", "blind")
     assert page.inner_text("#shown").endswith(f"of {len(blind.records)}")
-    assert "sighted is" in page.locator("#differences tr", has_text="strict_decode").inner_text()
+    assert "A is better" in page.locator("#differences tr", has_text="strict_decode").inner_text()
 
 
 @pytest.mark.parametrize("width", [320, 900])
@@ -121,6 +138,49 @@ def test_plots_follow_a_dark_theme(show, sighted):
     ink = page.evaluate("getComputedStyle(document.body).color")
     assert label.evaluate("text => getComputedStyle(text).fill") == ink
     assert min(map(int, re.findall(r"\d+", ink))) > 200
+
+
+def test_a_win_on_a_doubted_score_is_not_shown_as_a_win(show, sighted, blind):
+    def finding(*runs):
+        badge = show(*runs).locator("#glance tr.total .badge")
+        return badge.get_attribute("class"), badge.page.locator(".doubt").count()
+
+    def sure(run):
+        axes = {name: it.replace(warnings=()) for name, it in run.scorecard.axes.items()}
+        return with_card(run, axes=axes)
+
+    doubted = with_card(sure(sighted), ms_warnings=("It cannot see meaning.",))
+    assert finding(doubted, sure(blind)) == ("badge warn", 1)
+    assert finding(sure(sighted), sure(blind)) == ("badge strong", 0)
+
+
+def test_green_is_only_for_what_passed(show, sighted, blind):
+    for page in (show(blind), show(sighted, blind)):
+        assert set(page.locator(".badge.good").all_text_contents()) <= {"passed", "met"}
+
+
+def test_a_series_keeps_its_colour_from_plot_to_plot(show):
+    def plot(*labels):
+        series = [Series(it, [Point(0, 0), Point(1, 1)], colour=n) for n, it in enumerate(labels)]
+        return Plot("p", "P", "", Scale("x"), Scale("y"), series)
+
+    page = show(blocks=[Section("S", [Plots([plot("a", "b"), plot("b", "c"), plot("mean")])])])
+    used = [
+        set(re.findall(r"--series-(\d)", it.inner_html())) for it in page.locator("figure").all()
+    ]
+    assert used == [{"0", "1"}, {"1", "2"}, {"3"}]
+
+
+def test_backticks_become_code_and_an_empty_word_is_shown(show):
+    said = Facts([("word", Verbatim("")), ("reply", "a `b`")])
+    blocks = [
+        Opening([Headline("Set `a: <1>`.")]),
+        Notice("N", "`b`"),
+        Section("S", [Text("(`c`)"), said]),
+    ]
+    page = show(blocks=blocks)
+    assert page.locator("code").all_inner_texts() == ["a: <1>", "b", "c"]
+    assert page.locator("dd").all_inner_texts() == ["(empty)", "a `b`"]
 
 
 def test_the_primer_is_stored_once(sighted, tmp_path):

@@ -4,15 +4,20 @@ const PAGE = 25;
 const LONGEST_CELL = 140;
 const TONES = { pass: "good", review: "warn", error: "bad" };
 const VERDICTS = { pass: "passed", review: "fell short", error: "got no answer" };
-const FIGURES = { score: ["Candidate", "Log-probability", "Tokens"], classify: ["Label", "Probability"] };
+const FIGURES = {
+  shares: ["Candidate", "Share of the reader's belief"],
+  score: ["Candidate", "Log-probability", "Tokens"],
+  classify: ["Label", "Probability"],
+};
+const RAW = "prompts and raw replies, before the reader's own likings are taken out";
 
 const book = JSON.parse(byId("casebook").textContent);
 const text = (index) => book.texts[index];
 
-function outcomeOf([score, verdict, kind, reason, message, answer, expected, details, gloss, exchanges]) {
+function outcomeOf([score, verdict, kind, reason, message, answer, expected, details, gloss, shares, exchanges]) {
   const texts = { verdict, kind, reason, message, answer, expected, details };
   for (const name in texts) texts[name] = text(texts[name]);
-  return { score, gloss, exchanges, ...texts };
+  return { score, gloss, shares, exchanges, ...texts };
 }
 
 const cases = book.cases.map(([run, mode, id, category, source, grade, outcome, others], place) => ({
@@ -50,10 +55,10 @@ const turn = (role, content) => make("div", "turn", make("small", "", role), mak
 const storedTurn = ([, role, content]) => turn(text(role), text(content));
 
 // A reply that is figures: how likely each candidate or label is, the likeliest first.
-function figuresView(kind, figures) {
+function figuresView(kind, figures, right) {
   const cell = (tag, value, place) => make(tag, place ? "number" : "said", String(value));
   const row = (tag, values) => make("tr", "", all(values.map((value, place) => cell(tag, value, place))));
-  const line = ([name, figure, ...rest]) => row("td", [text(name), figure.toFixed(3), ...rest]);
+  const line = ([name, figure, ...rest]) => row("td", [text(name) + (text(name) === right ? " ✓" : ""), figure.toFixed(3), ...rest]);
   const table = () => {
     const lines = figures.toSorted((a, b) => b[1] - a[1]).map(line);
     return make("table", "figures", make("thead", "", row("th", FIGURES[kind])), make("tbody", "", all(lines)));
@@ -111,7 +116,8 @@ function outcomeView(it) {
     byId(`row:${it.mode}:${it.id}`) ? make("p", "", linkTo(`row:${it.mode}:${it.id}`, "Show it in full")) : "",
     make("dl", "", all(facts.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]))),
     it.gloss.length ? make("p", "", linkTo("gloss-key", "Key to the glosses")) : "",
-    exchangesView(it.exchanges),
+    it.shares.length ? figuresView("shares", it.shares, it.expected) : "",
+    it.shares.length ? fold([RAW], () => exchangesView(it.exchanges)) : exchangesView(it.exchanges),
     it.details && fold(["what was parsed and measured"], () => make("pre", "", it.details)),
     all((it.others ?? []).map(other)),
   ]);
