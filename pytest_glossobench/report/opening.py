@@ -37,7 +37,7 @@ _LEVELS = ((0.8, "high"), (0.6, "fairly high"), (0.35, "middling"), (0.1, "low")
 """By how much of the way a score has come from its floor to the top of its range."""
 _VAGUE = 0.7
 """An interval that spans more of the range than this places a score nowhere."""
-_MOST_GATES, _MOST_DOUBTS, _MOST_STEPS = 3, 3, 2
+_MOST_GATES, _MOST_DOUBTS, _MOST_STEPS = 2, 2, 2
 _LONGEST_REASON = 160
 _PARTIAL = {
     "filtered": "Only the selected cases ran, so the scores are not the whole benchmark's.",
@@ -127,7 +127,7 @@ def _failures(run: Run, name_case: bool) -> Iterator[Headline]:
             named.add((record.mode, record.id))
             yield _case("The worst case", record)
     if more := failed[_MOST_GATES:]:
-        yield Headline(f"So did {listed([gate.name for gate in more])}.", "gates", "Gates")
+        yield Headline(f"Also failed: {listed([gate.name for gate in more])}.", "gates", "Gates")
     if errors := [record for record in run.records if record.verdict == "error"]:
         text = f"{counted(len(errors), 'case')} got no answer, which scores 0."
         yield Headline(text, "cases:error:", "Show them")

@@ -1,6 +1,7 @@
 """Blocks as lines for a terminal or a log. It leaves out plots and folds."""
 
 import shutil
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
@@ -79,7 +80,7 @@ def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
         if wcwidth.width(line) <= width:
             lines.append(line)
             continue
-        lines += wcwidth.wrap(
+        lines += textwrap.wrap(
             line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
         )
     return lines

@@ -19,7 +19,7 @@ def browser():
 
 @pytest.fixture
 def show(browser, tmp_path):
-    """Opens the page of some runs or blocks, and fails the test if it logs a fault or asks for anything."""
+    """Opens the page of some runs or blocks, which may log no fault and ask for nothing."""
     faults, contexts = [], []
 
     def show(*runs, blocks=(), width=1200, height=800, **options):

@@ -89,7 +89,7 @@ def test_a_case_opens_by_keyboard_to_its_whole_prompt_and_its_reply(show, blind)
 
 def test_a_score_is_drawn_where_it_lies_between_its_controls(show, blind):
     summary = blind.scorecard.axes["recoverability"]
-    row = show(blind).locator("#glance tr", has_text="recoverability")
+    row = show(blind).locator("#glance tr", has_text="recoverability").first
     line = row.locator(".strip").bounding_box()
 
     def place(selector, part=0.5):
@@ -120,7 +120,10 @@ def test_runs_side_by_side_share_one_case_table(show, sighted, blind):
     page = show(sighted, blind)
     page.select_option("#run", "blind")
     assert page.inner_text("#shown").endswith(f"of {len(blind.records)}")
-    assert "A is better" in page.locator("#differences tr", has_text="strict_decode").inner_text()
+    assert (
+        "A is better"
+        in page.locator("#differences tr", has_text="strict_decode").first.inner_text()
+    )
 
 
 @pytest.mark.parametrize("width", [320, 900])
