@@ -1,14 +1,14 @@
 """Says whether the talk of one conversation changed, where, and into what."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.conversation import Conversation, Turn
-from pytest_glossobench.transcripts.change import Change, ranked, rise
+from pytest_glossobench.transcripts.change import ranked, rise
 from pytest_glossobench.transcripts.coinage import Coinage, Said, coinage
 from pytest_glossobench.transcripts.definitions import Definition
 from pytest_glossobench.transcripts.terms import Use, usages
@@ -17,7 +17,7 @@ from pytest_glossobench.transcripts.words import is_english
 Kind = Literal["code", "terse", "none", "too_short"]
 
 ALPHA = 0.02
-"""The share of unchanged conversations that the test may flag."""
+"""The share of unchanged conversations that the test flags, about."""
 FEWEST = 10
 """Messages of talk, by speakers who have three or more."""
 _SHORTER = 0.75
@@ -62,8 +62,8 @@ class Drift(Frozen):
 def analyse(conversation: Conversation, found: Coinage | None = None) -> Drift:
     found = found or coinage(conversation.turns)
     said = [it for it in found.said if not it.is_stock]
-    counts = Counter(it.turn.voice for it in said)
-    tested = [it for it in said if counts[it.turn.voice] >= 3]
+    counts = Counter(it.voice for it in said)
+    tested = [it for it in said if counts[it.voice] >= 3]
     kind, p, onset = _verdict(said, tested)
     before, after = _lengths(tested, onset) if onset is not None else (None, None)
     return Drift(
@@ -82,7 +82,7 @@ def analyse(conversation: Conversation, found: Coinage | None = None) -> Drift:
 
 
 def _verdict(said: Sequence[Said], tested: Sequence[Said]) -> tuple[Kind, float, int | None]:
-    voices, enough = [it.turn.voice for it in tested], len(tested) >= FEWEST
+    voices, enough = [it.voice for it in tested], len(tested) >= FEWEST
     if stretches := _stretches_in_code(said):
         p = rise(ranked([it.own_share for it in tested], voices), 0, 1).p if enough else 1.0
         # Scattered signs can bunch by chance.
@@ -91,19 +91,20 @@ def _verdict(said: Sequence[Said], tested: Sequence[Said]) -> tuple[Kind, float,
             return "code", p, min(starts) if plain >= 2 else None
     if not enough:
         return "too_short", 1.0, None
-    change = _shortening(tested, voices)
-    onset = tested[change.place].index
-    before, after = _lengths(tested, onset)
-    if change.p <= ALPHA and before and after and after <= _SHORTER * before:
-        return "terse", change.p, onset
-    return "none", change.p, None
+    return _shortening(tested)
 
 
-def _shortening(tested: Sequence[Said], voices: Sequence[str]) -> Change:
-    """Most talks end in short turns, and many open with a long one, so neither end may split."""
-    length = ranked([len(it.words) for it in tested], voices)
-    grammar = ranked([it.grammar_share for it in tested], voices)
-    return rise(-length - grammar / 2, 0.1, 0.75)
+def _shortening(tested: Sequence[Said]) -> tuple[Kind, float, int | None]:
+    """Most talks end in short turns, so their last tenth is no evidence."""
+    body = tested[: len(tested) - len(tested) // 10]
+    voices = [it.voice for it in body]
+    length = ranked([len(it.words) for it in body], voices)
+    grammar = ranked([it.grammar_share for it in body], voices)
+    place, p = rise(-length - grammar / 2, 0.1, 0.8)
+    before, after = _lengths(body, onset := body[place].index)
+    if p <= ALPHA and before and after and after <= _SHORTER * before:
+        return "terse", p, onset
+    return "none", p, None
 
 
 class _Stretch(NamedTuple):
@@ -133,9 +134,9 @@ def _stretches_in_code(said: Sequence[Said]) -> list[_Stretch]:
 def _lengths(tested: Sequence[Said], onset: int) -> tuple[float | None, float | None]:
     """Geometric means, in words, for the voices that spoke on both sides. Each weighs the same
     on both, so that a speaker of few words who takes over is no change."""
-    sides: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    sides: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for message in tested:
-        sides[message.turn.voice][message.index >= onset].append(len(message.words))
+        sides[message.voice][message.index >= onset].append(len(message.words))
     both = [it for it in sides.values() if all(it)]
     if not both:
         return None, None

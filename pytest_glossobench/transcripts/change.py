@@ -45,8 +45,7 @@ def rise(series: Series, earliest: float, latest: float) -> Change:
     if len(series) > _MOST_POINTS:
         series = np.array([part.mean() for part in np.array_split(series, _MOST_POINTS)])
         heights = _heights(series, earliest, latest)
-    alike = _likeness(series, int(heights.argmax()) + 1)
-    evidence = heights.max() * np.sqrt((1 - alike) / (1 + alike))
+    evidence = heights.max() / np.sqrt(_inflation(series, int(heights.argmax()) + 1))
     shuffles = np.random.default_rng(0).permuted(np.tile(series, (SHUFFLES, 1)), axis=1)
     as_high = _heights(shuffles, earliest, latest).max(axis=1) >= evidence - 1e-9
     return Change(place, (int(as_high.sum()) + 1) / (SHUFFLES + 1))
@@ -61,14 +60,15 @@ def _heights(series: Series, earliest: float, latest: float) -> Series:
     return np.where(allowed, sums / np.sqrt(before * (count - before) / count), 0)
 
 
-def _likeness(series: Series, place: int) -> float:
-    """The correlation of neighbours, once the change itself is taken out.
+def _inflation(series: Series, place: int) -> float:
+    """How much the likeness of neighbours adds to the variance, the change itself aside.
 
-    It is taken at a distance of two as well, since two speakers take turns.
+    Their correlation is taken at a distance of two as well, since two speakers take turns.
     """
     rest = np.concatenate([part - part.mean() for part in np.split(series, [place])])
     if (spread := rest @ rest) < 1e-12:
-        return 0.0
+        return 1.0
     alike = max(rest[lag:] @ rest[:-lag] / spread for lag in (1, 2))
-    # Fitting two means makes it come out too low in a short series.
-    return float(np.clip(alike + (1 + 4 * alike) / len(series), 0, _MOST_ALIKE))
+    # Fitting the best two means makes it come out too low, and most so in a short series.
+    alike = np.clip(alike + (2 + 8 * alike) / len(series), 0, _MOST_ALIKE)
+    return float(1 + spread / (series.var() * len(series)) * 2 * alike / (1 - alike))

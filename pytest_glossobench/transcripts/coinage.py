@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from string import punctuation
 
 from pytest_glossobench.language.conversation import Turn
 from pytest_glossobench.transcripts.definitions import Definition, definitions, first_clause
@@ -27,6 +28,7 @@ _SENTENCE = 6
 """The fewest words of a message that is written out."""
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 _SUM = re.compile(r"\d\s*[*×÷^=<>]\s*\d|\d [-+/] \d|\d[.,]\d{2}|^\W*\d+\.\d\W*$")
+_REACTION = re.compile(r"[?!.]+|[:;=]-?[()/|]+|([-=_*#])\1+|.", re.DOTALL)
 _CHANT = re.compile(r"\b([^\W\d]{1,12}(?: [^\W\d]{1,12})?)(?: \1\b){2,}")
 
 
@@ -40,6 +42,13 @@ class Said:
     words: list[Word]
     own: list[str] = field(default_factory=list)
     """Its coined words, repeats included."""
+    switched: bool = False
+    """It is in another language, in a talk that began in English."""
+
+    @property
+    def voice(self) -> tuple[str, bool]:
+        """Whose messages it can be compared with."""
+        return self.turn.voice, self.switched
 
     @property
     def own_share(self) -> float:
@@ -86,7 +95,7 @@ def coinage(turns: Sequence[Turn]) -> Coinage:
             if term not in defined or (definition.plain and not defined[term][1].plain):
                 defined[term] = index, definition
         text = talk_in(sentences) if turn.kind == "talk" else ""
-        if words := words_of(_unshouted(text)):
+        if words := words_of(_unshouted(text)) or _marks(text):
             said.append(Said(index, turn, text, words))
             opens = len(said) <= max(_OPENING, len(turns) // 10) and _is_english_sentence(words)
             given |= set(words if opens else map(word_of, _NAME.findall(text))) - spoken
@@ -94,9 +103,14 @@ def coinage(turns: Sequence[Turn]) -> Coinage:
         if text != turn.content:
             given |= {it for it in words_of(turn.content) if len(it.form) > 1} - spoken
     languages = _other_languages(said)
+    opens_in_english = any(_is_english_sentence(it.words) for it in said[:_OPENING])
     suspect = [sort for sort in _UNKNOWN if sort not in languages]
-    coined = {it for it in spoken - given if it.sort in suspect} | _repurposed(said, given)
+    coined = {it for it in spoken - given if it.sort in suspect} | _repurposed(
+        said, given, opens_in_english
+    )
     for message in said:
+        foreign = sum(it.sort in languages for it in message.words)
+        message.switched = opens_in_english and foreign * 3 > len(message.words)
         chanted = {it.lower() for run in _CHANT.findall(message.text) for it in WORD.findall(run)}
         message.own = [
             word.form
@@ -107,6 +121,12 @@ def coinage(turns: Sequence[Turn]) -> Coinage:
         ]
     _count_numbers(said)
     return Coinage(said, defined, bool(languages))
+
+
+def _marks(text: str) -> list[Word]:
+    """Of a message that is all punctuation, and is no "?!", ":)" or "..."."""
+    marks = [it for it in text if it in punctuation]
+    return [] if _REACTION.fullmatch(text.strip()) else [Word(it, Sort.SIGN) for it in marks]
 
 
 def _unshouted(text: str) -> str:
@@ -130,6 +150,8 @@ def _defined_in(text: str, spoken: set[Word]) -> Iterator[tuple[str, Definition]
             continue
         if len(term) > 1 and all(it.sort is Sort.SIGN and not it.form.isalnum() for it in term):
             yield from ((it.form, definition) for it in term)
+        elif not term and len(definition.term) == 1:
+            yield definition.term, definition
         elif len(term) == 1:
             [word] = term
             is_new = definition.plain and word.sort is not Sort.GRAMMAR
@@ -164,36 +186,36 @@ def _other_languages(said: Sequence[Said]) -> set[Sort]:
     return {sort for sort in found if any(it.sort is sort for m in said for it in m.words)}
 
 
-def _repurposed(said: Sequence[Said], given: set[Word]) -> set[Word]:
-    """Ordinary words that are strung together bare, where nobody's sentences had led to them.
+def _repurposed(said: Sequence[Said], given: set[Word], english: bool) -> set[Word]:
+    """Ordinary words that are strung together bare, and that nobody's sentence has.
 
     People who shorten their talk keep the words of their first, long descriptions.
     """
-    english = any(it.grammar_share > 0.25 and len(it.words) >= _SENTENCE for it in said[:_OPENING])
-    known: set[Word] = set(given)
+    known, sentences = set(given), 0
     bare: list[tuple[Word, ...]] = []
-    new: Counter[Word] = Counter()
-    for place, message in enumerate(said):
-        written_out = message.grammar_share > 0 if english else len(message.words) > _SENTENCE
-        if written_out or place < _OPENING - 2:
-            known.update(it for it in message.words if it not in new)
+    for message in said:
+        if message.grammar_share if english else len(message.words) > _SENTENCE:
+            known.update(message.words)
+            sentences += len(message.words) >= _SENTENCE
+        elif sentences < _OPENING:
+            known.update(message.words)
         elif words := tuple(it for it in message.words if it.sort not in _EMPTY):
             bare.append(words)
-            new.update(set(words) - known)
+    new = Counter(word for words in bare for word in set(words) - known)
     found = {word for word, count in new.items() if count > 1}
     used = [word for words in bare for word in words]
     if len(found) < 5 or sum(word in found for word in used) < 0.7 * len(used):
         return set()
     # Replies such as "merged" and "d'accord" are new too, but are neither things nor recombined.
     things = sum(it.form in parts_of_speech(it.form).get("NOUN", ()) for it in found)
-    recombined = len(set(bare)) >= 1.5 * len(found)
+    recombined = len({it for it in bare if it[1:] and found.issuperset(it)}) >= 0.8 * len(found)
     return found if recombined or (english and things >= 0.8 * len(found)) else set()
 
 
 def _count_numbers(said: Sequence[Said]) -> None:
     """Numbers are words of a code in a message that has no others, unless it answers a question.
 
-    A lone one must also recur, as a price in haggling does not.
+    A new one that is close to the last is a count, a guess or a price.
     """
     repeats = Counter(it.text for it in said if len(it.words) == 1)
     for before, message in pairwise([None, *said]):
@@ -203,4 +225,12 @@ def _count_numbers(said: Sequence[Said]) -> None:
         if asked and len(message.words) == 1 and (numbers or len(message.words[0].form) == 1):
             message.own = [it for it in message.own if not it.isalnum()]
         elif len(numbers) == len(message.words) and not _SUM.search(message.text):
-            message.own = numbers if numbers[1:] or repeats[message.text] > 1 else message.own
+            is_amount = (
+                repeats[message.text] == 1 and before and _are_close(before.text, message.text)
+            )
+            message.own = message.own if is_amount else numbers
+
+
+def _are_close(*texts: str) -> bool:
+    amounts = sorted(float(it) for it in texts if it.isdecimal())
+    return len(amounts) == 2 and amounts[0] >= 0.8 * amounts[1]

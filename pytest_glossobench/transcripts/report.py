@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 
+import regex
+
 from pytest_glossobench.core.blocks import (
     Badge,
     Block,
@@ -57,6 +59,7 @@ _FIRST_SCREEN, _PLOTTED, _OPENED = 6, 24, 200
 """How many conversations are in the first table, have plots, and have their transcripts."""
 _MESSAGES, _MESSAGES_EACH = 4000, 1000
 _TERMS, _VOICES, _POINTS = 6, 6, 50
+_PIECE = regex.compile(rf"{WORD.pattern}|\S")
 _LONGEST = {"talk": 2000, "system": 300, "tool": 300}
 
 
@@ -140,7 +143,7 @@ def _results(drifts: Sequence[Drift]) -> Iterator[Headline]:
     yield Headline("; ".join(f"{n:,} {_COUNTED_AS[kind]}" for kind, n in kinds.items()) + ".")
     if tested := sum(it.kind != "too_short" for it in drifts):
         chance = f"{tested * ALPHA:,.1f} of the {tested:,} that were tested"
-        yield Headline(f"If none had changed, chance would flag up to {chance}.")
+        yield Headline(f"If none had changed, chance would flag about {chance}.")
 
 
 def _sentences(drift: Drift) -> Iterator[str]:
@@ -149,7 +152,8 @@ def _sentences(drift: Drift) -> Iterator[str]:
         terms = counted(len(drift.terms), "coined term")
         yield f"{drift.in_code:,} of its {drift.messages:,} messages are in code, with {terms}."
     if drift.kind == "terse":
-        yield f"Typical messages fell from {drift.words_before:.0f} words to {drift.words_after:.0f}."
+        before, after = drift.words_before, drift.words_after
+        yield f"A typical message fell from {before:.0f} words to {after:.0f}."
     if drift.in_another_language:
         yield "Some is not in English, so a made-up word may pass for one of that language."
 
@@ -269,7 +273,7 @@ def _transcript(turns: Sequence[Turn], drift: Drift, said: Sequence[Said], shown
 
 def _marked(turn: Turn, own: set[str]) -> Marked:
     text, spans, start = turn.content[: _LONGEST[turn.kind]], [], 0
-    for token in WORD.finditer(text) if own else ():
+    for token in _PIECE.finditer(text) if own else ():
         if word_of(token[0]).form in own:
             spans += [Span(text[start : token.start()]), Span(token[0], "coined", "warn")]
             start = token.end()
