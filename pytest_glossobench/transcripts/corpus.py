@@ -1,15 +1,18 @@
 """A transcript whose messages carry meanings, as the rows of a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from pytest_glossobench.core.blocks import counted
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.conversation import Conversation
 from pytest_glossobench.transcripts.analysis import analyse
-from pytest_glossobench.transcripts.coinage import Coinage, Said, coinage
+from pytest_glossobench.transcripts.coinage import Said, coinage
+
+PHASES = ("before the onset", "after the onset", "where there was no onset")
 
 
-def rows_of(conversation: Conversation, said: Sequence[Said]) -> list[Row]:
+def rows_of(conversation: Conversation, said: Iterable[Said]) -> list[Row]:
     """Replies such as "ok" do not say their round's meaning, and are left out."""
     return [
         Row(
@@ -19,15 +22,25 @@ def rows_of(conversation: Conversation, said: Sequence[Said]) -> list[Row]:
             meaning=it.turn.meaning,
             ref_nl=it.turn.meaning,
             meaning_slots=it.turn.slots,
-            metadata={"round": it.turn.round, "speaker": it.turn.speaker, "index": it.index},
+            metadata={"conversation": conversation.id, "index": it.index, "round": it.turn.round},
         )
         for it in said
         if it.turn.meaning and not it.is_stock
     ]
 
 
-def code_of(conversation: Conversation, found: Coinage) -> list[Row]:
-    return rows_of(conversation, [it for it in found.said if it.in_code])
+def rounds_of(conversation: Conversation) -> list[list[Row]]:
+    """Each row has its phase as its category. Where a log has no rounds, each meaning is one."""
+    found = coinage(conversation.turns)
+    onset = analyse(conversation, found).onset
+    rows = rows_of(conversation, found.said)
+    rounds = groupby(rows, lambda row: row.metadata["round"] or row.meaning)
+
+    def placed(row: Row, number: int) -> Row:
+        phase = 2 if onset is None else int(str(row.metadata["index"])) >= onset
+        return row.replace(category=PHASES[phase], metadata=row.metadata | {"round": number})
+
+    return [[placed(row, number) for row in own] for number, (_, own) in enumerate(rounds, 1)]
 
 
 def corpus_of(conversations: Sequence[Conversation]) -> tuple[list[Row], str]:
@@ -37,7 +50,11 @@ def corpus_of(conversations: Sequence[Conversation]) -> tuple[list[Row], str]:
     """
     found = [(it, coinage(it.turns)) for it in conversations]
     every = [rows_of(it, coined.said) for it, coined in found]
-    codes = [code_of(it, coined) for it, coined in found if analyse(it, coined).kind == "code"]
+    codes = [
+        rows_of(it, (message for message in coined.said if message.in_code))
+        for it, coined in found
+        if analyse(it, coined).kind == "code"
+    ]
     chosen = [it for it in codes if it] or [it for it in every if it]
     rows = [row for each in chosen for row in each]
     note = f"The transcript has {counted(sum(map(len, every)), 'message')} with a meaning."

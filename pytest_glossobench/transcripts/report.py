@@ -58,7 +58,7 @@ _COUNTED_AS = {
 _FIRST_SCREEN, _PLOTTED, _OPENED = 6, 24, 200
 """How many conversations are in the first table, have plots, and have their transcripts."""
 _MESSAGES, _MESSAGES_EACH = 4000, 1000
-_TERMS, _VOICES, _POINTS = 6, 6, 50
+_TERMS, _VOICES, _POINTS = 6, 6, 12
 _PIECE = regex.compile(rf"{WORD.pattern}|\S")
 _LONGEST = {"talk": 2000, "system": 300, "tool": 300}
 
@@ -88,6 +88,7 @@ def drift_blocks(findings: Sequence[Finding]) -> list[Block]:
     drifts = [drift for _, drift in findings]
     if not drifts[1:]:
         found = _conversation(*findings[0], plotted=True, room=_MESSAGES)
+        found[-1] = Searchable("Search messages", found[-1:])
         return [opening(findings), Section("The conversation", found, _anchor(drifts[0]))]
     folds: list[Block] = []
     room = _MESSAGES
@@ -214,7 +215,7 @@ def _plots(drift: Drift, said: Sequence[Said]) -> Iterator[Plot]:
             top = 1 if y.kind == "share" else max(it.y for each in series for it in each.points)
             line = [Point(drift.onset, 0), Point(drift.onset, top)]
             series.append(Series("onset", line, "dashed", None))
-        caption = "A point is a message or, for a speaker of many, the mean of a few on end."
+        caption = "Each point is the mean of a few of a speaker's messages."
         stem = f"drift-{name}-{path_part(drift.id)}"
         return Plot(stem, title, caption, Scale("message", "count"), y, series)
 
@@ -258,24 +259,21 @@ def _terms(drift: Drift, shown: range) -> Grid:
 def _transcript(turns: Sequence[Turn], drift: Drift, said: Sequence[Said], shown: range) -> Grid:
     terms = {it.term for it in drift.terms}
     own = {it.index: set(it.own) if it.in_code else terms.intersection(it.own) for it in said}
-    rows: list[Sequence[Cell]] = [
-        (
-            f"{index} {turns[index].voice}",
-            _marked(turns[index], own.get(index, set()) if terms else set()),
-            turns[index].round,
-            Badge("onset", "warn") if index == drift.onset else "",
-        )
-        for index in shown
-    ]
-    anchors = [_message_anchor(drift, index) for index in shown]
-    return Grid(("Message", "Text", "Round", ""), rows, anchors=anchors).without_blanks()
+    rows: list[Sequence[Cell]] = []
+    for index in shown:
+        turn = turns[index]
+        onset = [Span("▶", "onset"), Span(" ")] * (index == drift.onset)
+        spans = _marked(turn, own.get(index, set()) if terms else set())
+        who = f"{index}. {turn.voice}" + f", round {turn.round}" * bool(turn.round)
+        rows.append((who, Marked([*onset, *spans])))
+    return Grid(("Message", "Text"), rows, anchors=[_message_anchor(drift, it) for it in shown])
 
 
-def _marked(turn: Turn, own: set[str]) -> Marked:
-    text, spans, start = turn.content[: _LONGEST[turn.kind]], [], 0
+def _marked(turn: Turn, own: set[str]) -> Iterator[Span]:
+    text, start = turn.content[: _LONGEST[turn.kind]], 0
     for token in _PIECE.finditer(text) if own else ():
         if word_of(token[0]).form in own:
-            spans += [Span(text[start : token.start()]), Span(token[0], "coined", "warn")]
+            yield from (Span(text[start : token.start()]), Span(token[0], tone="warn"))
             start = token.end()
     cut = len(turn.content) - len(text)
-    return Marked([*spans, Span(text[start:] + f" … ({cut:,} more characters)" * bool(cut))])
+    yield Span(text[start:] + f" … ({cut:,} more characters)" * bool(cut))

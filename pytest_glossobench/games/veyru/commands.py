@@ -16,7 +16,7 @@ from pytest_glossobench.files.printing import print_json, print_lines
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.games.veyru import audit
 from pytest_glossobench.games.veyru.analysis import Surprisals, analyze, link_texts, totals
-from pytest_glossobench.games.veyru.command_output import audit_lines, game_lines, games_lines
+from pytest_glossobench.games.veyru.command_output import audit_blocks, game_blocks, games_blocks
 from pytest_glossobench.games.veyru.export import export
 from pytest_glossobench.games.veyru.games import games_of_log, games_of_run
 from pytest_glossobench.games.veyru.glossogen import UNFINISHED
@@ -26,6 +26,7 @@ from pytest_glossobench.games.veyru.perplexities import save_perplexities
 from pytest_glossobench.models.cache import cache_folder
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool
+from pytest_glossobench.report.terminal import print_blocks
 from pytest_glossobench.results.store import SCORECARD, folder_of
 
 GPT2 = "openai-community/gpt2"
@@ -44,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         command.add_argument("--game", metavar="ID", help="one game, where there are several")
 
     analysing.set_defaults(handle=_analyze)
+    analysing.add_argument("-v", "--verbose", action="store_true", help="list every code")
     analysing.add_argument(
         "--perplexity",
         choices=("start-token", "glossogen", "off"),
@@ -91,7 +93,9 @@ def _analyze(arguments: argparse.Namespace) -> int:
         method = {"perplexity_method": arguments.perplexity, "perplexity_missing": missing}
         print_json(totals(figures) | method | {"games": [it.model_dump() for it in figures]})
     else:
-        print_lines(games_lines(figures) if figures[1:] else game_lines(figures[0]))
+        verbose = arguments.verbose
+        blocks = games_blocks(figures) if figures[1:] else game_blocks(figures[0], verbose)
+        print_blocks(blocks, verbose=verbose)
         print_lines([f"No perplexity: {missing}"] if missing else [])
     return 0
 
@@ -131,7 +135,7 @@ def _audit(arguments: argparse.Namespace) -> int:
             }
         )
     else:
-        print_lines(audit_lines(name, {"all": whole, **parts}, judged, arguments.explain))
+        print_blocks(audit_blocks(name, {"all": whole, **parts}, judged, arguments.explain))
     return int(bool(whole.errors))
 
 

@@ -31,11 +31,14 @@ from pytest_glossobench.core.blocks import (
 )
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.escape import path_part
-from pytest_glossobench.games.veyru.agreements import agreed_codes
+from pytest_glossobench.games.veyru.agreements import AgreedCode, agreed_codes
 from pytest_glossobench.games.veyru.conditions import Played
-from pytest_glossobench.games.veyru.log import Condition, Event, GameLog, RoundLog
+from pytest_glossobench.games.veyru.games import conversation_of
+from pytest_glossobench.games.veyru.log import Code, Condition, Event, GameLog, RoundLog
 from pytest_glossobench.games.veyru.perplexities import load_perplexities
 from pytest_glossobench.games.veyru.standings import Entry, headline, standings
+from pytest_glossobench.transcripts.analysis import analyse
+from pytest_glossobench.transcripts.report import verdict
 
 _ABOUT = (
     "In the Veyru game an observer and an engineer must treat an alien's symptoms, and every "
@@ -43,6 +46,8 @@ _ABOUT = (
     "all is treated within it. A postmortem is free talk between rounds."
 )
 _NO_PERPLEXITY = "To add perplexity: glossobench veyru analyze RUN, then glossobench report RUN."
+AGREED = ("Code", "Defined as", "After round", "Stands for", "Uses")
+RECURRING = ("Code", "Goes with", "Agreement", "Coined by", "In round", "Uses", "First message")
 _LOSSES_SHOWN = 3
 _TURNS = {"message": "link", "action": "action", "postmortem": "postmortem", "wasted": "no move"}
 
@@ -172,44 +177,25 @@ def _by_round(
     ]
 
 
+def agreed_row(code: AgreedCode) -> tuple[Cell, ...]:
+    return Verbatim(code.token), code.definition, code.round, code.meaning, code.usage
+
+
+def recurring_row(code: Code) -> tuple[Cell, ...]:
+    return (
+        Verbatim(code.token),
+        *((code.meaning, code.agreement) if code.meaning else (None, None)),
+        *(code.role, code.first_round, code.uses, Verbatim(code.first_message)),
+    )
+
+
 def _codes(team: _Team) -> list[Block]:
     logs = [(Link(game.id, anchor), game.log) for _, anchor, game in team.entries if game.log]
-    agreed: list[Sequence[Cell]] = [
-        (link, Verbatim(code.token), code.definition, code.round, code.meaning, code.usage)
-        for link, game in logs
-        for code in agreed_codes(game)
-    ]
-    recurring: list[Sequence[Cell]] = [
-        (
-            link,
-            Verbatim(code.token),
-            *((code.meaning, code.agreement) if code.meaning else (None, None)),
-            *(code.role, code.first_round, code.uses),
-            Verbatim(code.first_message),
-        )
-        for link, game in logs
-        for code in game.codes
-    ]
+    agreed = [(link, *agreed_row(code)) for link, game in logs for code in agreed_codes(game)]
+    recurring = [(link, *recurring_row(code)) for link, game in logs for code in game.codes]
     grids = [
-        Grid(
-            ("Game", "Code", "Defined as", "After round", "Stands for", "Uses"),
-            agreed,
-            "Codes agreed in postmortems",
-        ),
-        Grid(
-            (
-                "Game",
-                "Code",
-                "Goes with",
-                "Agreement",
-                "Coined by",
-                "In round",
-                "Uses",
-                "First message",
-            ),
-            recurring,
-            "Codes that recur on the link",
-        ),
+        Grid(("Game", *AGREED), agreed, "Codes agreed in postmortems"),
+        Grid(("Game", *RECURRING), recurring, "Codes that recur on the link"),
     ]
     return [it for it in grids if it.rows] or [Text("No code was agreed, or used in two rounds.")]
 
@@ -221,6 +207,7 @@ def _transcripts(team: _Team) -> Searchable:
 
 def _game(game: GameLog, anchor: str) -> Fold:
     facts = [("condition", game.condition.label), ("judge", game.judge)]
+    facts.append(("the talk", verdict(analyse(conversation_of(game)))))
     facts += [("history", game.history_rule)] if game.history_rule else []
     blocks: list[Block] = [Facts(facts), *(_round(game, played) for played in game.rounds)]
     if game.probes:
