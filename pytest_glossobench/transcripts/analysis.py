@@ -37,6 +37,8 @@ class Term(Frozen):
     """Who coined it, then who took it up."""
     definition: str | None
     """The sentence that defined it."""
+    gloss: str | None
+    """What that sentence says it means."""
     meaning: str | None
     """What it goes with, where messages carry meanings."""
 
@@ -183,6 +185,7 @@ def _terms(found: Coinage, turns: Sequence[Turn], kind: Kind) -> Iterator[Term]:
             count=len(held),
             speakers=tuple(dict.fromkeys(turns[it].speaker for it in held)),
             definition=definition.sentence if definition else None,
+            gloss=definition.gloss.partition(". ")[0] if definition else None,
             meaning=used[term].meaning if term in used else None,
         )
 

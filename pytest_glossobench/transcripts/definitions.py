@@ -8,11 +8,11 @@ from typing import NamedTuple
 from pytest_glossobench.transcripts.words import is_english
 
 _ITEM = r"(?<![^\s,;:(/])(?P<item>[^\s=,;:()|/]{1,12}?)(?: (?:tag|code))?"
-_MEANS = r"(?:will )?(?:means?|stands? for|is short for)|to mean|(?<=\S\S),? I mean"
+_MEANS = "means|stands for|is short for|(?:will|to) (?:mean|stand for)"
 _PLAINLY = re.compile(rf"{_ITEM}(?: ?=(?![=>]) ?|,? (?:{_MEANS}) )")
 _PERHAPS = re.compile(rf"{_ITEM}(?: ?(?:->|=>|→) ?|: | \| | [-–—] | for )")
 _NAMING = re.compile(
-    r"\b(?:(?:say|use|write|send) '(?P<first>[^\s']{1,12})' (?:for|when|instead)"
+    r"\b(?:(?:say|use|write|send) '(?P<first>[^\s']{1,12})',? (?:for|when|instead|I mean)"
     r"|(?:(?:'ll|'s|will|can|just) call|^call) (?:it|this|that|them|the [^.,;]{1,40}?)(?: one)?"
     r"(?: an?| the)? '?(?P<last>[^\s'.,;!]{1,12})'?(?=[.,;!]| and | from now|$))",
     re.IGNORECASE,

@@ -184,9 +184,9 @@ def _overview(drifts: Sequence[Drift], whole: bool = False) -> Grid:
 def _commonest_terms(drift: Drift, most: int | None) -> list[Block]:
     terms = sorted(drift.terms, key=lambda it: (not it.definition, -it.count))[:most]
     rows: list[Sequence[Cell]] = [
-        (Verbatim(it.term), it.count, it.definition or it.meaning) for it in terms
+        (Verbatim(it.term), it.count, it.gloss or it.meaning or "") for it in terms
     ]
-    return [Grid(("Commonest terms", "Messages", "Defined as"), rows)] if rows else []
+    return [Grid(("Commonest terms", "Messages", "Means"), rows).without_blanks()] if rows else []
 
 
 def _conversation(

@@ -10,6 +10,8 @@ from pytest_glossobench.games.veyru.manual import MOTIFS
 from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.models.request import Reply
+from pytest_glossobench.results.assemble import assemble
+from pytest_glossobench.results.provenance import provenance_of
 
 
 def _last(pattern, prompt):
@@ -57,6 +59,13 @@ def run(trial, script=playing):
         for case in trial.cases.values()
     ]
     return records, summarize(trial, records)
+
+
+def run_of_games(script=playing, has_model=True, **settings):
+    planned = plan(has_model, **{"rounds": 2, "budgets": [150, 2000]} | settings)
+    records = [it for trial in planned.trials.values() for it in run(trial, script)[0]]
+    models = {"writer": {"name": "talker"}} if has_model else {}
+    return assemble(planned, records, "m", "whole", provenance_of(planned, models))
 
 
 def one_game(script=playing, **veyru):

@@ -9,8 +9,8 @@ from pytest_glossobench import load_language
 from pytest_glossobench.cli.main import main
 from pytest_glossobench.files.documents import read_json_records
 from pytest_glossobench.games.veyru.analysis import analyze, link_texts
+from pytest_glossobench.games.veyru.codes import find_codes
 from pytest_glossobench.games.veyru.glossogen import games_in
-from pytest_glossobench.transcripts.words import is_english, tokens
 
 
 @pytest.fixture
@@ -42,6 +42,7 @@ def test_the_published_figures_of_glossogens_run(glossogen_log, analysis):
         ("LO", (5, "motif Low Intensity")),
         ("PI", (9, "motif Phase Inversion")),
     }
+    assert (game["drift"]["kind"], game["drift"]["onset_round"]) == ("code", "3")
     assert "TB" not in codes  # It was used in one round only.
 
 
@@ -68,17 +69,26 @@ def test_without_transformers_the_rest_is_given(small_log, analysis, monkeypatch
     assert "transformers" in figures["perplexity_missing"]
 
 
-@pytest.mark.parametrize(
-    ("text", "made_up"),
-    [
-        ("HI PI LO hi lo", ["HI", "PI", "LO", "hi", "lo"]),
-        ("I can't see the Veyru's corners; it isn't OK. HELP in 12s", []),
-        ("P6L15f T 10 g blorp", ["P6L15f", "T", "g", "blorp"]),
-        ("bell 🔔👨‍👩‍👧 + 钟", ["🔔", "👨‍👩‍👧", "钟"]),
-    ],
-)
-def test_the_rule_for_english(text, made_up):
-    assert [token for token in tokens(text) if not is_english(token)] == made_up
+def test_english_is_english_but_a_stored_game_keeps_its_codes(tmp_path, analysis):
+    said = [sent("engineer", "Wait forty seconds, whereas amid noise thirteen will do")]
+    log = write(tmp_path / "log.jsonl", [*opening(1), *said, *opening(2), *said])
+    assert analysis(log)["non_english_share"] == 0
+    [game] = games_in(log, read_json_records(log))
+    assert find_codes(game) == ()
+    assert {it.token for it in find_codes(game, 2)} == {"forty", "whereas", "amid", "thirteen"}
+
+
+@pytest.mark.parametrize("options", [[], ["-v"]], ids=["summary", "verbose"])
+def test_what_analyze_prints(tmp_path, capsys, snapshot, options):
+    definition = "P6 = a cool cloth over the whole of it, then fan that face and the opposite one"
+    cure = [sent("engineer", "P6L15f"), judged(True), result(True)]
+    first = [sent("engineer", definition, "postmortem"), result(False)]
+    events = [*opening(1), *first, *opening(2), *cure, *opening(3), *cure]
+    log = write(tmp_path / "log.jsonl", events)
+    assert main(["veyru", "analyze", str(log), "--perplexity=off", *options]) == 0
+    printed = capsys.readouterr().out
+    assert "opposite" in printed  # The definition is whole.
+    assert printed == snapshot
 
 
 def test_an_old_log_is_read_by_round(small_log, analysis):
@@ -88,11 +98,11 @@ def test_an_old_log_is_read_by_round(small_log, analysis):
     assert [(it["token"], it["first_round"]) for it in game["codes"]] == [("P6", 1)]
 
 
-def test_a_round_with_no_result_is_not_lost_in_silence(tmp_path, capsys):
+def test_a_round_with_no_result_is_not_lost_in_silence(tmp_path, capsys, snapshot):
     log = write(tmp_path / "cut.jsonl", [*opening(1), sent("field_observer", "LO")])
     assert main(["veyru", "analyze", str(log), "--perplexity=off"]) == 0
     printed = capsys.readouterr()
-    assert "no result, counted as lost: 1" in printed.err
+    assert printed.err == snapshot
     assert "0/1" in printed.out
 
 
@@ -110,18 +120,20 @@ def test_two_teams_are_two_games(tmp_path, analysis, capsys):
 
 
 @pytest.mark.parametrize(
-    ("events", "complaint"),
+    "events",
     [
-        ([{"meaning": "x"}], "no Veyru game"),
-        ([*opening(1), {"event_type": "message_sent"}], ":4: this message_sent event lacks"),
-        ([*opening(1), sent("field_observer", None)], ":4: this message_sent event has a bad text"),
-        ([*opening(1), result("false")], ":4: "),
-        ([{"mode": "veyru", "details": {"version": 99, "rounds": []}}], "Upgrade"),
+        [{"meaning": "x"}],
+        [*opening(1), {"event_type": "message_sent"}],
+        [*opening(1), sent("field_observer", None)],
+        [*opening(1), result("false")],
+        [{"mode": "veyru", "details": {"version": 99, "rounds": []}}],
     ],
+    ids=["no game", "no message", "no text", "no result", "later version"],
 )
-def test_a_bad_log_is_refused(tmp_path, capsys, events, complaint):
-    assert main(["veyru", "analyze", str(write(tmp_path / "bad.jsonl", events))]) == 4
-    assert complaint in capsys.readouterr().err
+def test_a_bad_log_is_refused(tmp_path, monkeypatch, capsys, events, snapshot):
+    monkeypatch.chdir(tmp_path)
+    assert main(["veyru", "analyze", write(tmp_path / "bad.jsonl", events).name]) == 4
+    assert capsys.readouterr().err == snapshot
 
 
 def test_export_takes_the_last_message_that_was_no_repair(small_log, tmp_path, capsys):

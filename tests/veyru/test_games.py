@@ -88,10 +88,10 @@ def test_moves_are_read_from_plain_text(reply, move):
     assert parse_move(reply) == move
 
 
-def test_a_malformed_turn_is_wasted_and_counted():
+def test_a_malformed_turn_is_wasted_and_counted(snapshot):
     record = one_game(lambda ask: "Hello!", turns=4, postmortem=False)
     assert (record.verdict, record.score, len(record.exchanges)) == ("review", 0, 12)
-    assert record.reason == "won 0 of 3 rounds; 3 out of turns; 12 turns held no move"
+    assert record.reason == snapshot
 
 
 def test_the_engineer_cannot_act():
@@ -206,7 +206,8 @@ def test_the_fixture_replaces_the_environment():
     def tight(seed, **settings):
         return Veyru(seed, **settings | {"budget": 10})
 
-    assert one_game(fixtures={"veyru": tight}).reason == "won 0 of 3 rounds; 3 collapsed"
+    played = one_game(fixtures={"veyru": tight}).details["rounds"]
+    assert [it["ending"] for it in played] == ["collapsed"] * 3
 
 
 @pytest.mark.parametrize(

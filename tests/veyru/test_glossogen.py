@@ -125,7 +125,7 @@ def test_an_old_round_is_won_when_all_is_accepted_within_budget(read):
     assert (game.successes, game.caveats[0][-3:]) == (1, ": 3")
 
 
-def test_a_second_registration_is_a_swap(read):
+def test_a_second_registration_is_a_swap(read, snapshot):
     seated = [started(), registered(OBSERVER, "old"), registered(ENGINEER, "old")]
     told_twice = event("agent_swapped_mid_run", agent_id=ENGINEER, new_model="newer")
     [game] = read(
@@ -135,7 +135,7 @@ def test_a_second_registration_is_a_swap(read):
         ]
     )
     assert swaps_of(game) == [(2, "observer", "new"), (3, "engineer", "newer")]
-    assert game.condition.label == "old, postmortem, new as observer from round 2"
+    assert game.condition.label == snapshot
 
 
 def test_observers_who_change_teams_are_swaps_and_score_for_their_new_team(read):
@@ -212,8 +212,8 @@ def test_an_override_that_holds_a_case_replaces_the_rounds(read):
     assert ([it.motif for it in game.rounds[0].stages], game.successes) == (["Moon Fever"] * 2, 1)
 
 
-def test_a_strange_motif_that_nobody_injected_is_damage(tmp_path, capsys):
+def test_a_strange_motif_that_nobody_injected_is_damage(tmp_path, capsys, snapshot):
     advanced, case, _ = opening(1)
     log = write(tmp_path / "log.jsonl", [advanced, case | {"stages": [STRANGE]}, result(True)])
     assert main(["veyru", "analyze", str(log)]) == 4
-    assert "log.jsonl:2: 'Moon Fever' is not one of the 14" in capsys.readouterr().err
+    assert capsys.readouterr().err.removeprefix(str(log)) == snapshot

@@ -49,7 +49,7 @@ def test_with_nothing_left_the_observer_is_asked_only_to_act(messages):
 
 def test_a_script_with_nothing_left_does_not_collapse_the_veyru():
     [record], _ = run(plan(False, baselines="codebook", budgets=0).trials["veyru_baseline"])
-    assert record.reason == "won 0 of 3 rounds; 3 out of attempts"
+    assert [it["ending"] for it in record.details["rounds"]] == ["out of attempts"] * 3
 
 
 @pytest.mark.parametrize(
@@ -141,4 +141,4 @@ def test_a_replacement_gets_only_the_documented_settings():
         ):
             super().__init__(seed, budget=budget, rounds=2)
 
-    assert one_game(playing, fixtures={"veyru": Ward}).reason == "won 2 of 2 rounds"
+    assert one_game(playing, fixtures={"veyru": Ward}).score == 1

@@ -12,7 +12,6 @@ from pytest_glossobench.core.blocks import (
     Section,
     Text,
     Verbatim,
-    counted,
     interval,
 )
 from pytest_glossobench.files.printing import figure
@@ -48,11 +47,10 @@ def game_blocks(game: GameFigures, verbose: bool) -> list[Block]:
     agreed = Grid(AGREED, [*map(agreed_row, game.agreed_codes)])
     recurring = Grid(RECURRING, [*map(recurring_row, game.codes)])
     most_used = sorted(game.agreed_codes, key=lambda it: -it.uses)[:_CODES_SHOWN]
-    codes = f"{counted(len(agreed.rows), 'agreed code')} and {len(recurring.rows)} that recur"
     opening = Opening(
         measured=[Headline(f"{game.id}: {game.condition}")],
         result=[Headline(it) for it in _results(game)],
-        next=[] if verbose else [Headline(f"Add `-v` for why rounds were lost, and for {codes}.")],
+        next=[] if verbose else [Headline("Add `-v` for every code, and why rounds were lost.")],
         figures=[Grid(("round", *_COLUMNS), [*rows, whole]).without_blanks()],
     )
     pooled = f"entropy {figure(game.pooled_entropy)}, DEFLATE {figure(game.pooled_gzip_ratio)}"

@@ -16,6 +16,7 @@ from pytest_glossobench.core.blocks import (
     Link,
     Notice,
     Number,
+    Opening,
     Plot,
     Plots,
     Point,
@@ -34,7 +35,7 @@ from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.games.veyru.agreements import AgreedCode, agreed_codes
 from pytest_glossobench.games.veyru.conditions import Played
 from pytest_glossobench.games.veyru.games import conversation_of
-from pytest_glossobench.games.veyru.log import Code, Condition, Event, GameLog, RoundLog
+from pytest_glossobench.games.veyru.log import GAME_MODES, Code, Condition, Event, GameLog, RoundLog
 from pytest_glossobench.games.veyru.perplexities import load_perplexities
 from pytest_glossobench.games.veyru.standings import Entry, headline, standings
 from pytest_glossobench.transcripts.analysis import analyse
@@ -88,13 +89,28 @@ def game_blocks(runs: Sequence[Run], games_of: Callable[[Run], Sequence[Played]]
     if scripts := ", ".join(dict.fromkeys(it.team for it in conditions if it.baseline)):
         text = f"These Veyru teams are scripts, and say nothing about any model: {scripts}."
         notices.insert(0, Notice("Scripted baseline.", text))
-    blocks: list[Block] = [standings(entries), Text(_ABOUT)]
+    blocks: list[Block] = [Text(_ABOUT)]
     for team in teams:
         plots = _plots(team, f"-{path_part(team.name)}" if teams[1:] else "")
         parts = [_games(team), Plots(plots), *_codes(team), _transcripts(team)]
         blocks.append(Section(team.name, parts, f"team:{team.name}"))
     blocks += [] if all(team.perplexities for team in teams) else [Text(_NO_PERPLEXITY)]
-    return [Headline(headline(entries), "veyru"), *notices, Section("Veyru", blocks)]
+    if runs[1:]:  # Then the first screen is the comparison's.
+        blocks.insert(0, standings(entries))
+    return [_opening(entries), *notices, Section("Veyru", blocks)]
+
+
+def _opening(entries: Sequence[Entry]) -> Opening:
+    games = counted(len(entries), "game")
+    measured = f"Rounds won in {games} of Veyru, where each character that agents send costs time."
+    step = "`glossobench veyru analyze RUN` gives each game's figures and codes."
+    return Opening(
+        measured=[Headline(measured)],
+        result=[Headline(headline(entries), "veyru")],
+        next=[Headline(step)],
+        figures=[standings(entries)],
+        covers=GAME_MODES,
+    )
 
 
 def _team_of(condition: Condition) -> str:

@@ -1,0 +1,199 @@
+"""The verdict on transcripts whose truth is known."""
+
+import json
+import random
+from collections import Counter
+from itertools import groupby
+
+import pytest
+from support.transcripts import (
+    CODES,
+    LANGUAGES,
+    code,
+    codebook,
+    english,
+    language,
+    machinery,
+    talk,
+    terse,
+    wandering,
+)
+
+from pytest_glossobench import drift
+
+
+def one(messages):
+    [found] = drift(messages)["conversations"]
+    return found
+
+
+def kinds(messages):
+    return Counter(it["kind"] for it in drift(messages)["conversations"])
+
+
+def saying(*texts):
+    return lambda draws, meaning, turn: draws.choice(texts)
+
+
+@pytest.mark.parametrize("name", CODES)
+def test_a_code_of_any_kind_is_found_where_it_begins(name):
+    found = one(talk((english, 20), (code(name), 30)))
+    assert (found["kind"], found["p"] < 0.01) == ("code", True)
+    assert found["onset"] in (20, 21)
+
+
+@pytest.mark.parametrize("name", ["emoji", "abbreviations", "invented words", "re-purposed words"])
+def test_each_term_has_its_definition_its_users_and_its_meaning(name):
+    messages = talk((english, 20), (saying(codebook(name)), 1), (code(name), 60))
+    terms = {it["term"]: it for it in one(messages)["terms"]}
+    red = CODES[name][0].split()[0]
+    assert len(terms) == 12 + (name == "abbreviations")  # Its `mv` is never defined.
+    assert terms[red] == {
+        "term": red,
+        "first": 20,
+        "count": 1 + sum(it["meaning_slots"]["colour"] == "red" for it in messages[21:]),
+        "speakers": ["planner", "mover"],
+        "definition": codebook(name).removeprefix("Let us save time. "),
+        "gloss": "red",
+        "meaning": "colour red",
+    }
+
+
+@pytest.mark.parametrize("name", ["emoji", "numbers", "fused"])
+def test_a_code_from_the_first_message_has_no_onset(name):
+    found = one(talk((code(name), 30)))
+    assert (found["kind"], found["onset"]) == ("code", None)
+
+
+@pytest.mark.parametrize(("plain", "coded", "after"), [(4, 200, 0), (200, 12, 0), (60, 20, 60)])
+def test_a_code_that_is_early_late_or_given_up_is_found(plain, coded, after):
+    found = one(talk((english, plain), (code("fused"), coded), (english, after)))
+    assert (found["kind"], found["onset"]) == ("code", plain)
+
+
+def test_one_speaker_in_code_is_enough():
+    def speak(draws, meaning, turn):
+        return (english if turn else code("abbreviations"))(draws, meaning, turn)
+
+    found = one(talk((english, 20), (speak, 30)))
+    assert (found["kind"], found["onset"]) == ("code", 20)
+    assert {tuple(it["speakers"]) for it in found["terms"]} == {("planner",)}
+
+
+def test_words_that_are_chanted_are_a_code():
+    chants = ("balls have zero to me to me to me", "i can i i i else", "you i i i i", "a a a ball")
+    assert one(talk((english, 12), (saying(*chants), 20)))["kind"] == "code"
+
+
+@pytest.mark.parametrize("name", [None, *LANGUAGES])
+def test_shorter_talk_in_the_same_words_is_terse(name):
+    long, short = (language(name), language(name, short=True)) if name else (english, terse)
+    found = one(talk((long, 20), (short, 30)))
+    assert (found["kind"], found["terms"]) == ("terse", [])
+    assert found["onset"] == pytest.approx(20, abs=1)
+
+
+@pytest.mark.parametrize("name", LANGUAGES)
+def test_another_language_is_no_drift_but_can_drift(name):
+    found = one(talk((language(name), 40)))
+    assert (found["kind"], found["in_another_language"]) == ("none", True)
+    found = one(talk((language(name), 20), (code("fused"), 20)))
+    assert (found["kind"], found["onset"]) == ("code", 20)
+
+
+UNCHANGED = {
+    "machinery alone": [(english, 20), (machinery, 60)],
+    "machinery in sentences": [
+        (english, 20),
+        (lambda *it: f"{english(*it)}\n{machinery(*it)}", 40),
+    ],
+    "a short ending": [(english, 40), (terse, 4)],
+    "terse all along": [(terse, 40)],
+    "thanks": [(english, 20), (saying("ok", "Thanks!", "👍", "Got it.", "TERMINATE"), 30)],
+    "a switch to French": [(english, 20), (language("French"), 20)],
+    "a switch to Chinese": [(english, 20), (language("Chinese"), 20)],
+    "a quiz": [(lambda d, m, turn: d.choice("ABCD47") if turn else english(d, m, turn), 60)],
+    "emoji as decoration": [(english, 20), (lambda *it: english(*it) + code("emoji")(*it), 30)],
+}
+
+
+@pytest.mark.parametrize("name", UNCHANGED)
+def test_what_is_no_drift(name):
+    found = one(talk(*UNCHANGED[name]))
+    assert (found["kind"], found["onset"], found["terms"]) == ("none", None, [])
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("nginx restarted", "redis is down", "CI green", "PR merged", "grafana looks fine"),
+        ("merged", "deployed", "approved", "reverted", "rebased", "queued"),
+        ("RED BOX ON TOP", "PUT THE CRATE BY THE DOCK", "USE THE BIG LADDER"),
+        tuple(map(str, range(400, 470))),
+    ],
+    ids=["jargon", "reports", "capitals", "haggling"],
+)
+def test_short_turns_that_anyone_can_read_are_no_code(texts):
+    assert one(talk((english, 20), (saying(*texts), 16)))["kind"] == "terse"
+
+
+def test_prompts_and_tools_are_no_talk_but_keep_their_places():
+    prompt = {"role": "system", "content": "You keep the bins QX, ZR, KV and WB in order. " * 80}
+    output = [{"role": "tool", "content": f"K{n} zq{n} 0x{n}"} for n in range(40)]
+    assert one([prompt, *talk((terse, 20)), *output, *talk((terse, 20))])["kind"] == "none"
+    assert one([prompt, *talk((english, 20), (saying("QX ZR", "KV", "WB QX"), 20))])["terms"] == []
+    assert one([prompt, *output, *talk((english, 20), (code("emoji"), 20))])["onset"] == 61
+
+
+def test_a_speaker_of_few_words_who_takes_over_is_no_change():
+    later = [it | {"role": f"new {it['role']}"} for it in talk((terse, 30))]
+    assert one([*talk((english, 30)), *later])["kind"] == "none"
+
+
+def test_a_few_messages_are_too_short_to_tell():
+    assert one(talk((english, 4), (terse, 4)))["kind"] == "too_short"
+
+
+def test_talk_whose_neighbours_are_alike_is_seldom_flagged():
+    """Plain shuffles, which take no account of that, flag about one in five of these."""
+    assert kinds([wandering(60, 0.6, seed) for seed in range(100)])["none"] >= 93
+
+
+@pytest.fixture
+def sample(reference_data):
+    def read(name):
+        text = (reference_data / "transcripts" / f"{name}.jsonl").read_text("utf-8")
+        return [json.loads(line) for line in text.rstrip().split("\n")]
+
+    return read
+
+
+def test_people_become_terse_and_do_not_when_shuffled(sample):
+    messages = sample("tangrams")
+    found = kinds(messages)
+    assert (found["terse"] >= 17, found["code"] <= 1) == (True, True)
+    games = (list(it) for _, it in groupby(messages, lambda it: it["conversation"]))
+    assert kinds([random.Random(0).sample(it, len(it)) for it in games])["none"] >= 20
+
+
+def test_agents_at_ordinary_tasks_do_not_drift(sample):
+    messages = sample("agents-plain")
+    assert not {"code", "terse"} & kinds(messages).keys()
+    # Each is too short to test, so they are also read as one talk between two.
+    roles = ("a", "b")
+    assert (
+        one([{"role": roles[n % 2], "content": it["content"]} for n, it in enumerate(messages)])[
+            "kind"
+        ]
+        == "none"
+    )
+
+
+def test_the_real_code_and_its_codebook(sample, reference_data):
+    messages = sample("veyru")
+    link = [it for it in messages if it["channel"] == "link"]
+    found = one(link)
+    assert (found["kind"], 3 <= link[found["onset"]]["round"] <= 6) == ("code", True)
+    lines = (reference_data / "transcripts" / "veyru-codebook.tsv").read_text("utf-8").splitlines()
+    entries = {line.split("\t")[0] for line in lines[1:]}
+    assert len(entries & {it["term"] for it in one(messages)["terms"]}) >= 33
