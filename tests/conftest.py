@@ -1,3 +1,4 @@
+import re
 from importlib import import_module
 
 import pytest
@@ -55,3 +56,20 @@ def _late_imports():
 def shop(_late_imports, pytester, monkeypatch):
     """A folder in which to write languages and models, and run pytest on them."""
     return Workshop(pytester, monkeypatch)
+
+
+@pytest.fixture
+def says(snapshot, tmp_path_factory):
+    """Checks a message, or several: its `facts` by assertion, and its wording by snapshot.
+
+    Facts are what rewording must keep, such as figures, files and lines. Temporary folders are
+    taken out of the text first.
+    """
+    folders = re.compile(re.escape(str(tmp_path_factory.getbasetemp())) + r"/[^/\n'\"]+/?")
+
+    def says(message, *facts):
+        text = folders.sub("", message if isinstance(message, str) else "\n".join(message))
+        assert [fact for fact in facts if str(fact) not in text] == [], text
+        assert text == snapshot
+
+    return says
