@@ -6,7 +6,7 @@ from dataclasses import fields
 
 from pytest_glossobench.core.mode import AnswerT, CaseT, Mode
 from pytest_glossobench.core.outcome import Exchange, Outcome
-from pytest_glossobench.models.dialogue import BUILTIN, Ask
+from pytest_glossobench.models.dialogue import BUILTIN, Ask, worked_out
 from pytest_glossobench.models.request import BuiltinRequest, NoAnswer, Reply
 
 Answerer = Callable[[Sequence[Ask]], Sequence[Reply]]
@@ -54,21 +54,24 @@ def lost(mode: Mode[CaseT, AnswerT], case: CaseT, reason: str) -> Outcome:
     )
 
 
-def recorded(outcome: Outcome) -> Answerer:
-    """Answers from a stored outcome, so that it can be scored again with no model."""
-    replies = {
-        exchange.label: Reply(**{name: getattr(exchange, name) for name in _REPLY_FIELDS})
-        for exchange in (*outcome.upstream, *outcome.exchanges)
-    }
-    if isinstance(asides := outcome.details.get(BUILTIN), dict):
-        replies |= {label: Reply(json.dumps(answer)) for label, answer in asides.items()}
+class _Recorded:
+    def __init__(self, outcome: Outcome) -> None:
+        self._replies = {
+            exchange.label: Reply(**{name: getattr(exchange, name) for name in _REPLY_FIELDS})
+            for exchange in (*outcome.upstream, *outcome.exchanges)
+        }
+        if isinstance(asides := outcome.details.get(BUILTIN), dict):
+            self._replies |= {label: Reply(json.dumps(it)) for label, it in asides.items()}
 
-    def answer(asks: Sequence[Ask]) -> list[Reply]:
-        if missing := [ask.label for ask in asks if ask.label not in replies]:
+    def __call__(self, asks: Sequence[Ask]) -> list[Reply]:
+        if missing := [ask.label for ask in asks if ask.label not in self._replies]:
             raise Unrecorded(f"no stored reply is labelled {missing[0]!r}")
-        return [replies[ask.label] for ask in asks]
+        return [self._replies[ask.label] for ask in asks]
 
-    return answer
+
+def recorded(outcome: Outcome) -> Answerer:
+    """Answers from a stored outcome, for the built-in reader too, to score it with no model."""
+    return _Recorded(outcome)
 
 
 def _converse(
@@ -78,7 +81,8 @@ def _converse(
     try:
         asks = next(dialogue)
         while True:
-            replies = answer(asks)
+            own = [] if isinstance(answer, _Recorded) else worked_out(asks)
+            replies = own or answer(asks)
             talk += zip(asks, replies, strict=True)
             asks = dialogue.send(replies)
     except StopIteration as end:

@@ -22,7 +22,7 @@ from pytest_glossobench.language.locate import bundled_languages
 from pytest_glossobench.language.rows import give_ids
 from pytest_glossobench.language.vectors import attribute_slots, attribute_text, symbols_of
 from pytest_glossobench.metrics.slots import canonical_slots
-from pytest_glossobench.models.dialogue import READER, Ask, worked_out
+from pytest_glossobench.models.dialogue import READER, Ask
 from pytest_glossobench.models.request import NoAnswer, Reply
 from pytest_glossobench.modes.axis_config import AxisConfig, axes_of
 from pytest_glossobench.modes.foils import english_for
@@ -127,7 +127,7 @@ class Reader:
         seats = self._seats | {seat: self._bench.open(it, self._config_path) for seat, it in own}
 
         def answer(asks: Sequence[Ask]) -> list[Reply]:
-            return worked_out(asks) or [seats[it.seat].ask([it.request])[0] for it in asks]
+            return [seats[it.seat].ask([it.request])[0] for it in asks]
 
         return play(self._modes[telling], row.replace(id=""), answer)
 

@@ -89,10 +89,7 @@ class TrialRunner:
         return self.bench.deadline(self.trial.mode.language)
 
     def _record(self, case: Case, answer: Answerer) -> Record:
-        def answer_any(asks: Sequence[Ask]) -> Sequence[Reply]:
-            return worked_out(asks) or answer(asks)
-
-        return self.trial.record(case, lambda variant: play(variant, case, answer_any))
+        return self.trial.record(case, lambda variant: play(variant, case, answer))
 
     def _lockstep(self, dialogues: Iterable[tuple[Dialogue[Any], Mapping[str, Model]]]) -> None:
         waiting: list[tuple[Dialogue[Any], Mapping[str, Model], Any]]

@@ -13,7 +13,6 @@ from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import load_language
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
-from pytest_glossobench.models.dialogue import worked_out
 from pytest_glossobench.models.request import Reply
 
 BUNDLED = ("emoji100", "tokipona")
@@ -45,7 +44,7 @@ def outcome(mode, case, script):
         given = script(ask) if callable(script) else script
         return Reply(given) if isinstance(given, str) else given
 
-    return play(mode, case, lambda asks: worked_out(asks) or [reply(ask) for ask in asks])
+    return play(mode, case, lambda asks: [reply(ask) for ask in asks])
 
 
 def run(mode, script_for, keep=lambda case: True):
