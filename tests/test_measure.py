@@ -12,9 +12,9 @@ from pytest_glossobench import GlossobenchError, load_run, measure
 from pytest_glossobench.language.load import load_folder
 from pytest_glossobench.learner import measures as learning
 from pytest_glossobench.metrics import jackknife
-from pytest_glossobench.metrics.structure import MEASURES, posdis
+from pytest_glossobench.metrics.structure import MEASURES, SURFACE, posdis
 from pytest_glossobench.results import structure_sample
-from pytest_glossobench.results.structure_scores import structure_differences, structure_estimates
+from pytest_glossobench.results.comparison import compare_runs
 
 GRID = list(product(range(4), repeat=3))
 REGULAR = [["ka", "mo", "ti", "su"][a] + "nplk"[b] + "aeiu"[c] for a, b, c in GRID]
@@ -214,7 +214,7 @@ def test_two_runs_are_tested_and_a_run_agrees_with_measure(shop):
         shop.language(rows, name=name, axes=["expressivity"])
         runs.append(load_run(shop.run(config=name).folder))
     assert {"expressivity": 1, **runs[0].scorecard.structure} == measure(REGULAR, GRID)
-    assert structure_estimates(runs[1].scorecard).keys() == MEASURES.keys()
-    differences = structure_differences(*runs)
+    differences = compare_runs(*runs).structure
+    assert differences.keys() == MEASURES.keys() - SURFACE.keys()
     assert all(differences[it].p < 0.01 < differences[it].ci[0] for it in ("topsim", "regularity"))
-    assert {each.p for each in structure_differences(runs[1], runs[1]).values()} == {1}
+    assert {each.p for each in compare_runs(runs[1], runs[1]).structure.values()} == {1}

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
+from pytest_glossobench.core.account import Cause
 from pytest_glossobench.core.blocks import Block
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.core.scorecard import Run
@@ -11,6 +12,7 @@ from pytest_glossobench.core.study import MadeLanguages
 from pytest_glossobench.language.cases import Case
 from pytest_glossobench.language.config import Control
 from pytest_glossobench.language.fields import ConfigSection
+from pytest_glossobench.metrics.structure import Measure
 from pytest_glossobench.models.settings import ModelSettings
 
 CaseT = TypeVar("CaseT", bound=Case)
@@ -66,6 +68,10 @@ class Statistics(Generic[CaseT]):
         """What the case asks. Two runs are compared on the cases whose keys are equal."""
         return case.id
 
+    def left_out(self) -> Mapping[str, Cause]:
+        """The ids of what the language has for it and `cases` omits, each with the cause."""
+        return {}
+
     @property
     def settles(self) -> bool:
         """Whether a case's score depends on the other cases' answers."""
@@ -119,6 +125,9 @@ class Contribution:
     def written_messages(self, records: Sequence[Record]) -> Mapping[str, str]:
         """What the writer wrote for corpus rows, by id."""
         return {}
+
+    language_measures: ClassVar[Mapping[str, Measure]] = {}
+    """Its own figures for each of the languages that it makes. Gates may name them."""
 
     def made_languages(self, records: Sequence[Record]) -> MadeLanguages | None:
         """The languages that its cases made, if any. The run is then a study of them."""

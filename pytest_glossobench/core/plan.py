@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from pytest_glossobench.core.account import Cause
 from pytest_glossobench.core.mode import AnyMode, Setup
 from pytest_glossobench.core.outcome import Outcome, Record
 from pytest_glossobench.core.play import Unrecorded
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.language.cases import Case, Row
-from pytest_glossobench.language.config import StudyConfig
 from pytest_glossobench.language.language import PRIMER, Language
 from pytest_glossobench.language.study import GroupKey, languages_of
 from pytest_glossobench.templating import Prompts
@@ -37,6 +37,9 @@ class Trial:
 
     def pairing_key(self, case: Case) -> Hashable:
         return self.mode.pairing_key(case)
+
+    def left_out(self) -> dict[str, Cause]:
+        return dict(self.mode.left_out())
 
     def record(self, case: Case, outcome_of: Callable[[AnyMode], Outcome]) -> Record:
         own = Record(
@@ -78,11 +81,17 @@ class StudyTrial(Trial):
     """A mode that runs on each language of a study, as if that were the only one."""
 
     def __init__(
-        self, parts: Mapping[GroupKey, Trial], skipped: Mapping[GroupKey, str], study: StudyConfig
+        self, parts: Mapping[GroupKey, Trial], skipped: Mapping[GroupKey, str], whole: Language
     ) -> None:
+        assert whole.config.study
         first = next(iter(parts.values()))
         self.mode, self.variants = first.mode, first.variants
-        self.parts, self.skipped, self._study = parts, skipped, study
+        self.parts, self.skipped, self._whole, self._study = (
+            parts,
+            skipped,
+            whole,
+            whole.config.study,
+        )
         self.cases = {id: case for part in parts.values() for id, case in part.cases.items()}
         self._keys = {id: key for key, part in parts.items() for id in part.cases}
 
@@ -91,6 +100,13 @@ class StudyTrial(Trial):
 
     def pairing_key(self, case: Case) -> Hashable:
         return (key := self._keys[case.id]), self.parts[key].pairing_key(case)
+
+    def left_out(self) -> dict[str, Cause]:
+        found = {id: it for part in self.parts.values() for id, it in part.left_out().items()}
+        rows = languages_of(self._whole).items() if self.skipped else ()
+        return found | {
+            row.id: "undefined" for key, it in rows if key in self.skipped for row in it.rows
+        }
 
     def record(self, case: Case, outcome_of: Callable[[AnyMode], Outcome]) -> Record:
         key = self._keys[case.id]
@@ -175,19 +191,24 @@ def plan_for(setup: Setup, only: Container[str] | None = None) -> Plan:
     return Plan(setup, trials, skipped, tuple(unasked), languages)
 
 
+def trial_of(run: Run, name: str) -> Trial:
+    """Of a mode that ran."""
+    mode = all_modes()[name](setup_of(run))
+    found = _in_study(mode, languages_of(run.language))
+    return found if isinstance(found, Trial) else Trial(mode)
+
+
 def pairing_keys(run: Run, name: str) -> dict[str, Hashable]:
     """What each case of a mode asks, by id. Without the mode's package there are none."""
     if name not in all_modes() or name not in run.scorecard.axes:
         return {}
-    mode = all_modes()[name](setup_of(run))
-    found = _in_study(mode, languages_of(run.language))
-    trial = found if isinstance(found, Trial) else Trial(mode)
+    trial = trial_of(run, name)
     return {id: trial.pairing_key(case) for id, case in trial.cases.items()}
 
 
 def _in_study(whole: AnyMode, languages: Mapping[GroupKey, Language]) -> StudyTrial | str | None:
     """None unless the mode tests a study's rows. A reason, if it would have to pool them."""
-    if not (study := whole.language.config.study):
+    if not whole.language.config.study:
         return None
     parts, skipped = {}, {}
     for key, language in languages.items():
@@ -199,6 +220,6 @@ def _in_study(whole: AnyMode, languages: Mapping[GroupKey, Language]) -> StudyTr
         if parts[key].cases.keys().isdisjoint(row.id for row in language.rows):
             return None
     if parts:
-        return StudyTrial(parts, skipped, study)
+        return StudyTrial(parts, skipped, whole.language)
     pools = not whole.skip_reason() and any(isinstance(case, Row) for case in whole.cases())
     return next(iter(skipped.values()), None) if pools else None

@@ -1,5 +1,6 @@
 """Finds the modes: this package's, then those under the entry-point group `glossobench.modes`."""
 
+import math
 import pkgutil
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
@@ -19,7 +20,7 @@ from pytest_glossobench.language.config import Config, Gates, StudyConfig
 from pytest_glossobench.language.explain import suggestion
 from pytest_glossobench.language.fields import as_keyword, as_list
 from pytest_glossobench.language.language import PRIMER, STORED
-from pytest_glossobench.metrics.structure import MEASURES
+from pytest_glossobench.metrics.structure import MEASURES, Measure
 from pytest_glossobench.models.dialogue import BUILTIN
 
 _PACKAGE = "pytest_glossobench"
@@ -109,23 +110,37 @@ class _CheckedConfig(Config):
 
     @field_validator("gates")
     @classmethod
-    def _can_be_checked(cls, gates: Gates) -> Gates:
-        if fault := floor_fault(gates.min):
-            raise ValueError(fault)
-        scores = [*all_modes(), "ms", *MEASURES]
-        for names, known in ((gates.min, scores), (gates.structure, MEASURES)):
+    def _can_be_checked(cls, gates: Gates, info: ValidationInfo) -> Gates:
+        measures = measures_in(info.data.get("study"))
+        scores = [*all_modes(), "ms", *measures]
+        for names, known in ((gates.min, scores), (gates.structure, measures)):
             for name in set(names).difference(known):
                 raise ValueError(f"there is no score {name!r}. {suggestion(name, known)}")
+        if fault := floor_fault(gates.min, measures):
+            raise ValueError(fault)
         return gates
 
 
-def floor_fault(floors: Mapping[str, float]) -> str | None:
-    ranges = {name: measure.bounds for name, measure in MEASURES.items()}
+def measures_in(study: StudyConfig | None) -> dict[str, Measure]:
+    """Those of whole languages that a gate may name, as it spells them."""
+    own = Measure("", "", (-math.inf, math.inf))
+    return {
+        **MEASURES,
+        TRANSMISSION_ERROR: Measure("", "", (0, 1), "lower"),
+        **{
+            name: it for mode in all_modes().values() for name, it in mode.language_measures.items()
+        },
+        **dict.fromkeys(map(as_keyword, study.measures if study else ()), own),
+    }
+
+
+def floor_fault(floors: Mapping[str, float], measures: Mapping[str, Measure]) -> str | None:
+    ranges = {name: measure.bounds for name, measure in measures.items()}
     ranges |= {name: mode.score_range for name, mode in all_modes().items()}
     for name, floor in floors.items():
         low, high = ranges.get(name, (0, 1))
-        if name in MEASURES and not MEASURES[name].higher_is_better:
-            return f"Lower is better for {name}, so set a floor on regularity or ease"
+        if name in measures and measures[name].direction == "lower":
+            return f"Lower is better for {name}, so it takes no floor. List it under `structure`"
         if not low <= floor <= high:
             return f"A floor for {name} is a value from {low:g} to {high:g}"
     return None

@@ -47,6 +47,7 @@ class Score(Summary):
         """False for a measure of whole languages."""
         return self.pairs_by in ("case", "axes")
 
-    def gain(self, change: float) -> float:
-        """How much better a change makes it. With no direction, any change is for the worse."""
-        return {"higher": change, "lower": -change, "neither": -abs(change)}[self.direction]
+    @property
+    def sign(self) -> int:
+        """Of a change for the better. Whoever gates a score with no direction fears its fall."""
+        return -1 if self.direction == "lower" else 1

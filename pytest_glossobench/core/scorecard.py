@@ -8,11 +8,13 @@ from typing import Any, Literal, cast
 
 from pydantic import JsonValue
 
+from pytest_glossobench.core.account import Account
 from pytest_glossobench.core.outcome import Estimate, Record, Summary
 from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.study import Study
 from pytest_glossobench.core.trends import TABLES
 from pytest_glossobench.frozen import Frozen, Mixed, Prose
+from pytest_glossobench.language.fields import as_keyword
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.metrics.intervals import UNIT
 from pytest_glossobench.metrics.structure import MEASURES
@@ -54,6 +56,12 @@ class GateResult(Frozen):
     worse: tuple[str, ...] = ()
     """The ids of the cases that got worse, the largest drop first."""
 
+    @classmethod
+    def of(cls, passed: bool, lines: Iterable[str], worse: Iterable[str] = ()) -> "GateResult":
+        """It has no name yet."""
+        status: Literal["passed", "failed"] = "passed" if passed else "failed"
+        return cls(name="", status=status, reason="\n".join(filter(None, lines)), worse=(*worse,))
+
 
 class Usage(Frozen):
     requests: int = 0
@@ -83,6 +91,8 @@ class Scorecard(Frozen):
     """Those of the skipped modes for which the language has nothing. Reports pass over them."""
     structure: Mixed[dict[str, JsonValue]]
     study: Study | None = None
+    accounts: dict[str, Account] = {}
+    """By score. `ms` rests on those of its axes."""
     notes: Prose[tuple[str, ...]] = ()
     gates: tuple[GateResult, ...] = ()
     usage: Usage = Usage()
@@ -131,8 +141,15 @@ class Scorecard(Frozen):
                     counts="language" if languages else "row",
                 )
 
+    def name_of(self, typed: str) -> str:
+        """A score's name, from a gate's spelling of it. A study's own columns keep theirs."""
+        own = self.study.own if self.study else ()
+        return next((name for name in own if as_keyword(name) == typed), typed)
+
     def why_absent(self, name: str) -> str:
         """Of a score that it lacks."""
+        if self.study and name in self.structure:
+            return f"{name} is undefined in every language"
         if reason := self.skipped.get(name):
             return f"{name} was skipped ({reason})"
         if reason := cast(dict[str, str], self.structure.get("reasons", {})).get(name):

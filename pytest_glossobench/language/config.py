@@ -91,14 +91,14 @@ class Gates(ConfigSection):
     baseline: Name | None = None
     """An earlier run's folder or a saved baseline file."""
     structure: _Keywords = ()
-    """Structure measures, such as topsim, that are also held against the baseline."""
+    """Measures of whole languages, such as topsim, that are also held against the baseline."""
     tolerance: Share = 0.0
     """The drop from the baseline that is allowed."""
     alpha: float = Field(default=0.05, gt=0, lt=1)
     max_flips: Count | None = None
     """How many cases that passed in the baseline may now fall short."""
-    max_missing: Share = 0.1
-    """The share of a mode's cases in the baseline that an unfiltered run may lack."""
+    max_missing: Share | None = None
+    """The share of a mode's cases in the baseline that may be gone. Unset, they count as fallen."""
 
 
 class SlotConfig(ConfigSection):

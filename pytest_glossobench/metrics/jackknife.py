@@ -49,12 +49,12 @@ def interval(
     return min(value, max(bounds[0], value - half)), max(value, min(bounds[1], value + half))
 
 
-def difference(diff: float, ours: Shifts, theirs: Shifts, n: int) -> Difference | None:
+def difference(diff: float, ours: Shifts, theirs: Shifts, n: int = 0) -> Difference | None:
     from scipy.special import stdtr
 
-    pairs = [pair for pair in zip(ours, theirs, strict=True) if pair != (None, None)]
     if min(sum(shift is not None for shift in each) for each in (ours, theirs)) < _FEWEST:
         return None
+    pairs = [pair for pair in zip(ours, theirs, strict=True) if pair != (None, None)]
     shifts = [(a or 0.0) - (b or 0.0) for a, b in pairs]
     error = _standard_error(shifts)
     t = abs(diff) / max(error, 1e-12)

@@ -28,23 +28,38 @@ class Drop:
     """How one mode's scores fell between two runs."""
 
     before: tuple[tuple[float, ...], ...]
-    """The earlier scores, by cluster."""
+    """How far the earlier scores were above the lowest possible, by cluster."""
     losses: tuple[tuple[float, ...], ...]
     """What each case lost, by cluster; a gain is negative."""
     tolerance: float
 
     @classmethod
     def between(
-        cls, before: Scores, after: Scores, clusters: Mapping[str, str], tolerance: float = 0.0
+        cls,
+        before: Scores,
+        after: Scores,
+        clusters: Mapping[str, str],
+        tolerance: float = 0.0,
+        lowest: float = 0.0,
     ) -> "Drop":
         """Over the cases of `after`, which must all be in `before`."""
-        earlier = {case: before[case] for case in after}
+        earlier = {case: before[case] - lowest for case in after}
         losses = {case: round(before[case] - after[case], DIGITS) for case in after}
         return cls(
             tuple(map(tuple, group_by_cluster(earlier, clusters).values())),
             tuple(map(tuple, group_by_cluster(losses, clusters).values())),
             tolerance,
         )
+
+    @property
+    def can_fall(self) -> int:
+        """How many clusters had any score to lose."""
+        return sum(any(round(score, DIGITS) > 0 for score in group) for group in self.before)
+
+    @property
+    def exceeds_tolerance(self) -> bool:
+        """On average, whether by chance or not."""
+        return round(mean(it for group in self.losses for it in group) - self.tolerance, DIGITS) > 0
 
     def p(self) -> float:
         """One-sided, against a drop no greater than the tolerance."""

@@ -7,7 +7,7 @@ slots that it tells most about, over its own entropy.
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -32,10 +32,8 @@ class Measure:
     bounds: tuple[float, float]
     direction: Literal["higher", "lower", "neither"] = "higher"
     """Which way is better."""
-
-    @property
-    def higher_is_better(self) -> bool:
-        return self.direction != "lower"
+    of: Callable[[Sequence[Message], Sequence[Column]], float] | None = None
+    """From the messages and each slot's values. Without it, `Structure` has a quicker way."""
 
 
 _AMOUNT = (0, math.inf)
@@ -62,7 +60,9 @@ MEASURES = {
     "bosdis": Measure(
         "Bag-of-symbols disentanglement", "how far each symbol tells of one slot", (0, 1)
     ),
-    "entropy": Measure("Message entropy", "how varied the messages are, in bits", _AMOUNT),
+    "entropy": Measure(
+        "Message entropy", "how varied the messages are, in bits", _AMOUNT, "neither"
+    ),
     "ease": Measure("Ease", "how closely a learner says it all, having seen half", (0, 1)),
     "regularity": Measure(
         "Regularity", "how much knowing the meanings helps to learn the messages", (-1, 1)

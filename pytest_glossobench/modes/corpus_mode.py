@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from pydantic import JsonValue
 
+from pytest_glossobench.core.account import Cause
 from pytest_glossobench.core.mode import AnswerT, CaseT, Mode
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.language.cases import Row, meaning_key
@@ -42,7 +43,27 @@ class CorpusMode(Mode[CaseT, AnswerT]):
         # The built-in reader needs no examples set aside: it reads each row after the others.
         if self.reader != BUILTIN or self.written or any(row.split == "train" for row in rows):
             rows = self.split.tested
-        return [row for row in rows if self.written or row.ailang is not None]
+        return [row for row in rows if self.written or self.has_message(row)]
+
+    def has_message(self, row: Row) -> bool:
+        """With no writer to fill it in, a message that is missing is a blank one."""
+        return row.ailang is not None or self._missing_is_blank
+
+    @cached_property
+    def _missing_is_blank(self) -> bool:
+        applies = self.language.scoring_version > 2 and not self.setup.has_writer
+        return applies and any(row.ailang is not None for row in self.language.rows)
+
+    def left_out(self) -> Mapping[str, Cause]:
+        config, cases = self.language.config, {case.id for case in self.cases()}
+        others = [row for row in self.language.rows if row.id not in cases]
+        if len(others) in (0, len(self.language.rows)):
+            return {}
+        limited = config.max_rows or any(it.max_rows for it in axes_of(config))
+        causes: dict[str, Cause] = {row.id: "inapplicable" for row in self.split.tested}
+        if limited:
+            causes |= dict.fromkeys((row.id for row in self.candidates()), "max_rows")
+        return {row.id: causes.get(row.id, "example") for row in others}
 
     @property
     def reader(self) -> str | None:
@@ -92,7 +113,7 @@ class CorpusMode(Mode[CaseT, AnswerT]):
     @cached_property
     def corpus_messages(self) -> list[tuple[Row, str]]:
         english = self.setup.control == "english"
-        rows = [row for row in self.language.rows if english or row.ailang is not None]
+        rows = [row for row in self.language.rows if english or self.has_message(row)]
         return [(row, self.corpus_message(row)) for row in rows]
 
     @cached_property

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import JsonValue, PositiveInt, TypeAdapter
 
+from pytest_glossobench.core.account import Cause
 from pytest_glossobench.core.mode import NO_MODEL
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.frozen import Frozen
@@ -99,7 +100,11 @@ class Learnability(Axis[Attempts]):
 
     @cached_property
     def _tested(self) -> list[Row]:
-        return [row for row in self.split.tested if row.ailang is not None]
+        return [row for row in self.split.tested if self.has_message(row)]
+
+    def left_out(self) -> Mapping[str, Cause]:
+        beyond = {row.id for row in self._tested} - {row.id for row in self.candidates()}
+        return {**super().left_out(), **dict.fromkeys(beyond, "out_of_reach")}
 
     @cached_property
     def _within_reach(self) -> list[Row]:

@@ -10,6 +10,7 @@ from pytest_glossobench.core.registry import all_modes, built_in_modes, ms_axes
 from pytest_glossobench.core.scorecard import Extent, Provenance, Run, Scorecard, Usage
 from pytest_glossobench.core.study import Study
 from pytest_glossobench.language.study import pooling_note
+from pytest_glossobench.results.accounts import accounts_of
 from pytest_glossobench.results.structure import measure_structure
 from pytest_glossobench.results.study import ScoredStudy
 from pytest_glossobench.results.summaries import ByMode, Summaries, by_register
@@ -66,6 +67,7 @@ def assemble(
         usage=_usage(ordered),
         provenance=provenance,
     )
+    scorecard = scorecard.replace(accounts=accounts_of(plan, scorecard, by_mode))
     return Run(scorecard, ordered, language.replace(templates=plan.templates))
 
 

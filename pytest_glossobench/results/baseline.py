@@ -1,22 +1,25 @@
 """What the regression gate remembers of an earlier run."""
 
+import json
 import re
 from collections import defaultdict
+from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
+from pytest_glossobench.core.plan import pairing_keys
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.text import refusal
-from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 from pytest_glossobench.metrics.intervals import UNIT
-from pytest_glossobench.metrics.jackknife import GROUPS
 from pytest_glossobench.results.assemble import had_outage
+from pytest_glossobench.results.pairing import LanguageKey, Measured, Wholes
 from pytest_glossobench.results.parity import Conditions
+from pytest_glossobench.results.provenance import digest
 from pytest_glossobench.results.store import folder_of, load_run
 from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
 
@@ -24,17 +27,9 @@ _REMEDY = "Name an earlier run's folder, or a file written by --glossobench-save
 _SIGN = re.compile(rb'"format":\s*"glossobench baseline"')
 
 
-class Measured(Frozen):
-    """A structure measure, with what a paired test needs of it."""
-
-    value: float
-    shifts: tuple[float | None, ...] = Field(min_length=GROUPS, max_length=GROUPS)
-    method: str
-
-
 class Baseline(Versioned):
     format: str = "glossobench baseline"
-    schema_version: int = 2
+    schema_version: int = 3
     language: str
     model_id: str
     conditions: Conditions
@@ -49,6 +44,11 @@ class Baseline(Versioned):
     vocabulary: dict[Literal["roots", "compounds"], dict[str, str]] = {}
     """Each form's meaning, so that a failing gate can name the entries that changed."""
     structure: dict[str, Measured] = {}
+    rows: int = 0
+    languages: tuple[LanguageKey, ...] = ()
+    """Of a study."""
+    asked: dict[str, dict[str, str]] = {}
+    """A hash of what each case asks, so that an id cannot pass for another meaning's."""
 
     @model_validator(mode="after")
     def _within_range(self) -> Self:
@@ -56,6 +56,10 @@ class Baseline(Versioned):
             low, high = self.score_ranges.get(mode, UNIT)
             if not all(low <= score <= high for score in scores.values()):
                 raise ValueError(f"a score of {mode} is not between {low:g} and {high:g}")
+        if any(
+            len(it.by_language) not in (0, len(self.languages)) for it in self.structure.values()
+        ):
+            raise ValueError("a measure does not have one value for each language")
         return self
 
     @classmethod
@@ -66,6 +70,7 @@ class Baseline(Versioned):
             scores[record.mode][record.id] = record.score
             if record.verdict == "pass":
                 passed[record.mode].append(record.id)
+        wholes, keys = Wholes.of(run), {mode: pairing_keys(run, mode) for mode in scores}
         return cls(
             language=run.scorecard.language,
             model_id=run.scorecard.model_id,
@@ -78,12 +83,22 @@ class Baseline(Versioned):
             },
             passed={mode: tuple(cases) for mode, cases in passed.items()},
             methods=methods_of(run.scorecard),
-            structure=measures_of(run.scorecard),
+            structure=wholes.measures,
+            rows=wholes.rows,
+            languages=wholes.languages,
+            asked={
+                mode: {id: short_key(keys[mode][id]) for id in cases if id in keys[mode]}
+                for mode, cases in scores.items()
+            },
             vocabulary={
                 "roots": {it.form: it.meaning for it in run.language.vocabulary.roots},
                 "compounds": {it.form: it.meaning for it in run.language.vocabulary.compounds},
             },
         )
+
+    @property
+    def wholes(self) -> Wholes:
+        return Wholes(self.structure, self.languages, self.rows)
 
     def entries(self) -> Vocabulary | None:
         """None in a baseline that kept none."""
@@ -94,18 +109,13 @@ class Baseline(Versioned):
         return Vocabulary.model_validate(found) if found else None
 
 
-def measures_of(scorecard: Scorecard) -> dict[str, Measured]:
-    found: dict[str, Any] = scorecard.structure
-    return {
-        name: Measured(
-            value=found[name],
-            shifts=shifts,
-            method=f"the {found['source']}'s messages"
-            + f" by {found['correlation']}" * (name == "topsim"),
-        )
-        for name, shifts in found.get("jackknife", {}).items()
-        if found.get(name) is not None
-    }
+def short_key(key: Hashable) -> str:
+    """The same in every process, which `hash` and the order of a set are not."""
+
+    def plain(value: object) -> object:
+        return sorted(map(short_key, value)) if isinstance(value, frozenset) else repr(value)
+
+    return digest(json.dumps(key, default=plain))[:10]
 
 
 def methods_of(scorecard: Scorecard) -> dict[str, str]:

@@ -1,26 +1,31 @@
 """Two runs, compared case by case."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.plan import pairing_keys
+from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.metrics import jackknife
 from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.paired import (
-    DIGITS,
     Difference,
-    benjamini_hochberg,
-    holm,
+    corrected,
     joint_difference,
     mean_difference,
 )
-from pytest_glossobench.metrics.structure import MEASURES
+from pytest_glossobench.results.pairing import (
+    Wholes,
+    change,
+    paired_languages,
+    partners,
+    rounding_of,
+)
 from pytest_glossobench.results.parity import parity_breaches, unfair_differences
-from pytest_glossobench.results.structure_scores import structure_differences, structure_estimates
 from pytest_glossobench.results.vocabulary_changes import EntryChange, are_versions, changed_entries
 
 ALPHA = 0.05
@@ -35,7 +40,10 @@ class Contrast(Difference):
     a: float
     b: float
     finding: Finding
-    """By `p_holm`. With `no_answers`, all of a run's cases erred, so its zeros mean nothing."""
+    """By `p_holm`; where neither way is better, the higher leads.
+
+    With `no_answers`, all of a run's cases erred, so its zeros mean nothing.
+    """
     changed: int | None = None
     """The cases whose two scores differ. A structure measure has no score for a case."""
 
@@ -74,32 +82,28 @@ class Comparison(Frozen):
 
 
 def compare_runs(a: Run, b: Run, modes: Collection[str] = ()) -> Comparison:
-    """On the named modes and structure measures, else on all that both have and on `ms`."""
-    wanted = dict.fromkeys(modes or [*a.scorecard.axes, *b.scorecard.axes])
+    """On the named scores, else on all that both have."""
+    ours, theirs = a.scorecard.scores(), b.scorecard.scores()
+    named = [*map(a.scorecard.name_of, modes)]
+    wanted = dict.fromkeys(named or [*a.scorecard.axes, *b.scorecard.axes])
     pairs = {mode: found for mode in wanted if (found := paired_records(a, b, mode))}
-    structure = _structure(a, b, modes or MEASURES)
-    if missing := [mode for mode in modes if mode not in pairs and mode not in structure]:
-        shared = [mode for mode in a.scorecard.axes if paired_records(a, b, mode)]
-        shared += _structure(a, b, MEASURES)
+    axes = _judged((ours[mode], _of_cases(a, b, {mode: 1.0}, pairs)) for mode in pairs)
+    wholes = [it for name, it in ours.items() if name in theirs and not it.of_cases]
+    structure = _of_wholes(a, b, [it for it in wholes if not named or it.name in named])
+    ms = ms_contrast(a, b) if not named or "ms" in named else None
+    tested = {*axes, *structure, *["ms"] * bool(ms)}
+    if missing := [name for name in named if name not in tested]:
         cause = f"The runs share no case of {', '.join(missing)}"
-        raise InputError(Problem(cause, f"They share: {', '.join(shared) or 'nothing'}"))
-    tests = [mean_difference(_differences(found), _clusters(found)) for found in pairs.values()]
-    ps = [test.p for test in tests]
-    axes = {
-        mode: _contrast(test, {mode: 1.0}, pairs, p_holm, p_bh)
-        for mode, test, p_holm, p_bh in zip(
-            pairs, tests, holm(ps), benjamini_hochberg(ps), strict=True
-        )
-    }
+        shared = ", ".join(compare_runs(a, b).contrasts) or "nothing"
+        raise InputError(Problem(cause, f"They share: {shared}"))
     notes = [_unpaired(a, b, mode, len(pairs.get(mode, ()))) for mode in wanted]
     notes += [_caveat(side, run) for side, run in (("A", a), ("B", b))]
     notes += [
         f"{side}, {', '.join(names)}: {warning}"
         for side, run in (("A", a), ("B", b))
         for warning, names in run.scorecard.warnings().items()
-        if not pairs.keys().isdisjoint(names)
+        if not (tested - {"ms"}).isdisjoint(names)
     ]
-    ms = None if modes else ms_contrast(a, b)
     if ms is None and not modes and (a.scorecard.weights or b.scorecard.weights):
         notes.append("ms is not tested: it needs the same axes and weights, and shared cases.")
     first, second = short_names([a, b])
@@ -123,10 +127,9 @@ def ms_contrast(a: Run, b: Run) -> Contrast | None:
     pairs = {axis: paired_records(a, b, axis) for axis in weights}
     if not weights or weights != _shares(b) or not all(pairs.values()):
         return None
-    differences = {axis: _differences(found) for axis, found in pairs.items()}
-    clusters = _clusters([pair for found in pairs.values() for pair in found])
-    test = joint_difference(differences, weights, clusters)
-    return _contrast(test, weights, pairs, test.p, test.p)
+    return _judged([(a.scorecard.scores()["ms"], _of_cases(a, b, weights, pairs, joint=True))])[
+        "ms"
+    ]
 
 
 def label(run: Run) -> str:
@@ -149,33 +152,75 @@ def short_names(runs: Sequence[Run]) -> list[str]:
     return [f"{it} ({place})" if counts[it] > 1 else it for place, it in enumerate(names, 1)]
 
 
-def _structure(a: Run, b: Run, names: Collection[str]) -> dict[str, Contrast]:
-    if MEASURES.keys().isdisjoint(names):
+def _judged(family: Iterable[tuple[Score, Contrast]]) -> dict[str, Contrast]:
+    """With their findings, once corrected for their number."""
+    members, found = list(family), {}
+    for (score, _), it in zip(members, corrected(it for _, it in members), strict=True):
+        if it.finding != "no_answers" and it.p_holm <= ALPHA:
+            it = it.replace(finding="a_better" if score.sign * it.diff > 0 else "b_better")
+        found[score.name] = it
+    return found
+
+
+def _of_cases(
+    a: Run, b: Run, shares: Mapping[str, float], pairs: Mapping[str, Pairs], joint: bool = False
+) -> Contrast:
+    """Of one mode, or of the weighted mean of several."""
+    differences = {}
+    for mode in shares:
+        rounding = max(rounding_of(a, mode), rounding_of(b, mode))
+        differences[mode] = {it.id: change(other.score, it, rounding) for it, other in pairs[mode]}
+    tested = [pairs[mode] for mode in shares]
+    clusters = {
+        ours.id: name
+        for it in tested
+        for ours, theirs in it
+        if (name := ours.cluster or theirs.cluster)
+    }
+    if joint:
+        test = joint_difference(differences, shares, clusters)
+    else:
+        ((mode, own),) = differences.items()
+        low, high = a.scorecard.axes[mode].score_range
+        test = mean_difference(own, clusters, high - low)
+    first, second = (
+        sum(share * mean(it[side].score for it in pairs[mode]) for mode, share in shares.items())
+        for side in (0, 1)
+    )
+    erred = (all(pair[side].verdict == "error" for pair in it) for it in tested for side in (0, 1))
+    return Contrast(
+        **dict(test),
+        a=first,
+        b=second,
+        finding="no_answers" if any(erred) else "not_significant",
+        changed=len({case for it in differences.values() for case, by in it.items() if by}),
+    )
+
+
+def _of_wholes(a: Run, b: Run, scores: Sequence[Score]) -> dict[str, Contrast]:
+    if not scores:
         return {}
-    ours, theirs = structure_estimates(a.scorecard), structure_estimates(b.scorecard)
-    tests = {
-        name: test
-        for name, test in structure_differences(a, b).items()
-        if name in names and name in ours and name in theirs
-    }
-    ps = [test.p for test in tests.values()]
-    return {
-        name: Contrast(
-            a=ours[name].score,
-            b=theirs[name].score,
-            p_holm=p_holm,
-            p_bh=p_bh,
-            finding=_finding(test.diff if MEASURES[name].higher_is_better else -test.diff, p_holm),
-            **test.model_dump(exclude={"p_holm", "p_bh"}),
-        )
-        for (name, test), p_holm, p_bh in zip(
-            tests.items(), holm(ps), benjamini_hochberg(ps), strict=True
-        )
-    }
-
-
-def _finding(lead: float, p: float) -> Finding:
-    return "not_significant" if p > ALPHA else "a_better" if lead > 0 else "b_better"
+    ours, theirs, family = Wholes.of(a), Wholes.of(b), []
+    for score in scores:
+        one, other = ours.measures[score.name], theirs.measures[score.name]
+        if one.formula != other.formula:
+            continue
+        values, units = paired_languages(score.name, a, ours, theirs)
+        first, second = one.value, other.value
+        if both := {it: (x, y) for it, (x, y) in values.items() if x is not None and y is not None}:
+            first, second = (mean(pair[side] for pair in both.values()) for side in (0, 1))
+            span = score.score_range[1] - score.score_range[0]
+            test: Difference | None = mean_difference(
+                {it: x - y for it, (x, y) in both.items()}, units, span
+            )
+        else:
+            n = min(score.n, b.scorecard.scores()[score.name].n)
+            test = jackknife.difference(first - second, one.shifts or (), other.shifts or (), n)
+        if test:
+            family.append(
+                (score, Contrast(**dict(test), a=first, b=second, finding="not_significant"))
+            )
+    return _judged(family)
 
 
 def _entries(a: Run, b: Run, pairs: Mapping[str, Pairs]) -> list[EntryChange]:
@@ -189,42 +234,6 @@ def _entries(a: Run, b: Run, pairs: Mapping[str, Pairs]) -> list[EntryChange]:
 def _shares(run: Run) -> dict[str, float]:
     weights = {axis: weight for axis, weight in run.scorecard.weights.items() if weight}
     return {axis: round(weight / sum(weights.values()), 15) for axis, weight in weights.items()}
-
-
-def _differences(pairs: Pairs) -> dict[str, float]:
-    return {ours.id: ours.score - theirs.score for ours, theirs in pairs}
-
-
-def _clusters(pairs: Pairs) -> dict[str, str]:
-    return {ours.id: name for ours, theirs in pairs if (name := ours.cluster or theirs.cluster)}
-
-
-def _contrast(
-    test: Difference,
-    shares: Mapping[str, float],
-    pairs: Mapping[str, Pairs],
-    p_holm: float,
-    p_bh: float,
-) -> Contrast:
-    a, b = (
-        sum(
-            share * mean(pair[side].score for pair in pairs[mode]) for mode, share in shares.items()
-        )
-        for side in (0, 1)
-    )
-    tested = [pairs[mode] for mode in shares]
-    changed = {case for it in tested for case, by in _differences(it).items() if round(by, DIGITS)}
-    erred = (all(pair[side].verdict == "error" for pair in it) for it in tested for side in (0, 1))
-    finding = "no_answers" if any(erred) else _finding(test.diff, p_holm)
-    return Contrast(
-        a=a,
-        b=b,
-        p_holm=p_holm,
-        p_bh=p_bh,
-        finding=finding,
-        changed=len(changed),
-        **test.model_dump(exclude={"p_holm", "p_bh"}),
-    )
 
 
 def _unpaired(a: Run, b: Run, mode: str, paired: int) -> str:
@@ -241,20 +250,12 @@ def _caveat(side: str, run: Run) -> str:
     return "" if run.scorecard.complete else f"{side} is an incomplete run."
 
 
-def paired_records(a: Run, b: Run, mode: str) -> list[tuple[Record, Record]]:
-    """By id where the meaning agrees too, then by meaning alone.
-
-    Two languages may number the same meanings differently, or different meanings alike.
-    """
-    ours, theirs = ({r.id: r for r in run.records if r.mode == mode} for run in (a, b))
-    meant_a, meant_b = pairing_keys(a, mode), pairing_keys(b, mode)
-    partners = {
-        case: case for case in ours if case in theirs and meant_a.get(case) == meant_b.get(case)
-    }
-    waiting: dict[Hashable, deque[str]] = defaultdict(deque)
-    for case in sorted(theirs.keys() & meant_b.keys() - partners.keys()):
-        waiting[meant_b[case]].append(case)
-    for case in sorted(ours.keys() & meant_a.keys() - partners.keys()):
-        if candidates := waiting[meant_a[case]]:
-            partners[case] = candidates.popleft()
-    return [(ours[case], theirs[partners[case]]) for case in sorted(partners)]
+def paired_records(a: Run, b: Run, mode: str) -> Pairs:
+    ours, theirs = ({it.id: it for it in run.records if it.mode == mode} for run in (a, b))
+    if not (ours and theirs):
+        return []
+    asked_a, asked_b = pairing_keys(a, mode), pairing_keys(b, mode)
+    found = partners(
+        {id: asked_a.get(id, id) for id in ours}, {id: asked_b.get(id, id) for id in theirs}
+    )
+    return [(ours[id], theirs[other]) for id, other in found.items()]

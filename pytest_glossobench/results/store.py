@@ -3,7 +3,8 @@
 import json
 import re
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -95,7 +96,23 @@ def load_run(path: str | Path) -> Run:
         raise refusal(path, None, f"there is no {SCORECARD} here", f"Name a run, like {example}")
     scorecard = read_scorecard(folder)
     language = _parse(decode_file(folder / LANGUAGE), Language.from_snapshot, folder / LANGUAGE)
-    return Run(scorecard, tuple(read_records(folder)), language, folder, scorecard.model_id)
+    records = tuple(read_records(folder))
+    _check_counts(scorecard, records, folder / RESULTS)
+    return Run(scorecard, records, language, folder, scorecard.model_id)
+
+
+def _check_counts(scorecard: Scorecard, records: Sequence[Record], path: Path) -> None:
+    """A file that was cut short is still valid JSON Lines."""
+    cases = Counter(mode for mode, _ in {(record.mode, record.id) for record in records})
+    if cases.total() < len(records):
+        raise refusal(path, None, "a case is recorded twice", _RESTORE)
+    for mode in dict.fromkeys([*scorecard.axes, *sorted(cases)]):
+        it = scorecard.axes.get(mode)
+        # A mode may give `n` a meaning of its own.
+        stated = (it.n, it.passes + it.reviews + it.errors) if it else (0,)
+        if cases[mode] not in stated:
+            cause = f"it has {cases[mode]} records of {mode}, and {SCORECARD} counts {stated[-1]}"
+            raise refusal(path, None, cause, _RESTORE)
 
 
 def read_scorecard(folder: Path) -> Scorecard:

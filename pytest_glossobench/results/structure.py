@@ -5,8 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import JsonValue
 
 from pytest_glossobench.language.cases import NO_MEANINGS
@@ -107,6 +109,7 @@ class Structure:
             "regularity": self._regularity,
             "learning_bits": lambda: self._learned("learning_bits", self._coding.real),
             **{name: partial(self._of_surface, name) for name in SURFACE if self._only_surface},
+            **{name: partial(self._of_rows, it.of) for name, it in MEASURES.items() if it.of},
         }
         found: dict[str, Found] = {}
         reasons: dict[str, JsonValue] = {}
@@ -115,8 +118,8 @@ class Structure:
                 found[name] = measure()
             except Undefined as reason:
                 reasons[name] = NO_MEANINGS if self._lacks_meanings else str(reason)
-        sizes = {"topsim": sample.paired, "entropy": len(self._said), **self._taught}
-        sizes |= dict.fromkeys(("posdis", "bosdis"), len(sample.rows))
+        sizes = dict.fromkeys(MEASURES, len(sample.rows))
+        sizes |= {"topsim": sample.paired, "entropy": len(self._said), **self._taught}
         sizes |= dict.fromkeys(SURFACE, len(self._said))
         return {
             **{name: _rounded(found[name][0]) if name in found else None for name in measures},
@@ -179,11 +182,23 @@ class Structure:
     def _jackknifed(self, kind: Callable[..., Disentanglement]) -> Found:
         self._need_categories()
         measure = kind(self._sample.messages, self._sample.slots)
-        value, shifts = measure.score(), {}
+        return self._without_each_group(measure.score)
+
+    def _of_rows(self, measure: Callable[..., float]) -> Found:
+        columns = self._sample.messages, *self._sample.slots
+
+        def score(without: NDArray[np.bool_] | None) -> float:
+            kept = [it if without is None else [*compress(it, ~without)] for it in columns]
+            return measure(kept[0], kept[1:])
+
+        return self._without_each_group(score)
+
+    def _without_each_group(self, score: Callable[[NDArray[np.bool_] | None], float]) -> Found:
+        value, shifts = score(None), {}
         groups = self._groups(() if self._brief else self._sample.rows)
         for group in np.unique(groups).tolist():
             with suppress(Undefined):
-                shifts[group] = measure.score(groups == group) - value
+                shifts[group] = score(groups == group) - value
         return value, shifts
 
     def _need_categories(self) -> None:

@@ -197,7 +197,7 @@ class Bench:
             named = {s for case in trial.cases.values() for s in trial.mode.seats(case).values()}
             for settings in named:
                 self.open(settings, folder.config_path)
-        gates = gate_options(language.config.gates, self.option, self.path, load=judges)
+        gates = gate_options(language.config, self.option, self.path, load=judges)
         suite = Suite(folder, nodeid, lineups, gates)
         if suite.is_large:
             for case in language.cases:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_glossobench.core.registry import floor_fault, mode_named
+from pytest_glossobench.core.registry import floor_fault, measures_in, mode_named
 from pytest_glossobench.errors import InputError, Problem
-from pytest_glossobench.language.config import Gates
-from pytest_glossobench.metrics.structure import MEASURES
+from pytest_glossobench.language.config import Config, Gates
+from pytest_glossobench.language.fields import as_keyword
 from pytest_glossobench.results.baseline import Baseline, check_replaceable, load_baseline
 from pytest_glossobench.results.store import folder_of
 
@@ -32,14 +32,15 @@ class GateOptions:
 
 
 def gate_options(
-    gates: Gates, option: Callable[[str], Any], path: Callable[[str], Path], load: bool
+    config: Config, option: Callable[[str], Any], path: Callable[[str], Path], load: bool
 ) -> GateOptions:
     """`load` is false in a worker, which may not have the baseline and has no use for it."""
+    gates, measures = config.gates, measures_in(config.study)
     floors = [*gates.min.items(), *map(_floor, option("min") or ())]
     gates = gates.replace(
-        min={mode_named(mode, also=["ms", *MEASURES]): floor for mode, floor in floors}
+        min={mode_named(as_keyword(mode), also=["ms", *measures]): floor for mode, floor in floors}
     )
-    if fault := floor_fault(gates.min):
+    if fault := floor_fault(gates.min, measures):
         raise InputError(Problem("--glossobench-min is not a floor", fault))
     if (given := option("baseline")) and given.lower() == "none":
         gates = _without_baseline(gates)

@@ -75,11 +75,10 @@ def test_the_stated_fewest_cases_are_what_the_corrected_test_needs(toy_run):
     assert (gate(fewest - 1).status, gate(fewest).status) == ("passed", "failed")
 
 
-def test_three_clusters_are_too_few_and_the_gate_says_so(toy_run):
-    run = losing(toy_run, 36, cluster=lambda index: f"game {index % 3}")
-    gate = gates_of(run, toy_run)["regression:strict_decode"]
-    assert gate.status == "passed"
-    assert "clusters get worse, of 3" in gate.reason
+def test_three_clusters_are_too_few_for_a_test_so_any_drop_fails(toy_run):
+    for falls, status in ((0, "passed"), (1, "failed")):
+        run = losing(toy_run, falls, cluster=lambda index: f"game {index % 3}")
+        assert gates_of(run, toy_run)["regression:strict_decode"].status == status
 
 
 @pytest.mark.parametrize(("allowed", "status"), [(1, "failed"), (2, "passed")])
@@ -109,7 +108,7 @@ def test_a_whole_run_fails_a_gate_whose_mode_was_skipped(toy, toy_run):
 
 
 def test_a_whole_run_fails_where_it_shares_no_case(tmp_path, toy_run):
-    renamed = write_language(tmp_path, row=lambda row: row | {"id": f"new-{row['id']}"})
+    renamed = write_language(tmp_path, row=lambda row: row | {"meaning": f"not {row['meaning']}"})
     assert gates_of(run_of(renamed), toy_run)["regression:compression"].status == "failed"
 
 
@@ -124,7 +123,7 @@ def test_a_filtered_run_is_gated_on_what_ran(toy, toy_run):
     gates = gates_of(run, toy_run, min={"ms": 0.1, "recoverability": 0.1, "compression": 0.99})
     applied = {name: status for name, status in statuses(gates).items() if status != "not_applied"}
     assert applied == {"min:compression": "failed", "regression:compression": "passed"}
-    assert "30 cases only in the baseline" in gates["regression:compression"].reason
+    assert run.scorecard.accounts["compression"].left_out["filter"].count == 30
 
 
 @pytest.mark.parametrize("extent", ["cut", "interrupted"])

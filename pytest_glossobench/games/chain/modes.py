@@ -8,6 +8,7 @@ from itertools import product
 from statistics import fmean
 from typing import cast
 
+from pytest_glossobench.core.account import Cause
 from pytest_glossobench.core.blocks import Block
 from pytest_glossobench.core.mode import Mode, Setup
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
@@ -70,6 +71,7 @@ class Chain(Mode[ChainCase, list[Generation]]):
     name = "chain"
     description = "how much of a chain's last language is both passed on and unambiguous"
     repeatable = False
+    language_measures = _ABOUT
     config_keys = ChainKeys
     prompt_files = PROMPT_FILES
     shows_details = True
@@ -129,6 +131,11 @@ class Chain(Mode[ChainCase, list[Generation]]):
 
     def seats(self, case: ChainCase) -> Mapping[str, ModelSettings]:
         return {SEAT: case.model} if case.model else {}
+
+    def left_out(self) -> Mapping[str, Cause]:
+        """One row with no message makes a chain start from random words, and not the corpus."""
+        unsaid = [row.id for row in self.meanings if not (row.ailang or "").strip()]
+        return dict.fromkeys(unsaid if len(unsaid) < len(self.meanings) else (), "no_message")
 
     def pairing_key(self, case: ChainCase) -> Hashable:
         """Runs of one learner each are compared chain by chain, whoever that learner is."""
