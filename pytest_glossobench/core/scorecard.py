@@ -55,6 +55,8 @@ class GateResult(Frozen):
     reason: str
     worse: tuple[str, ...] = ()
     """The ids of the cases that got worse, the largest drop first."""
+    catches: Prose[str] = ""
+    """The smallest drop that a regression gate would catch 80% of the time."""
 
     @classmethod
     def of(cls, passed: bool, lines: Iterable[str], worse: Iterable[str] = ()) -> "GateResult":

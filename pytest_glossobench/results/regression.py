@@ -94,6 +94,7 @@ class _Test:
     worse: Sequence[str] = ()
     objection: str = ""
     """Why it fails whatever its p."""
+    catches: str = ""
 
 
 class Unchecked(Exception):
@@ -249,6 +250,7 @@ class Against:
             f"{name} went from {before.value:.3f} to {now.value:.3f}",
             test.p / 2 if loss > 0 else 1 - test.p / 2,
             remarks=[f"A change of about {test.mde:.3f} would be caught 80% of the time."],
+            catches=f"{test.mde:.3f}",
         )
 
     def _of_languages(self, score: Score) -> _Test:
@@ -272,7 +274,7 @@ class Against:
         return _Test(moved, drop.p(), [drop], "language")
 
     def _verdict(self, test: _Test, p: float, level: float) -> GateResult:
-        gates, remarks = self._gates, [*test.remarks]
+        gates, remarks, catches = self._gates, [*test.remarks], test.catches
         beyond = f" beyond the tolerance of {gates.tolerance:g}" * bool(gates.tolerance)
         fell = p <= gates.alpha
         finding = (
@@ -282,14 +284,17 @@ class Against:
         if test.drops and test.drops[0].can_fall < fewest_to_fail(level):
             fell = any(drop.exceeds_tolerance for drop in test.drops)
             finding = f"{'a' if fell else 'no'} drop{beyond}"
+            catches = f"any drop{beyond}"
             remarks.append(
                 f"A test needs {fewest_to_fail(level)} independent {test.unit}s that could fall, "
                 f"and there are {test.drops[0].can_fall}. So any drop beyond `tolerance` fails."
             )
         elif test.drops and test.unit == "case":
-            remarks.append(_sensitivity(test.drops[0], level))
+            catches, sentence = _sensitivity(test.drops[0], level)
+            remarks.append(sentence)
         lines = [test.objection, f"{test.moved}: {finding}.", *remarks, self._also_changed]
-        return GateResult.of(not fell and not test.objection, lines, test.worse)
+        result = GateResult.of(not fell and not test.objection, lines, test.worse)
+        return result.replace(catches=catches)
 
     @cached_property
     def _wholes(self) -> Wholes:
@@ -345,16 +350,17 @@ def _suspects(mode: str, entries: Sequence[EntryChange]) -> list[str]:
     ]
 
 
-def _sensitivity(drop: Drop, level: float) -> str:
+def _sensitivity(drop: Drop, level: float) -> tuple[str, str]:
+    """The smallest drop that would be caught: in brief, and in sentences."""
     smallest, units, cases = drop.catchable(level), len(drop.losses), sum(map(len, drop.losses))
     kind = "cases" if units == cases else "clusters"
     least = f"On its own it fails only if at least {fewest_to_fail(level)} {kind} get worse"
     if smallest is None:
-        return (
+        return "no drop reliably", (
             f"No drop from this baseline would be caught 80% of the time. {least}, of {units}: "
             f"add {kind}, or set a floor or max_flips."
         )
-    return (
+    return f"{smallest:.3f} ({smallest * cases:.1f} cases)", (
         f"The smallest drop it would catch 80% of the time is {smallest:.3f}, "
         f"or {smallest * cases:.1f} cases' worth of score. {least}."
     )

@@ -24,6 +24,7 @@ def command(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
     def call(*words):
+        capsys.readouterr()
         status = main(list(map(str, words)))
         out, err = capsys.readouterr()
         figures = json.loads(out) if "--json" in words and out else None

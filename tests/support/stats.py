@@ -10,7 +10,6 @@ from pytest_glossobench.core.mode import Setup
 from pytest_glossobench.core.plan import plan_for
 from pytest_glossobench.core.play import play
 from pytest_glossobench.language.load import load_language
-from pytest_glossobench.models.dialogue import worked_out
 from pytest_glossobench.models.request import Reply
 from pytest_glossobench.results.assemble import assemble
 from pytest_glossobench.results.provenance import provenance_of
@@ -73,7 +72,7 @@ def run_of(folder, model=reader, name="m", extent="whole", keep=lambda mode, cas
 
     def answer(asks):
         prompts = ("\n".join(turn.content for turn in ask.request.messages) for ask in asks)
-        return worked_out(asks) or [Reply(model.generate(prompt, 0)) for prompt in prompts]
+        return [Reply(model.generate(prompt, 0)) for prompt in prompts]
 
     language = load_language(folder)
     plan = plan_for(Setup(language, has_reader=model is not None))
