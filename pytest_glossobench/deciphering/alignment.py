@@ -18,8 +18,10 @@ from pytest_glossobench.deciphering.lattice import Batch
 from pytest_glossobench.deciphering.parts import Atom, Parse, Piece, Row
 from pytest_glossobench.metrics.structure import Floats, Integers
 
-MOST_CUTS = 64
-"""The places at which one message may be cut. A longer one is cut between its words."""
+MOST_CUTS = 128
+"""The places at which one message may be cut."""
+_MOST_LETTERS = 64
+"""A longer message is cut only between its words, if it has several."""
 _LONGEST = 32
 """A form has at most this many cuts in it."""
 _ROUNDS = 30
@@ -33,7 +35,7 @@ _CELLS_AT_ONCE = 400_000
 def cuts_of(message: str) -> list[int]:
     """Where a piece may start, and the end. A space stays with what is before it."""
     letters = [at for at, it in enumerate(message) if it != " "]
-    if len(letters) > MOST_CUTS:
+    if len(letters) > _MOST_LETTERS and message.count(" ") > 2:
         letters = [at for at in letters if at == 0 or message[at - 1] == " "]
     return [*letters, len(message)]
 

@@ -1,5 +1,6 @@
 """Turns messages into text with one character for each symbol, and back."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -12,6 +13,12 @@ Written = str | list[str] | list[int]
 
 _SPACES = regex.compile(r"[^\S\n]+")
 _INTEGER = regex.compile(r"0|-?[1-9]\d{0,17}")
+_PLAIN_WORD = re.compile(r"\w+(?:['-]\w+)*|[^\s\w.,;:!\"()]")
+_WORD = regex.compile(
+    r"(?:[\w--\p{Han}--\p{Extended_Pictographic}](?![\ufe0f\u20e3])|(?<=\w)['’-](?=\w))+"
+    r"|(?![\s.,;:!\"“”()。、，])\X",
+    regex.V1,
+)
 _GRAPHEME = regex.compile(r"\X")
 _SELECTOR = "\ufe0f"
 """It asks for an emoji's coloured form, and keyboards differ in adding it."""
@@ -43,10 +50,19 @@ class Alphabet:
             text = "".join(self._usual.get(it, it) for it in bare)
         return self._spelling.write(text)
 
+    def words(self, message: Message) -> tuple[str, ...]:
+        """Encoded. A symbol of a list is a word, as is an emoji or a Han character."""
+        text = self.encode(message)
+        if self.of_lists:
+            return tuple(text)
+        if text.isascii():
+            return tuple(_PLAIN_WORD.findall(text))
+        return tuple(map(self._spelling.write, _WORD.findall(self._spelling.read(text))))
+
     def decode(self, text: str) -> Written:
         if not self.of_lists:
             return self._spelling.read(text)
-        symbols = [self._spelling.read(character) for character in text]
+        symbols = [self._spelling.read(character) for character in text.replace(" ", "")]
         return [*map(int, symbols)] if self._integers and _are_integers(symbols) else symbols
 
     def sentence(self, text: str) -> Written:

@@ -34,6 +34,9 @@ class _Side:
         self.uses = np.array([self.counts[word] for word in self.words] + [0.5])
         self.shares = self.uses / self.uses.sum()
         within = np.arange(len(self.tokens)) - np.repeat(self.starts, self.lengths)
+        rows = np.repeat(np.arange(len(texts)), self.lengths)
+        self.firsts = np.zeros(len(self.tokens))
+        self.firsts[np.unique(rows * len(self.words) + self.tokens, return_index=True)[1]] = 1
         self.places = (within + 0.5) / np.repeat(self.lengths, self.lengths)
 
     def find(self, words: Words) -> Integers:
@@ -55,6 +58,7 @@ class Glossary:
         keys = said.tokens[here] * self._width + meant.tokens[there]
         self._keys, pair = np.unique(keys, return_inverse=True)
         self._forms, self._glosses = np.divmod(self._keys, self._width)
+        self._together = np.bincount(pair, meant.firsts[there], len(self._keys))
         near = np.exp(-_PULL * np.abs(said.places[here] - meant.places[there]))
         ways = [(said, here, self._forms), (meant, there, self._glosses)]
         priors = [near / np.bincount(at, near)[at] * (1 - _UNMATCHED) for _, at, _ in ways]
@@ -95,21 +99,13 @@ class Glossary:
         return sum(float(np.log(_UNMATCHED + (1 - _UNMATCHED) * it).sum()) for it in gains) / 2
 
     @cached_property
-    def senses(self) -> dict[str, list[tuple[str, float]]]:
-        """Each form's glosses, the best first, with the number of times that they were linked."""
-        return self._ranked(self._forms, self._glosses, self.said, self.meant)
-
-    @cached_property
-    def forms(self) -> dict[str, list[tuple[str, float]]]:
-        return self._ranked(self._glosses, self._forms, self.meant, self.said)
-
-    def _ranked(
-        self, heads: Integers, others: Integers, side: _Side, other: _Side
-    ) -> dict[str, list[tuple[str, float]]]:
-        found: dict[str, list[tuple[str, float]]] = {}
-        (kept,) = (self.links > 0.3).nonzero()
-        dice = self.links[kept] / (side.uses[heads[kept]] + other.uses[others[kept]])
-        for at in kept[np.argsort(-(dice * self.links[kept]).round(9), kind="stable")].tolist():
-            entry = (other.words[others[at]], float(self.links[at]))
-            found.setdefault(side.words[heads[at]], []).append(entry)
+    def senses(self) -> dict[str, list[tuple[str, int]]]:
+        """Each form's glosses, the best first, with how many of its uses had that word beside it."""
+        found: dict[str, list[tuple[str, int]]] = {}
+        (kept,) = (self.links > 0.5).nonzero()
+        # A gloss must be frequent with the form, and be the form's more than any other's.
+        merit = self.links[kept] ** 2 / (self.meant.uses[self._glosses[kept]] + 3)
+        for at in kept[np.argsort(-merit.round(9), kind="stable")].tolist():
+            sense = (self.meant.words[self._glosses[at]], int(self._together[at]))
+            found.setdefault(self.said.words[self._forms[at]], []).append(sense)
         return found

@@ -11,11 +11,10 @@ from typing import Any
 from rapidfuzz.distance import Levenshtein
 
 from pytest_glossobench.deciphering.habits import Habit, Order, Setting, Use
-from pytest_glossobench.deciphering.parts import Atom, Parse, Piece
+from pytest_glossobench.deciphering.parts import Atom, Parse, Sense
 
-Stem = tuple[str, tuple[Atom, ...]]
+Stem = tuple[str, Sense]
 """Its letters, and what else it says besides the value that it is filed under."""
-Sense = tuple[Atom, ...]
 
 SILENCE: Stem = ("", ())
 LAST, NEXT, LETTER, VOWEL, FIRST = "\0last", "\0next", "\0letter", "\0vowel", "\0first"
@@ -81,6 +80,9 @@ class Grammar:
             if mine
         )
         return (same + 0.1) / (len(shared) + 0.5)
+
+    def share_words(self, slot: str, other: str) -> bool:
+        return self.ties[slot, other] > 0.5 and len(self.values[slot] & self.values[other]) > 1
 
     def _literal(self, slot: str) -> float:
         """How often a value is written as it stands, as names and numbers may be."""
@@ -149,13 +151,13 @@ class Grammar:
         meant = dict(atoms)
         return sum(self.prior(slot, meant.get(slot)) for slot in self.slots)
 
-    def is_regular(self, parse: Parse) -> bool:
-        """Whether every choice in it is one that the examples show."""
+    def is_regular(self, parse: Parse, fewest: int = 1) -> bool:
+        """Whether every choice in it is one that the examples show, that many times."""
         for (part, slot), (key, choice, setting) in _uses(parse):
             habit = self.habits[part, slot]
-            if choice in habit.seen(key, setting):
+            if habit.seen(key, setting)[choice] >= fewest:
                 continue
-            if part != "stem" or choice in habit.counts.get(key, ()):
+            if part != "stem" or habit.counts.get(key, Counter())[choice] >= fewest:
                 return False
             borrowed = self.borrowed(slot, key)
             if max(borrowed.get(choice[0], 0), borrowed.get(choice[0].lower(), 0)) < 0.1:
@@ -216,7 +218,6 @@ def _around(meant: Setting, slots: Sequence[str], at: int, text: str) -> dict[st
 def _uses(parse: Parse) -> Iterator[tuple[tuple[str, str], Use[Any]]]:
     """Each choice that was made, but for the order, by its part and slot."""
     meant, slots, text = dict(parse.atoms), _slots(parse), ""
-    piece: Piece
     for at, piece in enumerate(parse.pieces):
         (slot, value), setting = piece.sense[0], _around(meant, slots, at, text)
         yield ("stem", slot), Use(value, (piece.stem, piece.sense[1:]), setting)

@@ -13,13 +13,14 @@ import regex
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from pytest_glossobench.deciphering.grammar import SILENCE, Grammar, Sense, slips_allowed
-from pytest_glossobench.deciphering.parts import Atom, Parse, Piece
+from pytest_glossobench.deciphering.grammar import SILENCE, Grammar, slips_allowed
+from pytest_glossobench.deciphering.parts import Atom, Parse, Piece, Sense
 
 _BEAM = 12
 """Cuts kept for each place in the message, and at its end."""
 _MARGIN = 12.0
 """In nats. A cut that is this far behind another is dropped."""
+_LONGEST_MESSAGE = 1000
 _LITERAL = regex.compile(r"\d+(?:[.,:]\d+)*|\p{L}+|[^ ]+")
 
 
@@ -61,10 +62,10 @@ class Parser:
         self._gap, self._turn = cache(self._weigh_gap), cache(self._weigh_turn)
         self._stem = cache(self._weigh_stem)
 
-    def readings(self, message: str) -> list[Reading]:
+    def readings(self, message: str, slips: bool = True) -> list[Reading]:
         """The likeliest first, each with another meaning."""
         found = self._readings(message, slips=False)
-        if self._long_stems and not (found and self.grammar.is_regular(found[0].parse)):
+        if slips and self._long_stems and not (found and self.grammar.is_regular(found[0].parse)):
             found = self._readings(message, slips=True)
         return found
 
@@ -124,6 +125,8 @@ class Parser:
         return nats, sum(self._bits[slot] for slot, _ in sense)
 
     def _hits(self, message: str, slips: bool) -> list[_Hit]:
+        if len(message) > _LONGEST_MESSAGE:
+            return []
         spans = [
             (start, end, message[start:end])
             for start in range(len(message))

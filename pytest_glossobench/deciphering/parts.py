@@ -7,18 +7,19 @@ from typing import NamedTuple
 
 Atom = tuple[str, str]
 """A slot and its value."""
+Sense = tuple[Atom, ...]
+"""In the order of the slots' names."""
 
 
 class Row(NamedTuple):
     message: str
-    atoms: tuple[Atom, ...]
-    """In the order of the slots' names."""
+    atoms: Sense
 
 
 class Piece(NamedTuple):
     """A stem, with the markers on either side of it."""
 
-    sense: tuple[Atom, ...]
+    sense: Sense
     """Several for a fused form."""
     apart: bool
     """Whether a space comes before it."""
@@ -37,7 +38,7 @@ class Piece(NamedTuple):
 
 class Parse(NamedTuple):
     pieces: tuple[Piece, ...]
-    atoms: tuple[Atom, ...]
+    atoms: Sense
 
     @property
     def silent(self) -> list[Atom]:
@@ -50,13 +51,16 @@ class Parse(NamedTuple):
         return "".join(piece.text for piece in self.pieces)
 
 
+Means = tuple[tuple[str | None, str], ...]
+"""Atoms, with no slot where a word has its value in several."""
+
+
 class Entry(NamedTuple):
-    """One form in one sense, as `Code.dictionary` lists it before the form is decoded."""
+    """A form in one of its senses. A marker means nothing."""
 
     form: str
-    gloss: str
-    means: tuple[tuple[str | None, str], ...]
+    means: Means
     marks: str | None
     position: int | None
-    count: int
+    uses: int
     confidence: float

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import log
 
+from pytest_glossobench.deciphering.fusion import fused
 from pytest_glossobench.deciphering.parts import Parse, Piece
 
 _WORTH = 7.0
-"""In nats: what a marker must save in the spelling of stems, or a fused form in guessing."""
+"""In nats: what a marker must save in the spelling of stems."""
 _NEARLY_ALL = 0.8
 
 
@@ -15,7 +16,7 @@ def refine(parses: Sequence[Parse]) -> list[Parse]:
     letters = Counter("".join(parse.message for parse in parses))
     cost = {it: log(letters.total() / count) for it, count in letters.items()}
     cost |= {it: _WORTH for it in " -_,.;:'" if it in cost and cost[it] > 1.5}
-    parses = _fused(parses)
+    parses = fused(parses)
     for _ in range(2):  # The second time, from the other end.
         parses = _mirrored(_with_suffixes(parses, cost))
     return list(parses)
@@ -71,7 +72,3 @@ def _ending(stems: Counter[tuple[str, str]], cost: dict[str, float]) -> str:
         if count >= 0.9 * stems.total()
     }
     return max((it for it in saved if saved[it] >= _WORTH), key=len, default="")
-
-
-def _fused(parses: Sequence[Parse]) -> list[Parse]:
-    return list(parses)

@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from pytest_glossobench.deciphering.alignment import MOST_CUTS, align, cuts_of
-from pytest_glossobench.deciphering.grammar import Grammar, Sense
+from pytest_glossobench.deciphering.grammar import Grammar
 from pytest_glossobench.deciphering.parsing import Parser
-from pytest_glossobench.deciphering.parts import Parse, Row
+from pytest_glossobench.deciphering.parts import Parse, Row, Sense
 from pytest_glossobench.deciphering.refining import refine
 from pytest_glossobench.metrics.seeded import seeded_order
 
+MOST_SLOTS = 32
 _ENOUGH_ROWS = 500
 _ENOUGH_USES = 12
 _MOST_ROWS = 4000
@@ -26,11 +28,17 @@ class SlotCode:
         self.grammar = Grammar(refine(align(_lesson(rows, seed), listed)), listed)
         self.parser = Parser(self.grammar)
 
-    def parse(self, message: str) -> Parse:
-        """A message that was met means what it most often meant."""
+    @cached_property
+    def usable(self) -> int:
+        return sum(map(_is_usable, self.rows))
+
+    def parse(self, message: str, atoms: Sense | None = None) -> Parse:
+        """Unless its meaning is given, a message that was met means what it most often meant."""
+        if atoms is not None:
+            return max(self.parser.ways(message, atoms, slips=True)).parse
         if seen := self.meanings.get(message):
-            most = [atoms for atoms in sorted(seen) if seen[atoms] == max(seen.values())]
-            ways = [it for atoms in most[:8] for it in self.parser.ways(message, atoms, slips=True)]
+            most = [it for it in sorted(seen) if seen[it] == max(seen.values())]
+            ways = [it for each in most[:8] for it in self.parser.ways(message, each, slips=True)]
             return max(ways).parse
         if not message:
             return Parse((), ())
@@ -54,9 +62,13 @@ class SlotCode:
         return any(it.pieces and self.grammar.is_regular(it) for _, it in ways)
 
 
+def _is_usable(row: Row) -> bool:
+    return 0 < len(row.atoms) <= MOST_SLOTS and 1 < len(cuts_of(row.message)) <= MOST_CUTS + 1
+
+
 def _lesson(rows: Sequence[Row], seed: int) -> list[Row]:
     """The distinct rows. Of a great many, enough to meet each value a dozen times."""
-    usable = {row for row in rows if row.atoms and 1 < len(cuts_of(row.message)) <= MOST_CUTS + 1}
+    usable = set(filter(_is_usable, set(rows)))
     uses: Counter[tuple[str, str]] = Counter()
     chosen: list[Row] = []
     for row in seeded_order(usable, seed, repr):

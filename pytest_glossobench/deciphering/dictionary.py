@@ -1,0 +1,118 @@
+"""The stems of a grammar that can be trusted, each with its sense."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from math import comb
+from statistics import fmean
+
+from rapidfuzz.distance import Levenshtein
+
+from pytest_glossobench.deciphering.grammar import Grammar, slips_allowed
+from pytest_glossobench.deciphering.parts import Entry, Means, Piece
+from pytest_glossobench.deciphering.trial import Trial
+
+_CONFIDENT = 0.3
+_LUCK = 0.001
+
+Stem = tuple[str, Means]
+
+
+def _means(grammar: Grammar, piece: Piece) -> Means:
+    """With no slot, for a word that has its value in several which share their words."""
+    (slot, value), *others = piece.sense
+    shared = not others and any(
+        piece.stem in grammar.forms.get((other, value), ()) and grammar.share_words(slot, other)
+        for other in grammar.slots
+        if other != slot
+    )
+    return ((None, value),) if shared else piece.sense
+
+
+def _places(grammar: Grammar) -> dict[Stem, Counter[int]]:
+    """Where each stem stands, from 0: in words if there are spaces, else in symbols."""
+    spaced = any(" " in parse.message for parse in grammar.parses)
+    places: dict[Stem, Counter[int]] = defaultdict(Counter)
+    for parse in grammar.parses:
+        text = ""
+        for piece in parse.pieces:
+            before = text + " " * piece.apart + piece.prefix
+            place = before.count(" ") if spaced else len(before)
+            places[piece.stem, _means(grammar, piece)][place] += 1
+            text += piece.text
+    return places
+
+
+def _stems(grammar: Grammar) -> Iterator[Entry]:
+    """By slot and value, with no confidence as yet."""
+    places = _places(grammar)
+    senses = Counter(form for (form, _), each in places.items() if each.total() > 1)
+    forms: dict[Means, Counter[str]] = defaultdict(Counter)
+    for (form, means), each in places.items():
+        forms[means][form] = each.total()
+    for means in sorted(forms, key=lambda it: [(s or "", len(v) * v.isdigit(), v) for s, v in it]):
+        for form, uses in sorted(forms[means].items(), key=lambda it: (-it[1], it[0])):
+            place, there = places[form, means].most_common(1)[0]
+            position = place if senses[form] > 1 and there >= 0.9 * uses > 1 else None
+            if not _is_stray(form, forms[means]):
+                yield Entry(form, means, None, position, uses, 0)
+
+
+def _is_stray(form: str, rivals: Counter[str]) -> bool:
+    """A rare variant of a common form is a slip of the pen, or has a stray symbol stuck to it."""
+    return rivals[form] < 0.04 * max(rivals.values()) or any(
+        it in form or form in it or Levenshtein.distance(it, form) <= slips_allowed(it)
+        for it, uses in rivals.items()
+        if uses >= 3 * rivals[form]
+    )
+
+
+def _with_any_slot(atoms: Means) -> set[tuple[str | None, str]]:
+    return {*atoms, *((None, value) for _, value in atoms)}
+
+
+def evident_stems(grammar: Grammar) -> Iterator[Entry]:
+    """Those that go with their sense too closely for luck, by Fisher's test."""
+    rows = [(parse.message, _with_any_slot(parse.atoms)) for parse in grammar.parses]
+    for entry in _stems(grammar):
+        holding = [meant.issuperset(entry.means) for text, meant in rows if entry.form in text]
+        meaning = sum(meant.issuperset(entry.means) for _, meant in rows)
+        ways = sum(
+            comb(meaning, both) * comb(len(rows) - meaning, len(holding) - both)
+            for both in range(sum(holding), len(holding) + 1)
+        )
+        if entry.uses > 1 and ways / comb(len(rows), len(holding)) < _LUCK:
+            yield entry._replace(confidence=sum(holding) / (len(holding) + 1))
+
+
+class Dictionary:
+    """A stem's confidence is how often it was read rightly in held-out rows, beyond luck."""
+
+    def __init__(self, grammar: Grammar, trial: Trial) -> None:
+        self._grammar = grammar
+        self._gained: dict[object, float] = defaultdict(float)
+        self._open: dict[object, float] = defaultdict(float)
+        truths = [_with_any_slot(row.atoms) for row, _ in trial.read]
+        luck = cache(lambda means: fmean(it.issuperset(means) for it in truths))
+        for (_, parse), truth in zip(trial.read, truths, strict=True):
+            for piece in parse.pieces:
+                means = _means(grammar, piece)
+                for group in (None, means[0][0] or "", (piece.stem, means)):
+                    self._gained[group] += truth.issuperset(means) - luck(means)
+                    self._open[group] += 1 - luck(means)
+        judged = (it._replace(confidence=self._confidence(it)) for it in _stems(grammar))
+        self.entries = [it for it in judged if it.confidence >= _CONFIDENT]
+        self._by_stem = {(it.form, it.means): it for it in self.entries}
+
+    def _confidence(self, entry: Entry) -> float:
+        """One that was seldom tried is judged by its slot, and that by the whole code."""
+
+        def judged(group: object, otherwise: float) -> float:
+            return (self._gained[group] + otherwise) / (self._open[group] + 1)
+
+        usual = judged(entry.means[0][0] or "", judged(None, 0)) * entry.uses / (entry.uses + 1)
+        return judged((entry.form, entry.means), usual)
+
+    def find(self, piece: Piece) -> Entry | None:
+        senses = (_means(self._grammar, piece), ((None, piece.sense[0][1]),))
+        return next(filter(None, (self._by_stem.get((piece.stem, it)) for it in senses)), None)

@@ -1,0 +1,72 @@
+"""Meanings that are slots: as the user wrote them, as atoms, and as English."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from pytest_glossobench.deciphering.english import Stems, words_of
+from pytest_glossobench.deciphering.parts import Row, Sense
+from pytest_glossobench.deciphering.slot_code import SlotCode
+from pytest_glossobench.learner.spelling import Spelling
+from pytest_glossobench.metrics.slots import canonical_slots
+
+Meaning = str | Mapping[str, Any]
+
+
+def atoms_of(slots: Mapping[str, Any]) -> Sense:
+    return tuple(sorted(canonical_slots(slots)))
+
+
+class Slots:
+    def __init__(self, meanings: Sequence[tuple[Mapping[str, Any], str]], seed: int) -> None:
+        """Each meaning has its slots, and perhaps its English."""
+        self._meanings, self._seed = meanings, seed
+        self._names: dict[str, str] = {}
+        self._values: dict[tuple[str | None, str], Any] = {}
+        pairs = {(name, repr(value)): value for it, _ in meanings for name, value in it.items()}
+        for (name, _), value in sorted(pairs.items(), key=lambda it: it[0]):
+            for slot, text in canonical_slots({name: value}):
+                self._names.setdefault(slot, name)
+                self._values.setdefault((slot, text), value)
+                self._values.setdefault((None, text), value)
+        self._kinds = Counter(slot for slot, _ in self._values)
+        self._spelling = Spelling()
+
+    def atoms(self, meaning: Meaning) -> Sense:
+        if isinstance(meaning, str):
+            return self._english.parse(self._words(meaning)).atoms
+        return atoms_of(meaning)
+
+    def meaning(self, atoms: Sense) -> dict[str, Any]:
+        return {self._names[atom[0]]: self.value(atom) for atom in atoms}
+
+    def slot(self, slot: str) -> str:
+        return self._names[slot]
+
+    def value(self, atom: tuple[str | None, str]) -> Any:
+        return self._values.get(atom, atom[1])
+
+    def label(self, atom: tuple[str | None, str]) -> str:
+        """A value, with its slot where it would say little alone: `red`, but `shape=2`."""
+        slot, text = atom
+        telling = any(map(str.isalpha, text)) and text not in ("true", "false", "yes", "no", "none")
+        return (
+            f"{self.slot(slot)}={self.value(atom)}"
+            if slot and not telling
+            else str(self.value(atom))
+        )
+
+    @cached_property
+    def _stems(self) -> Stems:
+        return Stems(word for _, text in self._values for word in words_of(text))
+
+    def _words(self, text: str) -> str:
+        return self._spelling.write(self._stems.of(text))
+
+    @cached_property
+    def _english(self) -> SlotCode:
+        """English is one more code to decipher, in which a value is likely to stand for itself."""
+        rows = [Row(self._words(text), atoms_of(slots)) for slots, text in self._meanings if text]
+        listed = {text: [self._words(text)] for _, text in self._values}
+        return SlotCode(rows, listed, self._seed)

@@ -1,0 +1,142 @@
+"""A code whose meanings are free sentences, read word by word."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from statistics import fmean
+
+from scipy.special import bdtrc
+
+from pytest_glossobench.deciphering.english import Stems, words_of
+from pytest_glossobench.deciphering.glossary import Glossary, Words
+from pytest_glossobench.deciphering.parts import Entry
+from pytest_glossobench.deciphering.phrases import joined, phrases
+from pytest_glossobench.deciphering.trial import EVIDENCE, Progress, evidence, folds
+
+Pair = tuple[tuple[str, ...], str]
+"""The words of a message, and its meaning."""
+
+MOST_WORDS = 200
+_SURE = 0.1
+"""A word is glossed if its gloss is in this share of its meanings, beyond what chance gives."""
+_LUCK = 0.01
+_MOST_SENSES = 4
+
+
+class SentenceCode:
+    def __init__(
+        self, pairs: Sequence[Pair], listed: Mapping[str, Sequence[str]], seed: int
+    ) -> None:
+        self.pairs, self._listed, self._seed = pairs, listed, seed
+        meanings = {text: words_of(text) for _, text in pairs}
+        self._stems = Stems(word for words in meanings.values() for word in words)
+        stemmed = ((said, tuple(map(self._stems.stem, meanings[text]))) for said, text in pairs)
+        self._lesson = [
+            it for it in dict.fromkeys(stemmed) if all(0 < len(x) <= MOST_WORDS for x in it)
+        ]
+        self.usable = sum(
+            0 < len(it) <= MOST_WORDS and 0 < len(meanings[text]) <= MOST_WORDS
+            for it, text in pairs
+        )
+        self._hints = [((form,), self._stems.of(it)) for it in listed for form in listed[it]]
+        self._read = {said: text for said, text in pairs}
+        self._said = {text: said for said, text in pairs}
+
+    @cached_property
+    def _by_word(self) -> Glossary:
+        return Glossary([*self._lesson, *(it for it in self._hints if it[1])])
+
+    @cached_property
+    def _phrases(self) -> dict[tuple[str, str], float]:
+        return phrases(self._lesson)
+
+    @cached_property
+    def _by_phrase(self) -> Glossary:
+        """A word's own sense shows once the phrases that it is in are set apart."""
+        return Glossary([(joined(said, self._phrases), meant) for said, meant in self._lesson])
+
+    @cached_property
+    def senses(self) -> dict[str, list[Entry]]:
+        """Each form's senses, the best first, less those that luck would give."""
+        glossary, rows, found = self._by_phrase, len(self._lesson), {}
+        for form, senses in glossary.senses.items():
+            uses, entries = glossary.said.counts[form], []
+            for word, together in senses[: 2 * _MOST_SENSES]:
+                usual = min(glossary.meant.counts[word] / rows, 0.99)
+                sure = (min(together / (uses + 1), 1) - usual) / (1 - usual)
+                if together > 1 and bdtrc(min(together, uses) - 1, uses, usual) < _LUCK:
+                    entries.append(Entry(form, ((None, word),), None, None, together, sure))
+            kept = [it for it in entries if it.confidence >= _SURE / (3 if it is entries[0] else 2)]
+            if kept:
+                found[form] = kept[:_MOST_SENSES]
+        return found
+
+    def entries(self) -> list[Entry]:
+        """The commonest forms first. A phrase that means what one of its words does is left out."""
+        counts = self._by_phrase.said.counts
+
+        def is_new(form: str, best: Entry) -> bool:
+            parts = (it for word in form.split(" ") for it in self.senses.get(word, ())[:1])
+            return " " not in form or all(it.means != best.means for it in parts)
+
+        forms = sorted(self.senses, key=lambda it: (-counts[it], it))
+        return [
+            it for form in forms for it in self.senses[form] if is_new(form, self.senses[form][0])
+        ]
+
+    def gloss(self, message: Words) -> Iterator[tuple[str, Entry | None]]:
+        for phrase in joined(message, self._phrases):
+            for form in [phrase] if phrase in self.senses else phrase.split(" "):
+                best = self.senses.get(form, [None])[0]
+                yield form, best if best and best.confidence >= _SURE else None
+
+    @cached_property
+    def _unmet(self) -> dict[str, str]:
+        return {
+            form: gloss for gloss in reversed(list(self._listed)) for form in self._listed[gloss]
+        }
+
+    def read(self, message: tuple[str, ...]) -> str:
+        words = (
+            it.means[0][1] if it else "" if form in self.senses else self._unmet.get(form)
+            for form, it in self.gloss(message)
+        )
+        return self._read.get(message) or " ".join(filter(None, words))
+
+    @cached_property
+    def _forms(self) -> dict[str, str]:
+        entries = sorted(
+            (it.uses * it.confidence, it) for each in self.senses.values() for it in each
+        )
+        listed = {gloss: forms[0] for gloss, forms in self._listed.items()}
+        return listed | {it.means[0][1]: it.form for _, it in entries}
+
+    def say(self, text: str) -> tuple[str, ...]:
+        forms = dict.fromkeys(self._forms.get(word, "") for word in self._stems.of(text))
+        return self._said.get(text) or tuple(" ".join(forms).split())
+
+    def weigh(self, message: Words, text: str) -> float:
+        return self._by_word.weigh(message[:MOST_WORDS], self._stems.of(text)[:MOST_WORDS])
+
+    def accepts(self, message: tuple[str, ...], text: str) -> bool:
+        return bool(message) and (message == self.say(text) or self._read.get(message) == text)
+
+    def tried(self, progress: Progress) -> tuple[float, float, int, bool]:
+        """On held-out rows: word F1, that of guessing, their number, and whether it beat luck."""
+        scores, guesses, wins = [], [], []
+        for taught, held in folds(self.pairs, lambda it: it[1].lower(), self._seed, progress):
+            student = SentenceCode(taught, self._listed, self._seed)
+            common = Counter(word for _, meant in student._lesson for word in set(meant))
+            size = round(common.total() / max(len(taught), 1))
+            guess = sorted(common, key=lambda it: (-common[it], it))[:size]
+            for (said, text), (_, other) in zip(held, [*held[1:], *held[:1]], strict=True):
+                read, meant = student._stems.of(student.read(said)), student._stems.of(text)
+                scores.append(_f1(read, meant))
+                guesses.append(_f1(guess, meant))
+                if scores[-1] != (mistaken := _f1(read, student._stems.of(other))):
+                    wins.append((scores[-1] > mistaken, 0.5))
+        return fmean(scores), fmean(guesses), len(scores), evidence(wins) > EVIDENCE
+
+
+def _f1(read: Words, meant: Words) -> float:
+    return 2 * len({*read} & {*meant}) / max(len({*read}) + len({*meant}), 1)
