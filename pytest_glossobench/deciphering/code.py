@@ -214,7 +214,7 @@ class Code:
 
     @cached_property
     def by_slot(self) -> dict[str, tuple[float, float, bool]]:
-        """How often each slot was read rightly, how often by a guess, and whether luck explains it."""
+        """Each slot's share read rightly, that of a guess, and whether luck could explain it."""
         if not (self.has_slots and self._code.usable):
             return {}
         return {

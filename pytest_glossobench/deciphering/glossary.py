@@ -100,7 +100,7 @@ class Glossary:
 
     @cached_property
     def senses(self) -> dict[str, list[tuple[str, int]]]:
-        """Each form's glosses, the best first, with how many of its uses had that word beside it."""
+        """Each form's glosses, the best first, with how many of its uses had that word too."""
         found: dict[str, list[tuple[str, int]]] = {}
         (kept,) = (self.links > 0.5).nonzero()
         # A gloss must be frequent with the form, and be the form's more than any other's.

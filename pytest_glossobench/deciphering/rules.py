@@ -138,7 +138,8 @@ class Rules:
                 slots = [it for it in self._arranged if self._uses[it]]
                 orders[tuple(order.arrange(slots, {cause: value}))].append(value)
             for each, values in orders.items():
-                yield f"When {name(cause)} is {_either(values)}, the order is: {self._listed(each)}."
+                when = f"When {name(cause)} is {_either(values)}"
+                yield f"{when}, the order is: {self._listed(each)}."
             return
         yield "The order is free."
         for slot in self._arranged:

@@ -39,7 +39,7 @@ class SentenceCode:
             for it, text in pairs
         )
         self._hints = [((form,), self._stems.of(it)) for it in listed for form in listed[it]]
-        self._read = {said: text for said, text in pairs}
+        self._read = dict(pairs)
         self._said = {text: said for said, text in pairs}
 
     @cached_property

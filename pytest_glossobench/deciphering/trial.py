@@ -1,4 +1,4 @@
-"""Tries a code on rows that it has not learned from, to tell what it found from what it imagined."""
+"""Tries a code on rows that were held back, to tell what it found from what it imagined."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
