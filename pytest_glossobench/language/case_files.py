@@ -15,13 +15,14 @@ from pytest_glossobench.files.documents import (
     scan_json_records,
 )
 from pytest_glossobench.files.tables import column_name, scan_table
+from pytest_glossobench.language.bare_messages import TEXT, json_messages, text_messages
 from pytest_glossobench.language.cases import Case, DecodeCase, GraphCase, RoundTripCase, Row
 from pytest_glossobench.language.config import Columns, Config
 from pytest_glossobench.language.explain import explain
 from pytest_glossobench.language.fields import as_text
 from pytest_glossobench.language.findings import Findings
 from pytest_glossobench.language.langpack import is_langpack_table, scan_langpack_table
-from pytest_glossobench.language.locate import TABLES, data_files
+from pytest_glossobench.language.locate import DATA, TABLES, data_files
 from pytest_glossobench.language.rows import RowReader, give_ids, label, no_meaning
 from pytest_glossobench.language.study import name_within_groups
 from pytest_glossobench.language.vectors import printed_list
@@ -54,7 +55,9 @@ class CaseReader:
         """Read a file, folder or glob. `columns` is given for a corpus."""
         with self._findings.collecting():
             before = len(self._records), len(self._findings.errors)
-            paths, found = data_files(name, base, source, self._findings)
+            # A folder's notes and licence are text too, so that kind is read only by name.
+            suffixes = [TEXT] if columns is not None and name.lower().endswith(TEXT) else DATA
+            paths, found = data_files(name, base, source, self._findings, suffixes)
             fresh = [path for path in paths if path.resolve() not in self._done]
             for path in fresh:
                 self._read_file(path, columns, may_be_stray=found)
@@ -76,6 +79,9 @@ class CaseReader:
         rows = RowReader(columns or Columns(), self._findings, self._config.eos)
         with self._findings.collecting():
             records, problems = _scan(path, rows, may_be_stray, self._findings.notes)
+            are_values = problems and not records and problems[0].cause == NOT_AN_OBJECT
+            if are_values and columns is not None and (bare := json_messages(path)):
+                records, problems = bare, []
             if may_be_stray and not problems and _is_stray(path, records, rows.meaning_column):
                 self._findings.notes.append(f"{path.name} holds no cases, and was not read")
                 return
@@ -129,6 +135,8 @@ def _problems(error: ValidationError, kind: type[Case], fields: dict[str, Any]) 
 def _scan(
     path: Path, reader: RowReader, may_be_stray: bool, notes: list[str]
 ) -> tuple[Sequence[FileRecord], list[Problem]]:
+    if path.suffix.lower() == TEXT:
+        return text_messages(path), []
     if is_langpack_table(path):
         return scan_langpack_table(path, notes)
     if path.suffix.lower() not in TABLES:

@@ -20,6 +20,7 @@ from pytest_glossobench.core.mode import AnyMode
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.report.study import study_parts
+from pytest_glossobench.report.surface import surface_parts
 from pytest_glossobench.results.comparison import short_names
 from pytest_glossobench.results.review import Grade, load_reviews
 
@@ -64,7 +65,7 @@ def told_apart(subjects: Sequence[Subject]) -> list[Subject]:
 def mode_parts(subjects: Sequence[Subject]) -> list[Block]:
     """What a study and the modes bring to the report. A part that several share is made once."""
     runs = [subject.run for subject in subjects]
-    parts = study_parts(runs)
+    parts = [*study_parts(runs), *surface_parts(runs)]
     sharing = defaultdict(list)
     for mode in modes_in(runs):
         sharing[inspect.getattr_static(mode, "report")].append(mode)
