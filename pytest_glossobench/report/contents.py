@@ -50,6 +50,11 @@ class Contents:
         return f"{len(self.subjects)} runs side by side" if others else first.label
 
     @property
+    def is_benchmark(self) -> bool:
+        """False for a job with findings of its own, such as a study."""
+        return not any(isinstance(part, Opening) for part in self.parts)
+
+    @property
     def byline(self) -> str:
         version = self.subjects[0].run.scorecard.bench_version
         return (
@@ -102,7 +107,8 @@ class Contents:
             plots = [*score_plots(subjects), *register_plots(subjects), *plots]
         own.append(Section("Plots", [Plots(plots)] if plots else []))
         found = self._of_several(own) if subjects[1:] else _of_one(subjects[0], own)
-        return [section for section in (*found, _credibility(subjects)) if section.blocks]
+        found += [_credibility(subjects)] if self.is_benchmark else []
+        return [section for section in found if section.blocks]
 
     def brief(self) -> list[Block]:
         """For a pull request."""

@@ -85,6 +85,8 @@ class Duel:
                 *(interval(it.ci, "+.3f"), _p(it.p_holm), it.mde or None),
             )
             for name, it in contrasts.items()
+            # Runs on one corpus have the same structure, which is no news.
+            if self.scores[name].of_cases or it.diff or not self.comparison.axes
         ]
         columns = ("Mode", "Finding", "n", "A", "B", "A - B", "95% interval", "p", "MDE")
         further: list[Sequence[Cell]] = [

@@ -19,7 +19,7 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.score import Score
-from pytest_glossobench.core.scorecard import Run, Scorecard
+from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
 from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.report.scores import doubted, strip_of, tally, worse_cases
 from pytest_glossobench.report.size import clipped
@@ -51,10 +51,9 @@ Scores = Mapping[str, Score]
 def first_screen(subject: Subject) -> list[Opening | Notice]:
     """A job, such as a study, speaks for the scores that it covers. The rest are told here."""
     run, card = subject.run, subject.run.scorecard
-    job = Opening.joined([part for part in subject.parts if isinstance(part, Opening)])
-    is_job = job != Opening.joined([])
+    jobs = [part for part in subject.parts if isinstance(part, Opening)]
+    job, shown = Opening.joined(jobs), _shown(card, jobs)
     own = [part for part in subject.parts if isinstance(part, Headline)]
-    shown = _shown(card, job if is_job else None)
     # An overall score that is missing or in doubt says less than a mode can.
     weak = "ms" not in shown or card.ms_warnings
     results = [*own, *_results(card, shown)] if weak else [*_results(card, shown), *own]
@@ -62,25 +61,30 @@ def first_screen(subject: Subject) -> list[Opening | Notice]:
         measured=[] if job.measured else [Headline(" ".join(_measured(run)))],
         result=[*results, *_passed_gates(card)],
         next=list(_steps(run, shown)),
-        figures=[*_glance(card, shown), *([tally(run)] if card.axes and not is_job else [])],
+        figures=[_glance(card, shown), *([tally(run)] if card.axes and not jobs else [])],
     )
     trouble = Opening(failed=list(_failures(run, name_case=not job.failed)))
-    whole = Opening.joined([trouble, job, _doubts(card, has_ms="ms" in shown), rest])
-    steps = [*whole.next[:_MOST_STEPS]] or [*_last_step(whole)]
-    if whole.failed and not job.failed:
-        steps = [*_last_step(whole), *whole.next[: _MOST_STEPS - 1]]
-    notices = (*_remarks(card, is_job), *subject.parts, *subject.notices)
-    return [replace(whole, next=steps), *(it for it in notices if isinstance(it, Notice))]
+    if trouble.failed and not job.failed:
+        trouble = replace(trouble, next=[Headline("Mend what failed, and run again.")])
+    whole = Opening.joined([trouble, job, _doubts(card, shown, job), rest])
+    all_clear = [] if jobs or whole.doubts else [Headline("Nothing fell short.")]
+    notices = (*_remarks(card, bool(jobs)), *subject.parts, *subject.notices)
+    whole = replace(whole, next=whole.next[:_MOST_STEPS] or all_clear)
+    return [whole, *(it for it in notices if isinstance(it, Notice))]
 
 
-def standing(score: Score, in_doubt: bool = False) -> Badge:
+def standing(score: Score, card: Scorecard | None = None) -> Badge:
     """A score in a word or two. It has a colour only if something is wrong with it."""
     if score.n and score.errors == score.n:
         return Badge("no answers", "bad")
+    if card and any(_of(it) == score.name and it.status == "failed" for it in card.gates):
+        return Badge("failed its gate", "bad")
+    if not score.of_cases:
+        return Badge(DIRECTIONS[score.direction], "plain")
     level = next((word for least, word in _LEVELS if _height(score) >= least), "very low")
     if "low" in level and 0 < score.n == score.passes and "ideal" in score.controls:
         level = "middling"
-    if score.warnings or in_doubt:
+    if score.warnings or (card and score.name in doubted(card)):
         return Badge(f"{level}, but in doubt" if "high" in level else "in doubt", "warn")
     low, high = score.score_range
     if score.n == 1 or (score.ci and score.ci[1] - score.ci[0] > _VAGUE * (high - low)):
@@ -89,6 +93,11 @@ def standing(score: Score, in_doubt: bool = False) -> Badge:
     if chance and (score.ci[0] if score.ci else score.score) <= chance.score:
         return Badge("not clearly above guessing", "warn")
     return Badge(level, "strong")
+
+
+def _of(gate: GateResult) -> str:
+    """The score that it is set on, if on one."""
+    return gate.name.partition(":")[2]
 
 
 def _height(score: Score) -> float:
@@ -100,12 +109,12 @@ def _height(score: Score) -> float:
     return (score.score - floor) / (top - floor) if top > floor else 0.0
 
 
-def _shown(card: Scorecard, job: Opening | None) -> Scores:
+def _shown(card: Scorecard, jobs: Sequence[Opening]) -> Scores:
     """Measures of the whole language are news if one is gated, or in a plain run with no model."""
-    covered = set(job.covers if job else ())
+    covered = {name for job in jobs for name in job.covers}
     covered |= {"ms"} if covered & card.weights.keys() else set()
-    gated = {gate.name.partition(":")[2] for gate in card.gates if not job}
-    for_structure = not (job or card.provenance.models)
+    gated = {_of(gate) for gate in card.gates if not jobs}
+    for_structure = not (jobs or card.provenance.models)
     entropy = card.scores().get("entropy")
     if entropy and math.isclose(2**entropy.score, entropy.n) and "entropy" not in gated:
         covered.add("entropy")  # No message repeats, so it only counts them.
@@ -122,7 +131,7 @@ def _failures(run: Run, name_case: bool) -> Iterator[Headline]:
     for gate in failed[:_MOST_GATES]:
         reason = gate.reason.partition("\n")[0]
         yield Headline(f"Gate {gate.name}: {reason}", "gates", "Gates")
-        worst = worse_cases(run, gate)[:1] or _lowest(run, gate.name.partition(":")[2])
+        worst = worse_cases(run, gate)[:1] or _lowest(run, _of(gate))
         for record in worst if name_case and not named else ():
             named.add((record.mode, record.id))
             yield _case("The worst case", record)
@@ -149,10 +158,15 @@ def _case(which: str, record: Record) -> Headline:
     return Headline(f"{text.rstrip('.')}.", row_anchor(record.mode, record.id), "Show it")
 
 
-def _doubts(card: Scorecard, has_ms: bool) -> Opening:
+def _doubts(card: Scorecard, shown: Scores, job: Opening) -> Opening:
     """A warning's first sentence is the doubt, and the rest is its remedy."""
     doubts = [] if card.extent == "whole" else [Headline(f"Partial run. {_PARTIAL[card.extent]}")]
-    warnings = [it for it in card.warnings().items() if has_ms or it[1] != ["ms"]]
+    warnings = [it for it in card.warnings().items() if "ms" in shown or it[1] != ["ms"]]
+    lost = defaultdict(list)
+    for name, account in card.accounts.items() if card.extent == "whole" else ():
+        if not account.is_sound and (name in shown or name in job.covers):
+            lost[str(account)].append(name)
+    warnings[:0] = [(f"Scored on only {account}.", names) for account, names in lost.items()]
     remedies: dict[str, None] = {}
     for warning, names in warnings[:_MOST_DOUBTS]:
         doubt, *remedy = re.split(r"(?<=\.) (?=[A-Z])", warning, maxsplit=1)
@@ -197,10 +211,12 @@ def _model_name(card: Scorecard, seat: str) -> str:
 
 
 def _passed_gates(card: Scorecard) -> Iterator[Headline]:
-    statuses = [gate.status for gate in card.gates]
-    if passed := statuses.count("passed"):
-        other = "other gate" if "failed" in statuses else "gate"
-        yield Headline(f"It passed {counted(passed, other)}.", "gates", "Gates")
+    if passed := [gate for gate in card.gates if gate.status == "passed"]:
+        other = "other gate" if any(it.status == "failed" for it in card.gates) else "gate"
+        text = f"It passed {counted(len(passed), other)}."
+        if catches := "; ".join(f"{_of(it)} {it.catches}" for it in passed if it.catches):
+            text += f" The smallest drops that they would catch: {catches}."
+        yield Headline(text, "gates", "Gates")
 
 
 def _results(card: Scorecard, shown: Scores) -> Iterator[Headline]:
@@ -211,7 +227,7 @@ def _results(card: Scorecard, shown: Scores) -> Iterator[Headline]:
         yield Headline(f"The overall score is {ms.score:.3f} out of 1{doubt}{beside}.")
     levels = defaultdict(list)
     for it in sorted((it for it in shown.values() if it.name in card.axes), key=_height)[::-1]:
-        levels[standing(it).text].append(it.name)
+        levels[standing(it, card).text].append(it.name)
     if levels:
         yield Headline(" ".join(sentence(f"{it}: {', '.join(levels[it])}") for it in levels))
 
@@ -234,24 +250,23 @@ def _last_step(opening: Opening) -> Iterator[Headline]:
         yield Headline("Nothing fell short, so there is nothing to look into.")
 
 
-def _glance(card: Scorecard, shown: Scores) -> list[Grid]:
-    doubts = doubted(card)
+def _glance(card: Scorecard, shown: Scores) -> Grid:
     rows: list[Sequence[Cell]] = [
         (
             term_of(it),
             it.score,
             strip_of(it),
-            standing(it, name in doubts) if it.of_cases else DIRECTIONS[it.direction],
+            standing(it, card),
             ", ".join(
                 f"{words}\N{NO-BREAK SPACE}{it.controls[control].score:.2f}"
                 for control, words in CONTROL_NAMES.items()
                 if control in it.controls
             ),
         )
-        for name, it in shown.items()
+        for it in shown.values()
     ]
     columns = ("Test", "Score", "95% interval", "Standing", "Compare with")
-    return [Grid(columns, rows, total=title_of("ms")).without_blanks()] if rows else []
+    return Grid(columns, rows, total=title_of("ms")).without_blanks()
 
 
 def _remarks(card: Scorecard, is_job: bool) -> Iterator[Notice]:
@@ -265,9 +280,9 @@ def _remarks(card: Scorecard, is_job: bool) -> Iterator[Notice]:
         )
     if idle := [gate for gate in card.gates if gate.status == "not_applied"]:
         yield Notice(f"Not applied: {', '.join(it.name for it in idle)}.", idle[0].reason, "plain")
-    for reason, names in card.skips_by_reason().items():
+    for why, names in card.skips_by_reason().items():
         if names := [name for name in names if not (is_job and name in ms_axes())]:
-            yield Notice(f"Skipped {', '.join(names)}:", reason, "plain")
+            yield Notice(f"Skipped {', '.join(names)}:", why, "plain")
     cut = [
         f"{it.truncation_rate:.0%} in {name}"
         for name, it in card.axes.items()

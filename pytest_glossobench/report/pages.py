@@ -34,7 +34,7 @@ def pages(subjects: Sequence[Subject]) -> dict[str, str]:
     page = web_page(
         contents.title,
         [*blocks, contents.glossary()],
-        kind="Invented-language benchmark",
+        kind="Invented-language benchmark" if contents.is_benchmark else "",
         byline=contents.byline,
         cases=casebook(subjects),
     )

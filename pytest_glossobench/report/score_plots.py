@@ -22,6 +22,7 @@ from pytest_glossobench.report.subject import FEW, Subject
 from pytest_glossobench.report.wording import CONTROLS, DIRECTIONS, about, sentence, title_of
 
 _MOST_NAMED = 40
+_OTHER_MARKS: dict[str, Style] = {"builtin": "ring", "ideal": "dot"}
 
 
 def score_plots(subjects: Sequence[Subject]) -> list[Plot]:
@@ -40,7 +41,7 @@ def score_plots(subjects: Sequence[Subject]) -> list[Plot]:
             for name in controls.keys() & summary.controls.keys():
                 controls[name].append(Point(summary.controls[name].score, height[mode]))
     for name, points in controls.items():
-        style = cast(Style, name) if name in get_args(ControlStyle) else "ring"
+        style = cast(Style, name) if name in get_args(ControlStyle) else _OTHER_MARKS[name]
         series.append(Series(name, points, style, None))
     caption = "Each score with its 95% interval, and its controls."
     return plot_of("scores", "Scores", caption, Scale("score"), Scale("", names=modes), series)

@@ -24,7 +24,7 @@ from pytest_glossobench.core.blocks import (
     interval,
     text_of,
 )
-from pytest_glossobench.core.outcome import Estimate, Record, Summary, Table
+from pytest_glossobench.core.outcome import Estimate, Record, Table
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
@@ -152,7 +152,7 @@ def mode_blocks(card: Scorecard) -> list[Block]:
         Section(
             mode,
             [
-                Facts(list(_mode_facts(mode, summary, card.weights.get(mode)))),
+                Facts(list(_mode_facts(mode, card))),
                 *(_grid(table) for table in summary.tables if table.rows),
             ],
         )
@@ -169,9 +169,12 @@ def _ordered(names: Iterable[str], first: Iterable[str]) -> list[str]:
     return list({name: None for name in first if name in found} | found)
 
 
-def _mode_facts(mode: str, summary: Summary, weight: float | None) -> Iterator[tuple[str, Cell]]:
+def _mode_facts(mode: str, card: Scorecard) -> Iterator[tuple[str, Cell]]:
+    summary, weight = card.axes[mode], card.weights.get(mode)
     if meaning := meaning_of(mode):
         yield "measures", meaning
+    if account := card.accounts.get(mode):
+        yield "covers", Text(str(account))
     kinds = ", ".join(f"{count} {kind}" for kind, count in summary.error_kinds.items())
     verdicts = f"{summary.passes:,} pass, {summary.reviews:,} review, {summary.errors:,} error"
     yield "verdicts", f"{verdicts} ({kinds})" if kinds else verdicts

@@ -151,7 +151,7 @@ class SideBySide:
                 Term(it.label),
                 score.score,
                 strip_of(score),
-                standing(score, name in doubted(it.run.scorecard)),
+                standing(score, it.run.scorecard),
             )
             for it, score in ranked[:_MOST_RANKED]
         ]

@@ -5,6 +5,7 @@ import re
 import pytest
 from support.report import first_lines, opening, with_card, with_mode
 
+from pytest_glossobench.core.account import Account
 from pytest_glossobench.core.blocks import Headline, Opening
 from pytest_glossobench.core.outcome import Estimate, Record, Summary
 from pytest_glossobench.core.registry import ms_axes
@@ -95,6 +96,7 @@ def test_a_failed_gate_comes_first_with_its_worst_case(rhymed, snapshot):
     assert next(iter(opening(run).answers)) == "Failed"
     assert [it.anchor for it in opening(run).failed] == ["gates", "row:rhyme:orange"]
     assert "\n".join(first_lines(run)) == snapshot
+    assert opening(run).figures[0].rows[0][3].tone == "bad"
     fell = GateResult(name="max_flips", status="failed", reason="", worse=("rhyme[moon]",))
     assert opening(with_card(rhymed, gates=(fell,))).failed[1].anchor == "row:rhyme:moon"
 
@@ -106,6 +108,16 @@ def test_a_warning_gives_a_doubt_and_a_next_step(rhymed):
         "rhyme: It copies.",
         "Change the reader.",
     ]
+
+
+def test_lost_rows_and_what_a_gate_could_catch_are_on_the_first_screen(rhymed):
+    gate = GateResult(
+        name="regression:rhyme", status="passed", reason="", catches="0.031 (2.0 cases)"
+    )
+    accounts = {"rhyme": Account.tally("row", 2, {"month": "no_message"})}
+    found = opening(with_card(rhymed, gates=(gate,), accounts=accounts))
+    assert "rhyme 0.031 (2.0 cases)" in found.result[-1].text
+    assert str(accounts["rhyme"]) in found.doubts[0].text
 
 
 def test_a_job_s_findings_take_the_place_of_the_generic_scores(modelless, monkeypatch):
@@ -122,7 +134,7 @@ def test_a_job_s_findings_take_the_place_of_the_generic_scores(modelless, monkey
 
 
 def test_each_measure_says_which_end_is_better(modelless):
-    rows = {row[0].text: row[3] for row in opening(modelless).figures[0].rows}
+    rows = {row[0].text: row[3].text for row in opening(modelless).figures[0].rows}
     assert (rows["topsim"], rows["learning_bits"]) == ("higher is better", "lower is better")
     assert "higher is better" not in " ".join(it.text for it in opening(modelless).measured)
 
