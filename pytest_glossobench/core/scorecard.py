@@ -57,6 +57,8 @@ class GateResult(Frozen):
     """The ids of the cases that got worse, the largest drop first."""
     catches: Prose[str] = ""
     """The smallest drop that a regression gate would catch 80% of the time."""
+    new_marks: dict[str, tuple[int, ...]] | None = None
+    """If it held marks against a baseline: by case, which of its `details.marks` are new."""
 
     @classmethod
     def of(cls, passed: bool, lines: Iterable[str], worse: Iterable[str] = ()) -> "GateResult":

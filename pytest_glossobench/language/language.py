@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.format1 import format1
@@ -46,6 +46,8 @@ class Language(Frozen):
     """The ids of rows that were given as cases: never examples, and tested despite `max_rows`."""
     originals: dict[str, str] = {}
     """Under `pairs`, where a row's id names its short file: the original's name, by that id."""
+    folder: Path | None = Field(default=None, exclude=True)
+    """Where those names start from."""
     templates: dict[str, str] = {}
     """In a stored run, the prompt templates that it used."""
     scoring_version: int = SCORING_VERSION

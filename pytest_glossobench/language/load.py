@@ -160,6 +160,7 @@ class _Loader:
             spec=spec or "",
             rows=rows or tuple(row for row, _ in pairs),
             originals={row.id: original for row, original in pairs},
+            folder=self.base if pairs else None,
             pinned=_pinned(rows, reader.beside_corpus),
             decode_cases=tuple(case for case in cases if type(case) is DecodeCase),
             round_trips=tuple(case for case in cases if type(case) is RoundTripCase),

@@ -97,6 +97,10 @@ class Compression(MessageAxis):
             unit: Cost.of(unit.replace("_", " "), lengths[unit], clusters, primer)
             for unit, primer in primers.items()
         }
+        for unit, cost in costs.items() if self.language.scoring_version >= 3 else ():
+            # A repository's files are no sample, and a few rows may bound the ratio by nothing.
+            if self.language.originals or (cost.ci and cost.ci[0] == 0):
+                costs[unit] = cost.replace(ci=None)
         ratios = {
             unit: fmean(ours / max(1, plain) for ours, plain in each.values())
             for unit, each in lengths.items()

@@ -10,6 +10,7 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
+from pytest_glossobench.core.marks import Standing, marks_in
 from pytest_glossobench.core.plan import pairing_keys
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.errors import InputError
@@ -49,6 +50,8 @@ class Baseline(Versioned):
     """Of a study."""
     asked: dict[str, dict[str, str]] = {}
     """A hash of what each case asks, so that an id cannot pass for another meaning's."""
+    marks: dict[str, tuple[Standing, ...]] = {}
+    """By case, those that stood when it was saved, and so are accepted."""
 
     @model_validator(mode="after")
     def _within_range(self) -> Self:
@@ -85,6 +88,11 @@ class Baseline(Versioned):
             methods=methods_of(run.scorecard),
             structure=wholes.measures,
             rows=wholes.rows,
+            marks={
+                it.id: tuple(sorted((mark.standing for mark in marks), key=repr))
+                for it in sorted(run.records, key=lambda record: record.id)
+                if (marks := marks_in(it))
+            },
             languages=wholes.languages,
             asked={
                 mode: {id: short_key(keys[mode][id]) for id in cases if id in keys[mode]}

@@ -10,6 +10,7 @@ from pytest_glossobench.metrics.paired import DIGITS
 from pytest_glossobench.models.dialogue import WRITER
 from pytest_glossobench.results.assemble import outcomes_of
 from pytest_glossobench.results.baseline import Baseline
+from pytest_glossobench.results.new_marks import files_gate
 from pytest_glossobench.results.regression import Absent, Against, Unchecked
 
 _INCOMPLETE = {"cut": "the wall-clock budget cut it short", "interrupted": "it was interrupted"}
@@ -57,7 +58,10 @@ def _judged(
         yield f"min:{name}", _tried(partial(_floor, card, card.name_of(name), floor))
     missing = Unchecked("there is no baseline. Set --glossobench-baseline")
     against = Against(run, gates, baseline) if baseline else None
-    if against:
+    if baseline and run.language.originals:
+        # A few files are too few for a test, and one lie hardly moves a mean.
+        yield "new_marks", _tried(partial(files_gate, run, baseline))
+    elif against:
         yield from ((f"regression:{name}", found) for name, found in against.regressions())
     elif gates.baseline or gates.structure:
         yield "regression", missing

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from pytest_glossobench.core.account import ON_PURPOSE
 from pytest_glossobench.core.blocks import counted
+from pytest_glossobench.core.marks import MARKED, Located, new_marks, with_marks
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.plan import StudyTrial, Trial, trial_of
 from pytest_glossobench.core.score import Score
@@ -159,15 +160,31 @@ class Against:
             new += [f"{mode}[{it.id}]" for it in match.new if it.verdict != "pass"]
             if self._gates.max_missing is None:
                 gone += [f"{mode}[{id}]" for id in match.gone if id in passed][len(match.new) :]
+        marks = self._new_marks()
+        marked = dict.fromkeys(f"{it.record.mode}[{it.record.id}]" for it in marks or ())
+        worse = [it for it in marked if it not in {*fallen, *new}]
         kinds = {
             "Passed, and no longer do": fallen,
+            "Have a new mark": worse,
             "New or reworded, and do not pass": new,
             "Passed, and are gone with nothing in their place": gone,
         }
         count = sum(map(len, kinds.values()))
         lines = [f"{counted(count, 'case')} flipped, with {allowed} allowed."]
         lines += [f"{kind}: {_named(cases)}." for kind, cases in kinds.items() if cases]
-        return GateResult.of(count <= allowed, lines, [*fallen, *new])
+        if marks is None and MARKED in self.matches:
+            lines.append("This baseline holds no marks. Save it anew, and a new one will count.")
+        result = GateResult.of(count <= allowed, lines, [*fallen, *worse, *new])
+        return result if marks is None else with_marks(result, marks)
+
+    def _new_marks(self) -> list[Located] | None:
+        """None for a baseline from before they were kept: it has faults, but no marks."""
+        match, before = self.matches.get(MARKED), self._baseline
+        faulty = before.scores.get(MARKED, {}).keys() - before.passed.get(MARKED, ())
+        if not match or (faulty and not before.marks):
+            return None
+        accepted = {it.id: before.marks.get(id, ()) for id, it in match.pairs.items()}
+        return new_marks(self._run, accepted)
 
     def _of_cases(self, mode: str) -> _Test:
         if mode in self._other_methods:

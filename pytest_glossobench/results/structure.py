@@ -66,6 +66,8 @@ def measure_structure(
 
     `brief` is for one language of many: no intervals, Mantel test or lists of collisions.
     """
+    if language.originals:  # Whole files are no language's messages.
+        return {}
     texts = messages if messages is not None else {row.id: row.ailang for row in language.rows}
     said = [
         Said(row.id, row.meaning, row.meaning_slots, text, row.symbols)

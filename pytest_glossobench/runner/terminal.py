@@ -12,6 +12,7 @@ from pytest_glossobench.report.size import cut
 from pytest_glossobench.report.subject import Subject
 from pytest_glossobench.report.terminal import terminal_lines
 from pytest_glossobench.runner import verdicts
+from pytest_glossobench.runner.annotations import annotations
 from pytest_glossobench.runner.bench import Bench
 from pytest_glossobench.runner.controller import Controller, Finished
 from pytest_glossobench.runner.ledger import Forecast, Ledger
@@ -51,6 +52,8 @@ class Terminal:
             card = finished.run.scorecard
             title = f"{card.language}, {card.model_id}"
             _section(terminalreporter, title, self._summary(finished, verbose))
+            for line in annotations(finished.run):
+                terminalreporter.write_line(line)
         for matrix, remark in self._controller.matrices:
             blocks = (*matrix_section(matrix).blocks, Verbatim(remark))
             _section(terminalreporter, f"{matrix.language}, {TITLE.lower()}", blocks)

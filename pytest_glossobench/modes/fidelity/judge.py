@@ -1,162 +1,204 @@
-"""Judges a message against its meaning, sentence by sentence and in both directions."""
+"""Holds each sentence of two texts against the other text, and settles what needs no model."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+import re
+from collections.abc import Iterator, Sequence
 
-import regex
+from pytest_glossobench.models.dialogue import Dialogue
+from pytest_glossobench.modes.fidelity import code, order, phrasing
+from pytest_glossobench.modes.fidelity.claims import Claim, Question, Side, answered
+from pytest_glossobench.modes.fidelity.literals import Literals
+from pytest_glossobench.modes.fidelity.matching import ON_TOPIC, Document, Matching
+from pytest_glossobench.modes.fidelity.passage import fitting, spoken
 
-from pytest_glossobench.models.answer import label_probabilities
-from pytest_glossobench.models.dialogue import Ask, Dialogue
-from pytest_glossobench.models.request import ClassifyRequest, NoAnswer
-from pytest_glossobench.modes.fidelity import order
-from pytest_glossobench.modes.fidelity.passage import Passage, spoken
-from pytest_glossobench.modes.fidelity.sentences import Sentence
-from pytest_glossobench.modes.fidelity.words import content_words, is_courtesy
-
-SEAT = "entailment"
-_ENTAILED = 0.5
-"""A sentence is still said when some window entails it with this probability."""
-_CONTRADICTED = 0.7
-_PART_CREDIT = 0.75
-"""The most that a sentence earns if it is at fault."""
-_STEEPNESS = 8
-"""Part credit falls with this power of the share of words kept: to about half at nine in ten."""
-_ON_TOPIC = 0.5
-"""Models call unrelated sentences contradictions, so one must share this much of its words."""
-_LONGEST_LABEL = 4
-_NEGATION = regex.compile(r"(?i)\b(?:no|not|never|avoid|without|cannot)\b|n['’]t\b")
-
-Side = Literal["meaning", "message"]
-Fault = Literal["lost", "contradicted", "added"]
-
-
-@dataclass
-class Claim:
-    """A sentence of one text, and what the other text makes of it."""
-
-    side: Side
-    place: int
-    sentence: Sentence
-    verbatim: bool = False
-    """The other text has it word for word, so the model is not asked."""
-    windows: Sequence[str] = ()
-    """The parts of the other text that the model may be asked about, in turn."""
-    home: int | None = None
-    """The other text's sentence on the same matter."""
-    shared: float = 0.0
-    """The share of its words that the other text has."""
-    missing: Sequence[str] = ()
-    """Its literals that the other text lacks."""
-    misplaced: str = ""
-    """How the other text has its words in the wrong order."""
-    answers: list[Mapping[str, float]] = field(default_factory=list)
-
-    @property
-    def entailment(self) -> float:
-        found = (answer.get("entailment", 0.0) for answer in self.answers)
-        return max(found, default=float(self.verbatim))
-
-    @property
-    def contradiction(self) -> float:
-        return min((answer.get("contradiction", 0.0) for answer in self.answers), default=0.0)
-
-    @property
-    def support(self) -> float:
-        """What is neither entailed nor contradicted earns part, if nearly all its words stay."""
-        if self.misplaced:
-            return 0.0
-        unsure = max(0.0, 1 - self.entailment - self.contradiction)
-        said = self.entailment * (_PART_CREDIT if self.missing else 1)
-        return said + unsure * _PART_CREDIT * self.shared**_STEEPNESS
-
-    @property
-    def fault(self) -> Fault | None:
-        if self.misplaced or (self.home is not None and self.contradiction >= _CONTRADICTED):
-            return "contradicted"
-        if self.missing or self.entailment < _ENTAILED:
-            return "lost" if self.side == "meaning" else "added"
-        return None
-
-    def ask(self, turn: int) -> Ask:
-        request = ClassifyRequest.of(self.windows[turn], spoken(self.sentence))
-        return Ask(SEAT, f"{self.side} {self.place + 1}, window {turn + 1}", request)
-
-
-def claims_of(meaning: str, message: str) -> list[Claim]:
-    """With all that needs no model already checked."""
-    original, terse = Passage(meaning), Passage(message)
-    return [*_claims("meaning", original, terse), *_claims("message", terse, original)]
+# How sure the model must be that a sentence follows. It seldom grants that a full sentence follows
+# from a faithful terse one, but it all but rules that out once a part that matters is gone.
+_ABRIDGED = 0.02
+"""Of a sentence whose terse version is true to it, and has something of each of its parts."""
+_REWORDED = 0.2
+"""Of one that has such a version, with other words for some part."""
+_ORPHANED = 0.9
+"""Of one to which no sentence of the other text answers."""
+_SAME_WORDS = 0.8
+_LONGEST_QUOTED = 50
+_ADDRESS = re.compile(r"\b\w+://\S+")
 
 
 def judge(meaning: str, message: str) -> Dialogue[list[Claim]]:
-    """A claim's next window is tried only if none before it has entailed it."""
-    claims = claims_of(meaning, message)
-    turn = 0
-    while waiting := [it for it in claims if it.entailment < _ENTAILED and it.windows[turn:]]:
-        replies = yield [claim.ask(turn) for claim in waiting]
-        for claim, reply in zip(waiting, replies, strict=True):
-            claim.answers.append(label_probabilities(reply))
-        turn += 1
-    for labels in (answer for claim in claims for answer in claim.answers):
-        if "entailment" not in labels:
-            cause = f"the model's labels are {', '.join(labels)}"
-            raise NoAnswer("backend", f"{cause}: `fidelity` needs one that has `entailment`")
+    claims = yield from answered(claims_of(meaning, message))
+    original, terse = (
+        {it.place: it for it in claims if it.side == side} for side in ("meaning", "message")
+    )
+    for claim in terse.values():
+        if claim.remains and claim.shared >= _SAME_WORDS and claim.contradiction < _REWORDED:
+            claim.needs = _REWORDED
+    for claim in original.values():
+        if claim.remains and all(_is_true(terse.get(it), claim) for it in claim.remains):
+            claim.needs = _REWORDED if claim.dropped else _ABRIDGED
     return claims
 
 
-def score_of(claims: Sequence[Claim]) -> float:
-    """A contradiction lowers both shares, so it costs more than a loss or an addition."""
-    return share_supported(claims, "meaning") * math.sqrt(share_supported(claims, "message"))
+def _is_true(short: Claim | None, original: Claim) -> bool:
+    """One that only just follows, and brings in a negation, gets no benefit of the doubt."""
+    if short is None:
+        return True
+    turned = phrasing.negates(short.sentence.text) and not phrasing.negates(original.sentence.text)
+    return not short.fault and not (turned and short.entailment < _ORPHANED)
 
 
-def share_supported(claims: Sequence[Claim], side: Side) -> float:
-    """Each sentence weighs as much as it has words that carry meaning."""
-    own = [
-        (it.support, len(content_words(it.sentence.text)) or 1) for it in claims if it.side == side
-    ]
-    total = sum(weight for _, weight in own)
-    return math.fsum(support * weight for support, weight in own) / total if own else 1.0
+def claims_of(meaning: str, message: str) -> list[Claim]:
+    original, terse = Document(meaning), Document(message)
+    there, back = Matching(original, terse), Matching(terse, original)
+    return [*_Side("meaning", there, back).claims(), *_Side("message", back, there).claims()]
 
 
-def _claims(side: Side, ours: Passage, theirs: Passage) -> list[Claim]:
-    claims = [
-        _matched(Claim(side, place, sentence), theirs, (place + 0.5) / len(ours.sentences))
-        for place, sentence in enumerate(ours.sentences)
-    ]
-    homes = {it.place: it.home for it in claims if it.home is not None}
-    for place in order.reversed_steps(ours.sentences, theirs.sentences, homes):
-        claims[place].misplaced = "the steps are in another order"
-    for place, label in order.exchanged_labels(ours.sentences, theirs.sentences, homes):
-        claims[place].misplaced = f"the other text has it under {label!r}"
-    return [it for it in claims if it.missing or _says_something(it.sentence)] or claims
+class _Side:
+    def __init__(self, side: Side, matching: Matching, back: Matching) -> None:
+        self._side, self._matching, self._back = side, matching, back
+        self._ours, self._theirs = matching.ours, matching.theirs
+        self._literals = Literals(self._theirs.sentences)
+        self._code = code.Listing(self._theirs.sentences)
 
+    def claims(self) -> list[Claim]:
+        ours, theirs = self._ours.sentences, self._theirs.sentences
+        claims = [self._claim(place) for place in range(len(ours))]
+        homes = {it.place: it.home for it in claims if it.home is not None}
+        for place in order.reversed_steps(ours, theirs, homes):
+            claims[place].differs = "the steps are in another order"
+        for claim in claims:
+            if claim.home is not None and claim.sentence.kind != "code" and not claim.differs:
+                claim.differs = next(self._differences(claim.place, claim.home), "")
+            if claim.home is not None and (claim.differs or claim.verbatim):
+                claim.remains = {claim.home: theirs[claim.home]}
+            claim.other = None if claim.home is None else theirs[claim.home]
+        return [it for it in claims if it.differs or it.missing or self._counts(it)] or claims
 
-def _matched(claim: Claim, theirs: Passage, position: float) -> Claim:
-    sentence = claim.sentence
-    if (copy := theirs.copy_of(sentence, position)) is not None:
-        return replace(claim, home=copy, verbatim=True)
-    # Terse text coins abbreviations, which would pass for new names.
-    claim.missing = theirs.literals.lacks(sentence, names=claim.side == "meaning")
-    matches = theirs.matches(sentence, position)
-    claim.shared = theirs.shared(sentence, matches)
-    if sentence.kind == "code":
-        claim.verbatim = not claim.missing
-        if claim.verbatim and not theirs.literals.has_in_order(sentence):
-            claim.misplaced = "its lines are in another order"
+    def _counts(self, claim: Claim) -> bool:
+        """A courtesy or a topic's name says nothing. A question is judged with its answer."""
+        place, sentence = claim.place, claim.sentence
+        if sentence.text.endswith("?") and self._matching.partners.get(place) == set():
+            return False
+        answers = any(self._ours.sentences[it].text.endswith("?") for it in sentence.under)
+        idle = sentence.kind != "code" and not answers and phrasing.is_idle(sentence.text)
+        return not (idle or place in self._ours.topics)
+
+    def _claim(self, place: int) -> Claim:
+        matching, sentence = self._matching, self._ours.sentences[place]
+        claim = Claim(self._side, place, sentence)
+        copies = matching.copies(place)
+        for copy in copies:
+            if matching.fits(place, copy) and matching.said(place) == self._back.said(copy):
+                claim.home, claim.verbatim = copy, True
+                return claim
+        matches = matching.matches(place)
+        claim.shared = matching.share(place, matches)
+        for other in (*copies, *matching.anywhere[place][:1]):
+            if self._has_moved(place, other) and matching.share(place, [other]) > claim.shared:
+                claim.home, claim.differs = other, self._elsewhere(place, other)
+                return claim
+        if sentence.kind == "code":
+            self._code.check(claim, matches, self._literals)
+        else:
+            self._prepare(claim, matches)
         return claim
-    claim.windows = theirs.windows(matches, position)
-    if theirs.shared(sentence, matches[:1]) >= _ON_TOPIC:
-        claim.home = matches[0]
-        if parts := order.exchanged_words(sentence.text, theirs.sentences[claim.home].text):
-            claim.misplaced = "{!r} and {!r} have changed places".format(*parts)
-    return claim
+
+    def _has_moved(self, place: int, other: int) -> bool:
+        """Whether theirs says the same under something else, and not for another of ours."""
+        matching = self._matching
+        if matching.fits(place, other) or matching.share(place, [other]) < ON_TOPIC:
+            return False
+        rivals = (*self._back.copies(other), *self._back.anywhere[other][:1])
+        return not any(it != place and matching.fits(it, other) for it in rivals)
+
+    def _elsewhere(self, place: int, other: int) -> str:
+        here = self._ours.sentences[self._ours.governors(place)[-1]].text
+        there = [self._theirs.sentences[it].text for it in self._theirs.sentences[other].under]
+        before, after = self._in_turn(_quoted(here), _quoted(there[-1]) if there else "nothing")
+        return f"it was under {before}, and is now under {after}"
+
+    def _in_turn(self, ours: str, theirs: str) -> tuple[str, str]:
+        """The original's first."""
+        return (ours, theirs) if self._side == "meaning" else (theirs, ours)
+
+    def _prepare(self, claim: Claim, matches: list[int]) -> None:
+        place, sentence, theirs = claim.place, claim.sentence, self._theirs
+        matching, back = self._matching, self._back
+        partner = sentence.kind == "label" and matching.partners.get(place)
+        core = [min(partner)] if partner else matches or matching.guess(place)
+        if partner or (matches and matching.agree(place, matches[0])):
+            claim.home = core[0]
+        remains = {*back.stemming_from[place], *(it for it in core if place in back.matches(it))}
+        claim.remains = {it: theirs.sentences[it] for it in sorted(remains)}
+        if not remains and self._side == "meaning":
+            claim.needs = _ORPHANED
+        wider = [*dict.fromkeys([*core, *(it for at in core[:1] for it in theirs.beside(at))])]
+        near = {*wider, *(it for match in core for it in theirs.sentences[match].under)}
+        held = Literals([theirs.sentences[it] for it in sorted(near)])
+        claim.missing = [it for it in held.lacks(sentence) if not held.has_product(it)]
+        said = matching.said(place)
+        bare = phrasing.unpadded(said)
+        if self._side == "meaning":  # Terse text coins abbreviations, which would pass for names.
+            claim.missing = [*claim.missing, *self._literals.lacks_names(sentence)]
+        left = " ".join(back.said(it) for it in sorted({*core, *remains, *(near - set(wider))}))
+        claim.dropped = phrasing.parts_gone(bare, left) if remains else []
+        windows = [self._window(places) for places in (core, wider) if core]
+        asked = [(it, said) for it in windows[:1]] + [(it, bare) for it in windows]
+        claim.questions = [self._question(*it) for it in dict.fromkeys(asked)]
+        ordered = phrasing.without_reason(bare)
+        only_reason = remains and ordered != bare and not phrasing.parts_gone(ordered, left)
+        governed = sentence.kind == "label" or matching.is_qualified(place)
+        claim.binding = bool(claim.missing) or (
+            (governed or phrasing.instructs(said)) and not only_reason
+        )
+
+    def _question(self, window: str, statement: str) -> Question:
+        if self._side == "meaning":
+            return Question(phrasing.spelt_out(window, statement), spoken(statement))
+        return Question(window, spoken(phrasing.spelt_out(statement, window)))
+
+    def _window(self, places: Sequence[int]) -> str:
+        """Paragraph by paragraph, the best match's first."""
+        texts = fitting(places, lambda it: spoken(self._back.said(it)))
+        blocks = [self._theirs.sentences[it].block for it in texts]
+        ranked = [texts[it] for _, it in sorted(zip(map(blocks.index, blocks), texts, strict=True))]
+        # A question or a label may have come again with what it governs.
+        return " ".join(
+            it
+            for it, after in zip(ranked, [*ranked[1:], ""], strict=True)
+            if not (it.endswith((":", "?")) and it[1:-1] in after)
+        )
+
+    def _differences(self, place: int, home: int) -> Iterator[str]:
+        """Lies told with all the right words, which entailment models often miss."""
+        sentence, other = self._ours.sentences[place], self._theirs.sentences[home]
+        share = self._matching.share(place, [home])
+        mutual = place in (*self._back.copies(home), *self._back.matches(home)[:1])
+        ticks = self._in_turn(sentence.tick, other.tick)
+        if mutual and ticks[0] != ticks[1] and {*ticks} - {"", "not ticked"}:
+            yield "it was {}, and is now {}".format(*(it or "unmarked" for it in ticks))
+        prose = (_ADDRESS.sub("", it.text) for it in (sentence, other))
+        if share >= ON_TOPIC and (parts := order.exchanged_words(*prose)):
+            yield "{!r} and {!r} have changed places".format(*parts)
+        texts = self._in_turn(self._matching.said(place), self._back.said(home))
+        if mutual and (reversal := phrasing.reversal(*texts)):
+            yield reversal
+        if mutual and share >= _SAME_WORDS and self._refers_to_another(place, home):
+            yield "it follows another sentence, so its pronoun means something else"
+
+    def _refers_to_another(self, place: int, home: int) -> bool:
+        ours, theirs = self._ours, self._theirs
+        opens = ours.sentences[place].block == place or theirs.sentences[home].block == home
+        if opens or not phrasing.leans_back(ours.sentences[place].text):
+            return False
+        named = ours.keys[place - 1] & theirs.keys[home] - ours.keys[place]
+        before = self._matching.matches(place - 1)
+        return (
+            not named
+            and home - 1 not in before
+            and self._matching.share(place - 1, before[:1]) >= ON_TOPIC
+            and self._back.matches(home - 1)[:1] not in ([], [place - 1])
+        )
 
 
-def _says_something(sentence: Sentence) -> bool:
-    """A courtesy does not, nor a short heading such as `Common causes:`."""
-    if sentence.kind == "label":
-        long = len(content_words(sentence.text)) > _LONGEST_LABEL
-        return long or bool(_NEGATION.search(sentence.text))
-    return sentence.kind == "code" or not is_courtesy(sentence.text)
+def _quoted(text: str) -> str:
+    text = text.rstrip(":")
+    return repr(text if len(text) <= _LONGEST_QUOTED else f"{text[: _LONGEST_QUOTED - 3]}...")

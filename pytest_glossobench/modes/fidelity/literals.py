@@ -1,6 +1,6 @@
 """What must survive as it stands: numbers, code, paths, URLs and names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 import regex
@@ -26,7 +26,8 @@ _NUMBER = regex.compile(
 )
 _THOUSANDS = regex.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
-_SPELT = {
+_MEASURES = "(?:second|minute|hour|day|week|month|year|\\w*(?:byte|met(?:er|re)|gram|lit(?:er|re)))"
+SPELT = {
     word: str(first + step * place)
     for first, step, words in (
         (0, 1, "zero one two three four five six seven eight nine ten eleven twelve thirteen"),
@@ -42,6 +43,18 @@ _SPELT = {
     )
     for place, word in enumerate(words.split())
 }
+_ALSO_WORDS = {
+    word: regex.compile(pattern)
+    for words, pattern in (
+        ("a an", rf"(?i)\ban? {_MEASURES}\b"),
+        ("no none", r"(?i)\b(?:no \w+s|none)\b"),
+        ("may", r"\d(?:th|st|nd|rd)? (?:of )?May\b|\bMay \d|\bin May\b"),
+        ("march", r"\bMarch\b"),
+        ("second", r"(?i)(?<!\d ?|\b(?:an?|one|per|every|each) )\bsecond\b"),
+    )
+    for word in words.split()
+}
+"""These are numbers only in such company: `a minute` is 1, and `a backup` is not."""
 _CAPITALS = regex.compile(r"\b\p{Lu}\w*(?: \p{Lu}\w*)*")
 _NAME_PART = regex.compile(r"(?P<opens>(?:^|[:.!?(\"“—–]|\s-)\W*)?\b(?P<word>\pL[^\W_]++)(?!['’]t)")
 _SHORTEST_CLIPPING = 3
@@ -50,43 +63,43 @@ _SHORTEST_CLIPPING = 3
 class Literals:
     """All that one text holds, against which the other's sentences are checked."""
 
-    def __init__(self, sentences: Sequence[Sentence]) -> None:
+    def __init__(
+        self, sentences: Sequence[Sentence], spelt: Callable[[str], set[str]] | None = None
+    ) -> None:
+        """`spelt` finds the words of a text that stand for numbers."""
         text = "\n".join(sentence.text for sentence in sentences)
-        self._exact = {piece for sentence in sentences for piece in _exact_in(sentence)}
-        self._code = _spaced(text)
-        self._tokens = set(self._code.split())
+        self._exact = {piece for sentence in sentences for piece in exact_in(sentence)}
+        self.code = spaced(text)
+        self._tokens = set(self.code.split())
         self._words = {word.partition("'")[0] for word in words_of(text)}
         self._names = self._words | {_initials(run) for run in _CAPITALS.findall(text)}
         self._names |= {word[:n] for word in self._words for n in range(4, min(len(word), 30))}
         self._numbers = {form for _, forms in _numbers(text) for form in forms}
         self._numbers |= set(regex.findall(r"(?<=\pL)\d+", text))
-        self._numbers |= {_SPELT[word] for word in self._words & _SPELT.keys()}
+        self._numbers |= {SPELT[word] for word in (spelt or _spelt)(text)}
         self._numbers |= {str(sentence.step.number) for sentence in sentences if sentence.step}
 
-    def lacks(self, sentence: Sentence, names: bool) -> list[str]:
-        """The sentence's literals that this text does not have."""
-        missing = [it for it in _exact_in(sentence) if not self._has_exactly(it)]
+    def lacks(self, sentence: Sentence) -> list[str]:
+        """The sentence's numbers, code, paths and URLs that this text does not have."""
+        missing = [it for it in exact_in(sentence) if not self._has_exactly(it)]
         if sentence.kind != "code":
             prose = _EXACT.sub("…", sentence.text)
             missing += [it for it, forms in _numbers(prose) if self._numbers.isdisjoint(forms)]
-            if names and sentence.kind == "prose":
-                missing += self._lacking_names(prose)
         return list(dict.fromkeys(missing))
 
-    def has_in_order(self, block: Sentence) -> bool:
-        """Whether the lines of a block of code follow one another here too."""
-        place = 0
-        for line in map(_spaced, _exact_in(block)):
-            if (place := self._code.find(line, place)) < 0:
-                return False
-            place += len(line) - 1
-        return True
+    def lacks_names(self, sentence: Sentence) -> list[str]:
+        prose = _EXACT.sub("…", sentence.text) if sentence.kind == "prose" else ""
+        return list(dict.fromkeys(self._lacking_names(prose)))
+
+    def has_product(self, piece: str) -> bool:
+        """`Node.js` looks like a file, but is a name, and `Node` will do for it."""
+        return piece[0].isupper() and piece.removesuffix(".js") in self._tokens
 
     def _has_exactly(self, piece: str) -> bool:
         if piece in self._exact:
             return True
-        spaced = _spaced(piece)
-        return self._tokens.issuperset(spaced.split()) and spaced in self._code
+        tokens = spaced(piece)
+        return self._tokens.issuperset(tokens.split()) and tokens in self.code
 
     def _lacking_names(self, prose: str) -> Iterator[str]:
         """A name may be clipped (`Tue`), spelt out, or given by its initials."""
@@ -100,15 +113,20 @@ class Literals:
                 yield name
 
 
-def _exact_in(sentence: Sentence) -> list[str]:
+def exact_in(sentence: Sentence) -> list[str]:
     if sentence.kind == "code":
         return [line.strip() for line in sentence.text.splitlines() if line.strip()]
     return [found["it"] for found in _EXACT.finditer(sentence.text)]
 
 
-def _spaced(code: str) -> str:
+def spaced(code: str) -> str:
     """So that one piece is found in another only as whole tokens, whatever the white space."""
     return f" {' '.join(_CODE_TOKEN.findall(code))} "
+
+
+def _spelt(text: str) -> set[str]:
+    found = SPELT.keys() & {word.partition("'")[0] for word in words_of(text)}
+    return {word for word in found if word not in _ALSO_WORDS or _ALSO_WORDS[word].search(text)}
 
 
 def _numbers(text: str) -> Iterator[tuple[str, set[str]]]:

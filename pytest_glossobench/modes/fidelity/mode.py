@@ -8,6 +8,7 @@ from typing import Any, cast
 from pydantic import JsonValue, field_validator
 
 from pytest_glossobench.core.blocks import Block
+from pytest_glossobench.core.marks import Mark
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.language.cases import NO_MEANINGS, Row, lacks_meanings
@@ -18,8 +19,17 @@ from pytest_glossobench.models.dialogue import Dialogue
 from pytest_glossobench.models.request import NoAnswer
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes.corpus_mode import CorpusMode
-from pytest_glossobench.modes.fidelity import report
-from pytest_glossobench.modes.fidelity.judge import SEAT, Claim, judge, score_of, share_supported
+from pytest_glossobench.modes.fidelity import report, scoring2
+from pytest_glossobench.modes.fidelity.claims import (
+    SEAT,
+    Claim,
+    answered,
+    score_of,
+    share_supported,
+)
+from pytest_glossobench.modes.fidelity.judge import judge
+from pytest_glossobench.modes.fidelity.marks import marks_of
+from pytest_glossobench.modes.fidelity.opening import NAME
 from pytest_glossobench.modes.fidelity.words import is_foreign, names_in
 from pytest_glossobench.modes.split import sample_rows
 
@@ -45,7 +55,7 @@ class FidelityKeys(ConfigSection):
 
 
 class Fidelity(CorpusMode[Row, tuple[str, list[Claim]]]):
-    name = report.NAME
+    name = NAME
     description = "how much of the original a message still says, with nothing false"
     config_keys = FidelityKeys
     optional = True
@@ -68,9 +78,11 @@ class Fidelity(CorpusMode[Row, tuple[str, list[Claim]]]):
             return f"the meanings are {_CANNOT_JUDGE.format('their messages')}"
         return None if self.cases() else "no rows are left to test"
 
+    def candidates(self) -> Sequence[Row]:
+        return super().candidates() if self.written else [row for row, _ in self.corpus_messages]
+
     def cases(self) -> Sequence[Row]:
-        rows = self.candidates() if self.written else [row for row, _ in self.corpus_messages]
-        return sample_rows(rows, self.language.config.max_rows, self.language)
+        return sample_rows(self.candidates(), self.language.config.max_rows, self.language)
 
     def seats(self, case: Row) -> Mapping[str, ModelSettings]:
         return {SEAT: self._model}
@@ -93,22 +105,25 @@ class Fidelity(CorpusMode[Row, tuple[str, list[Claim]]]):
             return message, []
         if is_foreign([(message, case.meaning)]):
             raise NoAnswer("parse", f"the message is {_CANNOT_JUDGE.format('it')}")
+        if self.language.scoring_version < 3:
+            return message, (yield from answered(scoring2.claims_of(case.meaning, message)))
         return message, (yield from judge(case.meaning, message))
 
     def score(self, case: Row, answer: tuple[str, list[Claim]]) -> Outcome:
         message, claims = answer
-        texts = {"meaning": case.meaning, "message": message}
         faulty = [claim for claim in claims if claim.fault]
         faulty.sort(key=lambda claim: claim.fault != "contradicted")
+        marks = marks_of(claims, case.meaning, message)
         return Outcome(
             verdict="review" if faulty else "pass",
             score=score_of(claims),
-            reason="; ".join(_quoted(claim, texts[claim.side]) for claim in faulty),
+            reason="; ".join(map(_reason, marks)),
             message=message,
             details={
                 "kept": share_supported(claims, "meaning"),
                 "supported": share_supported(claims, "message"),
                 "findings": list(map(_finding, faulty)),
+                "marks": [mark.model_dump() for mark in marks],
             },
         )
 
@@ -135,20 +150,15 @@ class Fidelity(CorpusMode[Row, tuple[str, list[Claim]]]):
         return report.blocks(runs)
 
 
-def _why(claim: Claim) -> str:
-    if claim.misplaced or not claim.missing:
-        return claim.misplaced
-    other = "message" if claim.side == "meaning" else "original"
-    return f"the {other} lacks {', '.join(claim.missing)}"
-
-
 def _finding(claim: Claim) -> dict[str, Any]:
+    """A stretch of either text that a report highlights."""
     place = {"text": claim.side, "start": claim.sentence.start, "end": claim.sentence.end}
-    return {"fault": claim.fault, **place, "why": _why(claim), "entailment": claim.entailment}
+    return {"fault": claim.fault, **place, "why": claim.why, "entailment": claim.entailment}
 
 
-def _quoted(claim: Claim, text: str) -> str:
-    false = claim.side == "message" and claim.fault == "contradicted"
-    words = " ".join(text[claim.sentence.start : claim.sentence.end].split())
-    why = _why(claim)
-    return f'{"false" if false else claim.fault}: "{words}"' + (f" ({why})" if why else "")
+def _reason(mark: Mark) -> str:
+    """With nothing clipped."""
+    original, short = (f'"{" ".join(it.split())}"' for it in (mark.original, mark.short))
+    both = f"contradicted: {original}; false: {short}" if mark.original else f"false: {short}"
+    told = {"lost": f"lost: {original}", "added": f"added: {short}", "contradicted": both}
+    return told[mark.fault] + (f" ({mark.why})" if mark.why else "")

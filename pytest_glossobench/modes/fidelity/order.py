@@ -1,6 +1,6 @@
 """Lies told with all the right words, in the wrong places. Entailment models often miss them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -74,26 +74,3 @@ def _comes_before(sentences: Sequence[Sentence], one: int, other: int) -> bool:
     if first and second and first.number != second.number:
         return first.number < second.number
     return one < other
-
-
-def exchanged_labels(
-    ours: Sequence[Sentence], theirs: Sequence[Sentence], homes: Mapping[int, int]
-) -> Iterator[tuple[int, str]]:
-    """Sentences of two headings whose contents have changed places, each with its new heading."""
-    here, there = _labels(ours), _labels(theirs)
-    body = [place for place in homes if ours[place].kind != "label"]
-    moves: dict[str, set[str]] = defaultdict(set)
-    for place in body:
-        moves[here[place]].add(there[homes[place]])
-    for place in body:
-        old, new = here[place], there[homes[place]]
-        if old and new and old != new and moves[old] == {new} and moves.get(new) == {old}:
-            yield place, new
-
-
-def _labels(sentences: Sequence[Sentence]) -> list[str]:
-    """The label under which each sentence stands."""
-    found = [""]
-    for it in sentences:
-        found.append(it.text.lower().rstrip(":") if it.kind == "label" else found[-1])
-    return found[1:]

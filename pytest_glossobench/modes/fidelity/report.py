@@ -8,6 +8,7 @@ from pytest_glossobench.core.blocks import (
     Badge,
     Block,
     Cell,
+    Fold,
     Grid,
     Headline,
     Link,
@@ -24,19 +25,20 @@ from pytest_glossobench.core.blocks import (
     Text,
     Tone,
     plot_of,
+    row_anchor,
     with_interval,
 )
+from pytest_glossobench.core.marks import Located, marks_in
 from pytest_glossobench.core.outcome import Estimate, Record
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.modes.cost import Cost, arm_name, billed_cost
+from pytest_glossobench.modes.fidelity.opening import NAME, Verdict, anchor_of
 
-NAME = "fidelity"
 TONES: dict[str, Tone] = {"lost": "warn", "contradicted": "bad", "added": "plain"}
 _VERDICTS: dict[str, Tone] = {"pass": "good", "review": "warn", "error": "bad"}
 _HOW_TO_READ = (
-    "Each original beside its message, the lowest score first. Lost: the message no longer says "
-    "it. Contradicted: the two disagree. Added: the original does not say it. A model made these "
-    "judgements, so read them before you act on them."
+    "Lost: the short text no longer says it. Contradicted: the two disagree. Added: the original "
+    "does not say it. A model made most of these judgements, so read them before you act on them."
 )
 
 
@@ -59,26 +61,68 @@ def blocks(runs: Sequence[Run]) -> list[Block]:
         if NAME not in run.scorecard.axes:
             continue
         whose, suffix = (f"{run.label}: ", f"-{number}") if runs[1:] else ("", "")
+        verdict = Verdict(run)
         leading += _unjudged(run, whose)
         if arms := _arms(run):
             leading.append(Headline(whose + _choice(arms), NAME))
             body += [_trade_off(arms, whose, suffix), _arm_table(arms, whose.rstrip(": "))]
-        body += [Text(whose + _HOW_TO_READ), Searchable("Search the texts", [_texts(run)])]
+        elif not runs[1:]:
+            leading.append(verdict.opening())
+        found = _files(verdict) if run.language.originals else [_texts(verdict, not runs[1:])]
+        body += [Text(whose + _HOW_TO_READ), Searchable("Search the texts and marks", found)]
     return [*leading, Section("Fidelity", body)]
 
 
-def _texts(run: Run) -> Grid:
-    records = sorted((it for it in run.records if it.mode == NAME), key=lambda it: it.score)
+def _texts(verdict: Verdict, anchored: bool) -> Grid:
+    """Rows with a new mark come first, and then the lowest scores."""
+    new = {it.record.id for it in verdict.new}
+    records = sorted(verdict.records, key=lambda it: (it.id not in new, it.score))
     rows: list[Sequence[Cell]] = [
         (
             Link.to_case(NAME, record.id),
             Badge(f"{record.verdict} {record.score:.2f}", _VERDICTS[record.verdict]),
-            _marked(record, "meaning", record.expected),
-            _marked(record, "message", record.message),
+            *_side_by_side(record),
+            "; ".join(dict.fromkeys(filter(None, (it.why for it in marks_in(record))))),
         )
         for record in records
     ]
-    return Grid(("case", "fidelity", "original", "message"), rows)
+    anchors = [row_anchor(NAME, it.id) for it in records if anchored]
+    columns = ("case", NAME, "original", "message", "why")
+    return Grid(columns, rows, anchors=anchors).without_blanks()
+
+
+def _files(verdict: Verdict) -> list[Block]:
+    groups = {"New marks": verdict.new, "Accepted marks": verdict.accepted}
+    tables = [
+        _marks(title, marks)
+        for title, marks in (groups if verdict.gate else {"Marks": verdict.marks}).items()
+        if marks
+    ]
+    whole = [
+        Fold(f"{it.id} beside its original", [Grid(("original", "short"), [_side_by_side(it)])])
+        for it in verdict.records
+    ]
+    return [*tables, *whole]
+
+
+def _marks(title: str, marks: Sequence[Located]) -> Grid:
+    rows: list[Sequence[Cell]] = [
+        (
+            it.place,
+            Badge(it.mark.kind, "plain" if it.mark.aside else TONES[it.mark.fault]),
+            it.mark.original,
+            it.mark.short,
+            it.mark.why,
+            it.original_place if it.mark.original else "",
+        )
+        for it in marks
+    ]
+    columns = ("where", "mark", "the original says", "the short file says", "why", "from")
+    return Grid(columns, rows, title, anchors=list(map(anchor_of, marks))).without_blanks()
+
+
+def _side_by_side(record: Record) -> tuple[Marked, Marked]:
+    return _marked(record, "meaning", record.expected), _marked(record, "message", record.message)
 
 
 def _marked(record: Record, side: str, text: str) -> Marked:

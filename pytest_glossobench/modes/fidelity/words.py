@@ -68,6 +68,13 @@ def is_english(word: str) -> bool:
     return word in FUNCTION_WORDS or word in _NOT_IN_DICTIONARY or bool(_lemmas(word))
 
 
+def is_verb(word: str) -> bool:
+    """In its bare form, as an order has it."""
+    from lemminflect import getAllLemmas
+
+    return word not in FUNCTION_WORDS and word in getAllLemmas(word, upos="VERB").get("VERB", ())
+
+
 def is_foreign(pairs: Iterable[tuple[str, str]]) -> bool:
     """Whether the texts are mostly not English. Each comes with words that it may use or clip."""
     english = total = 0

@@ -1,0 +1,32 @@
+"""The gate of `pairs`: no file has a mark that the baseline does not hold."""
+
+from pytest_glossobench.core.blocks import counted
+from pytest_glossobench.core.marks import MARKED, new_marks, tally, with_marks
+from pytest_glossobench.core.scorecard import GateResult, Run
+from pytest_glossobench.results.baseline import Baseline
+from pytest_glossobench.results.regression import Absent
+
+
+def files_gate(run: Run, baseline: Baseline) -> GateResult:
+    """No file may go unjudged, unless a filter leaves it out."""
+    card = run.scorecard
+    if MARKED not in card.axes:
+        raise Absent(card.why_absent(MARKED))
+    records = {it.id: it for it in run.records if it.mode == MARKED}
+    new = new_marks(run, baseline.marks)
+    faults = [f"{counted(len(new), 'new mark')}: {tally(new)}."] if new else []
+    faults += [
+        f"{it.id} could not be judged: {it.reason}."
+        for it in records.values()
+        if it.verdict == "error"
+    ]
+    there = run.language.originals.keys()
+    if gone := sorted(baseline.scores.get(MARKED, {}).keys() - there):
+        faults.append(
+            f"Gone since the baseline: {', '.join(gone)}. If that is meant, save it anew."
+        )
+    if card.extent != "filtered" and (unjudged := sorted(there - records.keys())):
+        faults.append(f"Left out by `max_rows`: {', '.join(unjudged)}.")
+    reason = " ".join(faults) or f"No new mark in {counted(len(records), 'file')}."
+    worse = dict.fromkeys(f"{MARKED}[{it.record.id}]" for it in new)
+    return with_marks(GateResult.of(not faults, [reason], worse), new)
