@@ -7,7 +7,7 @@ from itertools import combinations
 from pytest_glossobench.core.plan import pairing_keys
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.frozen import Frozen
-from pytest_glossobench.metrics.paired import benjamini_hochberg
+from pytest_glossobench.metrics.paired import corrected
 from pytest_glossobench.results.comparison import ALPHA, ms_contrast
 from pytest_glossobench.results.parity import parity_breaches
 
@@ -51,14 +51,14 @@ def rank_runs(runs: Sequence[Run]) -> Leaderboard:
             language=card.language,
             ms=card.ms,
             ms_ci=card.ms_ci,
-            axes={mode: summary.score for mode, summary in card.axes.items()},
+            axes={it.name: it.score for it in card.scores().values() if it.pairs_by == "case"},
             unrankable_because=objections,
         )
 
     pairs = list(combinations(range(len(ranked)), 2))
     tests = {(i, j): test for i, j in pairs if (test := ms_contrast(ranked[i], ranked[j]))}
-    adjusted = dict(zip(tests, benjamini_hochberg([t.p for t in tests.values()]), strict=True))
-    apart = {pair for pair, test in tests.items() if test.diff > 0 and adjusted[pair] <= ALPHA}
+    adjusted = zip(tests, corrected(tests.values()), strict=True)
+    apart = {pair for pair, test in adjusted if test.diff > 0 and test.p_bh <= ALPHA}
     entries, best = [], 0
     for place, run in enumerate(ranked):
         best = place if (best, place) in apart else best

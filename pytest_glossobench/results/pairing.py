@@ -1,7 +1,7 @@
 """What is set against what, when two runs are compared. Gates and `sigtest` share these rules."""
 
 from collections import defaultdict, deque
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -74,8 +74,8 @@ class Measured(Frozen):
 class Wholes:
     """A run's measures that are of whole languages, and not of cases."""
 
-    measures: Mapping[str, Measured]
-    languages: Sequence[LanguageKey]
+    measures: dict[str, Measured]
+    languages: tuple[LanguageKey, ...]
     """Of a study."""
     rows: int
     """How many they were measured on: in each language, if a chain made them."""
@@ -100,7 +100,7 @@ class Wholes:
             for name, score in card.scores().items()
             if not score.of_cases
         }
-        return cls(measures, [group.key for group in groups], rows)
+        return cls(measures, tuple(group.key for group in groups), rows)
 
     def same_languages(self, other: "Wholes") -> dict[int, int]:
         """Our places to theirs. A column with one value a side, such as a learner, is ignored."""
