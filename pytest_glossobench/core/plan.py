@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pytest_glossobench.core.account import Cause
 from pytest_glossobench.core.mode import AnyMode, Setup
 from pytest_glossobench.core.outcome import Outcome, Record
-from pytest_glossobench.core.play import Unrecorded
+from pytest_glossobench.core.play import Unrecorded, play
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.language.cases import Case, Row
@@ -51,6 +52,11 @@ class Trial:
             cluster=self.mode.cluster_of(case),
         )
         return self._with_others(own, outcome_of)
+
+    def played_alone(self) -> list[Record]:
+        """Of a mode that needs no model."""
+        cases = self.cases.values()
+        return [self.record(it, partial(play, case=it, answer=lambda asks: ())) for it in cases]
 
     def settle(self, records: Sequence[Record]) -> list[Record]:
         """The records, once the scores that depend on other cases are final."""

@@ -39,8 +39,6 @@ class Score(Summary):
     pairs_by: Pairing
     """What two runs are compared on: the records of a mode (`case`), those of all the `axes` of
     `ms`, the groups of a jackknife over each `meaning`, or each `language` of a study."""
-    counts: Prose[str] = "case"
-    """What `n` is the number of."""
 
     @property
     def of_cases(self) -> bool:

@@ -22,7 +22,7 @@ from pytest_glossobench.metrics.structure import MEASURES
 SCHEMA_VERSION = 3
 
 Extent = Literal["whole", "filtered", "cut", "interrupted"]
-_CASE_FIELDS = (
+CASE_FIELDS = (
     *("mode", "id", "category", "verdict", "error_kind", "score"),
     *("reason", "message", "expected", "answer"),
 )
@@ -104,7 +104,10 @@ class Scorecard(Frozen):
 
     def scores(self) -> dict[str, Score]:
         """All that have a value: `ms` after its axes, then other modes, then whole languages'."""
-        modes = [Score(**dict(it), name=name, pairs_by="case") for name, it in self.axes.items()]
+        modes = [  # Unvalidated, as a mode's own summary is.
+            Score.model_construct(**dict(it), name=name, pairs_by="case")
+            for name, it in self.axes.items()
+        ]
         found = [
             *(it for it in modes if it.name in self.weights),
             *self._ms(),
@@ -142,7 +145,6 @@ class Scorecard(Frozen):
                     score_range=measure.bounds,
                     direction=measure.direction,
                     pairs_by="language" if languages else "meaning",
-                    counts="language" if languages else "row",
                 )
 
     def name_of(self, typed: str) -> str:
@@ -194,7 +196,7 @@ class Run:
         `groups` (its languages), `trends`, `comparisons` or `correlations`."""
         card = self.scorecard
         if of == "cases":
-            return [{name: getattr(it, name) for name in _CASE_FIELDS} for it in self.records]
+            return [{name: getattr(it, name) for name in CASE_FIELDS} for it in self.records]
         if of in TABLES:
             return TABLES[of](card.study) if card.study else []
         if of != "scores":

@@ -14,6 +14,7 @@ from pytest_glossobench.core.blocks import (
     plots_in,
     text_of,
 )
+from pytest_glossobench.core.scorecard import CASE_FIELDS
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.escape import path_part, printable
 from pytest_glossobench.files.tables import column_name, csv_text
@@ -26,10 +27,6 @@ from pytest_glossobench.report.side_by_side import scores_grid
 from pytest_glossobench.report.study import GROUPS, study_files
 from pytest_glossobench.report.subject import Subject
 
-_CASE_FIELDS = (
-    *("mode", "id", "category", "verdict", "error_kind", "score"),
-    *("reason", "message", "expected", "answer"),
-)
 # Brackets and stars are braced because `\\` and the rules would take them as their own options.
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -136,13 +133,13 @@ def _cases_csv(subjects: Sequence[Subject]) -> str:
     rows = (
         (
             subject.label,
-            *(getattr(record, name) for name in _CASE_FIELDS),
+            *(getattr(record, name) for name in CASE_FIELDS),
             grade.grade if (grade := subject.grades.get((record.mode, record.id))) else None,
         )
         for subject in subjects
         for record in subject.run.records
     )
-    return csv_text(("run", *_CASE_FIELDS, "grade"), rows)
+    return csv_text(("run", *CASE_FIELDS, "grade"), rows)
 
 
 def _plot_csv(plot: Plot) -> str:

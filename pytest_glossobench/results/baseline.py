@@ -5,13 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import model_validator
 
 from pytest_glossobench.core.marks import Standing, marks_in
-from pytest_glossobench.core.plan import pairing_keys
+from pytest_glossobench.core.plan import pairing_keys, trial_of
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.text import refusal
@@ -31,6 +32,7 @@ _SIGN = re.compile(rb'"format":\s*"glossobench baseline"')
 class Baseline(Versioned):
     format: str = "glossobench baseline"
     schema_version: int = 3
+    scoring_version: int = 2
     language: str
     model_id: str
     conditions: Conditions
@@ -75,6 +77,7 @@ class Baseline(Versioned):
                 passed[record.mode].append(record.id)
         wholes, keys = Wholes.of(run), {mode: pairing_keys(run, mode) for mode in scores}
         return cls(
+            scoring_version=run.language.scoring_version,
             language=run.scorecard.language,
             model_id=run.scorecard.model_id,
             conditions=Conditions.of(run.scorecard),
@@ -107,6 +110,18 @@ class Baseline(Versioned):
     @property
     def wholes(self) -> Wholes:
         return Wholes(self.structure, self.languages, self.rows)
+
+    def by_its_rules(self, run: Run, mode: str) -> Run:
+        """Before scoring version 3 the built-in learner had another scale, so it learns again."""
+        is_builtin = run.scorecard.axes[mode].details.get("learner") == "builtin"
+        if not (is_builtin and self.scoring_version < 3 <= run.language.scoring_version):
+            return run
+        then = replace(run, language=run.language.replace(scoring_version=self.scoring_version))
+        records = trial_of(then, mode).played_alone()
+        if "filter" in run.scorecard.accounts[mode].left_out:
+            chosen = {record.id for record in run.records if record.mode == mode}
+            records = [record for record in records if record.id in chosen]
+        return replace(then, records=tuple(records))
 
     def entries(self) -> Vocabulary | None:
         """None in a baseline that kept none."""

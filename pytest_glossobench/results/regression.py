@@ -116,7 +116,7 @@ class Against:
             if baseline.methods.get(mode, method) != method
         }
         self.matches = {
-            mode: Match.of(self._scores[mode], run, baseline)
+            mode: Match.of(self._scores[mode], baseline.by_its_rules(run, mode), baseline)
             for mode in self._card.axes
             if mode in baseline.scores and mode not in self._other_methods
         }
@@ -192,7 +192,8 @@ class Against:
         if not (match := self.matches.get(mode)):
             raise Absent(self._card.why_absent(mode))
         if not match.pairs:
-            raise (Unchecked if match.gone else Absent)(f"{mode} shares no case with the baseline")
+            why = f"{mode} shares no case with the baseline"
+            raise Unchecked(f"{why}. {_RENEW[:-1]}") if match.gone else Absent(why)
         left_out = (account := self._card.accounts[mode]).left_out
         if "unfinished" in left_out or "no_message" in left_out:
             raise Unchecked(f"{mode} covers only {account}")
@@ -343,6 +344,8 @@ class Against:
         changes = list(baseline.conditions.changes(Conditions.of(card)).values())
         if baseline.language != card.language:
             changes.insert(0, f"language ({baseline.language} vs {card.language})")
+        if baseline.scoring_version < self._run.language.scoring_version:
+            changes.append("this package's scoring rules, so save a new baseline")
         return f"Changed since the baseline: {', '.join(changes)}." if changes else ""
 
 

@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 from typing import Any, cast
 
@@ -13,7 +12,6 @@ from pydantic import JsonValue
 from pytest_glossobench.core.mode import Setup
 from pytest_glossobench.core.outcome import Estimate, Record
 from pytest_glossobench.core.plan import Plan, StudyTrial, Trial, plan_for
-from pytest_glossobench.core.play import play
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.study import (
@@ -109,7 +107,7 @@ class ScoredStudy:
         scored = []
         for key, language in languages_of(made.corpus).items():
             trials = plan_for(Setup(language), ms_axes()).trials
-            by_mode = {name: _played_alone(trial) for name, trial in trials.items()}
+            by_mode = {name: trial.played_alone() for name, trial in trials.items()}
             scored.append(_score(key, language, trials, by_mode, has_writer=False))
             scored[-1].measures.update(made.measures.get(key, {}))
         return cls(made.corpus, scored, made.about if made.corpus.scoring_version > 2 else {})
@@ -260,7 +258,6 @@ class ScoredStudy:
             score_range=self._bounds(name),
             direction=about.direction if about else "higher",
             pairs_by="language",
-            counts="language",
             ci_method=f"over each {self._config.unit or 'language'}",
             notes=tuple(self._left_out(name, len(self._scored) - n)),
         )
@@ -314,13 +311,6 @@ def _score(
     for name in filter(structure.__contains__, MEASURES):
         measures[name] = value if isinstance(value := structure[name], float) else None
     return _Scored(key, language, trials, by_mode, summaries, written, measures, structure)
-
-
-def _played_alone(trial: Trial) -> list[Record]:
-    return [
-        trial.record(case, partial(play, case=case, answer=lambda asks: ()))
-        for case in trial.cases.values()
-    ]
 
 
 def _estimate(each: _Scored, measure: str) -> Estimate | None:

@@ -9,6 +9,7 @@ import pytest
 import yaml
 from support.stats import run_of, store
 
+from pytest_glossobench.core.plan import trial_of
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.language.config import Gates
 from pytest_glossobench.results import regression
@@ -151,6 +152,18 @@ def test_a_studys_own_column_is_gated_and_tested(run):
     assert failed(bad, good, min={"task accuracy": 80}) == expected
     contrast = compare_runs(good, bad).structure["Task Accuracy"]
     assert (contrast.diff, contrast.ci, contrast.p) == (50, (50, 50), 2 / 2**8)
+
+
+def test_a_baseline_of_the_earlier_learner_is_held_to_its_own_scale(run):
+    config = {"learner": "builtin", "axes": ["learnability"]}
+    now = run(corpus(), config)
+    then = replace(now, language=now.language.replace(scoring_version=2))
+    earlier = replace(then, records=tuple(trial_of(then, "learnability").played_alone()))
+    assert [it.score for it in earlier.records] != [it.score for it in now.records]
+    (gate,) = check_gates(now, Gates(), Baseline.of(earlier))
+    assert "(0 worse, 0 better)" in gate.reason
+    by_heart = [row | {"ailang": f"{place * 7919:o}"} for place, row in enumerate(corpus())]
+    assert failed(run(by_heart, config), earlier) == {"regression:learnability"}
 
 
 def test_a_run_that_was_cut_short_on_disk_is_refused(run, tmp_path):

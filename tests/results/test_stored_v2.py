@@ -43,4 +43,4 @@ def test_a_baseline_still_gates_a_new_run(shop):
     options = ("--glossobench-config=study", f"--glossobench-baseline={STORED}/study-baseline.json")
     shop.pytester.runpytest(*options)
     gates = load_run(shop.pytester.path / "reports/study/v1/no-model").scorecard.gates
-    assert any(gate.name == "regression:expressivity" for gate in gates)
+    assert {gate.name: gate.status for gate in gates}["regression:expressivity"] == "passed"
