@@ -1,6 +1,7 @@
 """`glossobench validate`: every problem in a language folder at once, with no model."""
 
 import argparse
+from collections.abc import Iterator
 
 from pytest_glossobench.errors import InputError, Problem, raise_if_any
 from pytest_glossobench.files.escape import printable
@@ -9,6 +10,9 @@ from pytest_glossobench.language.findings import condensed
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import inspect_folder
 from pytest_glossobench.language.study import pooling_note
+from pytest_glossobench.modes.design import Design
+
+_MOST_SHOWN = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +36,22 @@ def _validate(config: str) -> list[Problem]:
         return list(error.problems)
     for note in filter(None, [*folder.notes, pooling_note(folder.language)]):
         print(printable(f"note: {note}"))
+    if not findings.errors:
+        for note in _design_notes(folder.language):
+            print(printable(f"note: {note}"))
     problems = condensed([*findings.errors, *findings.flaws])
     if not problems:
         print(printable(f"{folder.language.id} is valid: {_contents(folder.language)}"))
     return problems
+
+
+def _design_notes(language: Language) -> Iterator[str]:
+    design = Design(language, lambda it: str(it.source or ""))
+    for kind, faults in (design.of_grammar() | design.of_vocabulary()).items():
+        if faults:
+            shown = "".join(f"\n  {fault}" for fault in faults[:_MOST_SHOWN])
+            more = f"\n  and {len(faults) - _MOST_SHOWN:,} more" * (len(faults) > _MOST_SHOWN)
+            yield f"{kind}:{shown}{more}"
 
 
 def _contents(language: Language) -> str:

@@ -33,7 +33,7 @@ _LABELS = {
     "emphasis": "EMPH",
 }
 _CONTENT_WORDS_TOO = ("past", "future", "object", "subject", "topic", "emphasis")
-_GRAMMATICAL = ("marker", "particle", "suffix", "prefix", "tense")
+GRAMMATICAL = ("marker", "particle", "suffix", "prefix", "tense")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ class Word:
             return "?" if self.tokens[0].kind == "unknown" and not is_name else self.text
         glosses = glosses_of(self.entry)
         words = (glosses[0].text if glosses else self.entry.meaning).split() or ["?"]
-        if words[1:] and words[-1] in _GRAMMATICAL:
+        if words[1:] and words[-1] in GRAMMATICAL:
             return ".".join(_LABELS.get(word, word.upper()) for word in words[:-1])
         gloss = ".".join(words)
         return gloss if gloss in _CONTENT_WORDS_TOO else _LABELS.get(gloss.lower(), gloss)
@@ -109,7 +109,7 @@ class Lexicon:
             root
             for root in language.vocabulary.roots
             if root.form in mentioned
-            or any(it.endswith(_GRAMMATICAL) for it in self._glosses[root.form])
+            or any(it.endswith(GRAMMATICAL) for it in self._glosses[root.form])
         ]
 
     def named_beyond(self, text: Text, held: Collection[str]) -> int:

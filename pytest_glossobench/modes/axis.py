@@ -17,6 +17,7 @@ from pytest_glossobench.modes import giveaways
 from pytest_glossobench.modes.axis_config import AxisConfig, AxisKeys, axes_of
 from pytest_glossobench.modes.axis_plots import learning_curves, trade_off
 from pytest_glossobench.modes.corpus_mode import CorpusMode
+from pytest_glossobench.modes.findings import designers_findings
 from pytest_glossobench.modes.split import sample_rows
 
 _OWN_READER = "axis_reader"
@@ -81,7 +82,8 @@ class Axis(CorpusMode[Row, AnswerT]):
 
     @classmethod
     def report(cls, runs: Sequence[Run]) -> Sequence[Block]:
-        return [learning_curves(runs), trade_off(runs)]
+        findings = () if runs[1:] else designers_findings(runs[0])
+        return [learning_curves(runs), trade_off(runs), *findings]
 
     def run_notes(self, records: Sequence[Record]) -> Sequence[str]:
         notes = [*super().run_notes(records)]

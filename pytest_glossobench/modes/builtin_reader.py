@@ -3,12 +3,13 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import JsonValue, TypeAdapter, ValidationError
 
 from pytest_glossobench.core.mode import Setup
 from pytest_glossobench.core.outcome import Outcome
+from pytest_glossobench.deciphering.code import Code, Example
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.vocabulary import glosses_of
@@ -17,15 +18,14 @@ from pytest_glossobench.models.dialogue import BUILTIN, Ask, Dialogue
 from pytest_glossobench.models.request import BuiltinRequest, Message, NoAnswer
 from pytest_glossobench.modes.split import plain_english, shuffled
 
-if TYPE_CHECKING:
-    from pytest_glossobench.deciphering.code import Code
-
 T = TypeVar("T")
 Fields = Mapping[str, JsonValue]
 Said = str | tuple[str, ...]
 
-FOLDS = 10
-"""Rows that could be learned from are read a tenth at a time, after learning from the rest."""
+_FEWEST_FOLDS, _MOST_FOLDS = 4, 10
+"""Rows that could be learned from are read a fold at a time, after learning from the rest."""
+_ROWS_IN_ALL_FOLDS = 400
+"""A small corpus can spare few rows, and a large one costs more to learn each time."""
 CONTROL_LEARNS, CONTROL_READS = 200, 100
 """The most rows for the control, which must cost next to nothing."""
 CONTROL = "control"
@@ -71,7 +71,7 @@ class Lessons:
 
     def learn(
         self, rows: Iterable[Row], fields: Callable[[Row], Fields], dictionary: bool = False
-    ) -> "Code":
+    ) -> Code:
         """A row with no fields is learned by its English."""
         examples = []
         for row in rows:
@@ -82,14 +82,14 @@ class Lessons:
 
 
 class BuiltinReader:
-    """Learns from the train rows, or else from the others, but never from the tested meaning."""
+    """Learns from some rows, but never from one with the meaning that it is tested on."""
 
-    def __init__(self, setup: Setup, fields: Callable[[Row], Fields], is_control: bool) -> None:
-        self._setup, self._fields, self._is_control = setup, fields, is_control
+    def __init__(self, setup: Setup, fields: Callable[[Row], Fields], rows: Sequence[Row]) -> None:
+        self._fields, self._rows = fields, rows
         self.lessons = Lessons(setup)
         self._codes: dict[tuple[bool, frozenset[int]], Code] = {}
 
-    def code_for(self, english: str, row: Row | None = None) -> "Code":
+    def code_for(self, english: str, row: Row | None = None) -> Code:
         """One that has not met this meaning. It reads slots if the row has any, else English."""
         fielded = bool(row and self._fields(row))
         secrets = self._secrets(row) if row else [plain_english(english)]
@@ -117,12 +117,11 @@ class BuiltinReader:
     @cached_property
     def _source(self) -> list[tuple[int, Row]]:
         """With each row's fold, which is its meaning's."""
-        rows = () if self._setup.control == "no_primer" else teaching_rows(self._setup.language)
-        ordered = shuffled(rows, self._setup.seed, self._setup.language)
         meanings: dict[object, int] = {}
+        count = max(_FEWEST_FOLDS, min(_MOST_FOLDS, _ROWS_IN_ALL_FOLDS // max(1, len(self._rows))))
         return [
-            (meanings.setdefault(self._secrets(row)[-1], len(meanings)) % FOLDS, row)
-            for row in ordered[: CONTROL_LEARNS if self._is_control else None]
+            (meanings.setdefault(self._secrets(row)[-1], len(meanings)) % count, row)
+            for row in self._rows
         ]
 
     @cached_property
@@ -135,7 +134,7 @@ class BuiltinReader:
 
     def _secrets(self, row: Row) -> list[object]:
         """Rows with the same English or the same slots have one meaning."""
-        slots = canonical_slots(self._fields(row))
+        slots = canonical_slots(row.meaning_slots or self._fields(row))
         return [plain_english(row.ref_nl), plain_english(row.meaning), *[slots] * bool(slots)]
 
 
@@ -159,13 +158,11 @@ def _glosses(language: Language) -> tuple[tuple[str, str], ...]:
     return tuple(sorted((it.form, gloss.text) for it in entries for gloss in glosses_of(it)))
 
 
-@lru_cache(maxsize=4 * FOLDS)
+@lru_cache(maxsize=4 * _MOST_FOLDS)
 def _learned(
     examples: tuple[tuple[Said, str, str], ...], glosses: tuple[tuple[str, str], ...], seed: int
-) -> "Code":
+) -> Code:
     """Remembered, since several modes learn the same lessons."""
-    from pytest_glossobench.deciphering.code import Code, Example  # `verify` does without it.
-
     return Code(
         [Example(it, json.loads(slots), text) for it, slots, text in examples], glosses, seed
     )

@@ -14,7 +14,13 @@ from pytest_glossobench.models.dialogue import BUILTIN, WRITER, Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis_config import axes_of
-from pytest_glossobench.modes.builtin_reader import REMEDY, BuiltinReader, control_sample
+from pytest_glossobench.modes.builtin_reader import (
+    CONTROL_LEARNS,
+    REMEDY,
+    BuiltinReader,
+    control_sample,
+    teaching_rows,
+)
 from pytest_glossobench.modes.lookup import Briefing
 from pytest_glossobench.modes.split import Split, shared_meanings, shuffled, split_rows
 
@@ -76,7 +82,10 @@ class CorpusMode(Mode[CaseT, AnswerT]):
 
     @cached_property
     def builtin(self) -> BuiltinReader:
-        return BuiltinReader(self.setup, self.learned_fields, is_control=self.reader != BUILTIN)
+        rows = () if self.setup.control == "no_primer" else teaching_rows(self.language)
+        ordered = shuffled(rows, self.setup.seed, self.language)
+        most = None if self.reader == BUILTIN else CONTROL_LEARNS
+        return BuiltinReader(self.setup, self.learned_fields, ordered[:most])
 
     @cached_property
     def controlled(self) -> set[str]:

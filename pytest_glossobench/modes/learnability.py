@@ -4,16 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import combinations, pairwise, zip_longest
+from itertools import pairwise, zip_longest
 from statistics import fmean
-from typing import TYPE_CHECKING
 
-from pydantic import JsonValue, PositiveInt, TypeAdapter
+from pydantic import JsonValue, TypeAdapter
 
 from pytest_glossobench.core.account import Cause
 from pytest_glossobench.core.mode import NO_MODEL
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
-from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.cases import Row, meaning_key
 from pytest_glossobench.learner.meanings import Meaning
 from pytest_glossobench.learner.speaker import Learner
@@ -24,22 +22,14 @@ from pytest_glossobench.models.request import Message, NoAnswer, Request
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis import Axis
-from pytest_glossobench.modes.builtin_reader import Lessons, Said, ask
-from pytest_glossobench.modes.foils import slot_values
-from pytest_glossobench.modes.knowable import Shown
-from pytest_glossobench.modes.split import shuffled
-
-if TYPE_CHECKING:
-    from pytest_glossobench.deciphering.code import Code
+from pytest_glossobench.modes.builtin_learner import Attempts, Pupil, Shown
+from pytest_glossobench.modes.builtin_reader import ask
 
 IDEAL = "ideal"
 """The control beside a model: the score of a learner that is right as soon as any could be."""
 _PASSING = 0.5
 _FEWEST_KNOWABLE = 0.25
 """If a smaller share of the rows could be known, they would not stand for the language."""
-_MOST_JUDGED_FROM = 200
-_AS_LIKELY = 2.0
-"""In nats. A reading with two roles swapped that comes this near is a second reading."""
 
 
 def mean_height(shots: Sequence[int], heights: Sequence[float]) -> float:
@@ -48,16 +38,6 @@ def mean_height(shots: Sequence[int], heights: Sequence[float]) -> float:
         return heights[0]
     points = pairwise(zip(shots, heights, strict=True))
     return sum((k1 - k0) * (h0 + h1) / 2 for (k0, h0), (k1, h1) in points) / (shots[-1] - shots[0])
-
-
-class Attempts(Frozen):
-    """The learner's message after each number of examples."""
-
-    texts: list[str]
-    allowed: list[bool] = []
-    """Whether the whole corpus shows each to be another way of saying the same."""
-    readings: PositiveInt = 1
-    """How many meanings the row's message can have, by the whole corpus's grammar."""
 
 
 _ATTEMPTS = TypeAdapter(Attempts)
@@ -134,8 +114,9 @@ class Learnability(Axis[Attempts]):
         return case.meaning if self.writes else self.corpus_message(case), self._target(case)
 
     def converse(self, case: Row) -> Dialogue[Attempts]:
-        if self.is_fair and case.meaning_slots:
-            return (yield from ask("learn", partial(self._deciphered, case), _ATTEMPTS))
+        if self.is_fair:
+            work = partial(self._pupil.attempts, case, self._target(case))
+            return (yield from ask("learn", work, _ATTEMPTS))
         if self.is_builtin:
             return Attempts(texts=self._builtin_attempts(case))
         assert self.learner
@@ -260,49 +241,9 @@ class Learnability(Axis[Attempts]):
             found[meaning_key(row)].add(message.strip())
         return found
 
-    def _deciphered(self, row: Row) -> Attempts:
-        """The built-in reader learns. One that has read the whole corpus marks its attempts."""
-        lessons, slots, judge = self._lessons, row.meaning_slots, self._judge
-        texts = [lessons.text(code.say(slots)) for code in self._codes]
-        target = lessons.said(self._target(row))
-
-        def is_allowed(attempt: Said) -> bool:
-            return judge.accepts(attempt, slots) and judge.read(attempt) == slots
-
-        values = self._values
-        swapped = [
-            slots | {one: slots[other], other: slots[one]}
-            for (one, first), (other, second) in combinations(slots.items(), 2)
-            if str(first) in values[other] - {str(second)} and str(second) in values[one]
-        ]
-        own, *rivals = judge.weigh(target, [slots, *swapped])
-        return Attempts(
-            texts=texts,
-            allowed=[is_allowed(lessons.said(text)) for text in texts],
-            readings=1 + sum(rival > own - _AS_LIKELY for rival in rivals),
-        )
-
     @cached_property
-    def _values(self) -> dict[str, set[str]]:
-        filled = (row.meaning_slots.items() for row in self._lessons.rows)
-        return slot_values(frozenset((name, str(it)) for name, it in each) for each in filled)
-
-    @cached_property
-    def _lessons(self) -> Lessons:
-        return Lessons(self.setup)
-
-    @cached_property
-    def _codes(self) -> list["Code"]:
-        return [self._learn(self.pool[:k]) for k in self.shots]
-
-    @cached_property
-    def _judge(self) -> "Code":
-        rows = shuffled(self._lessons.rows, self.setup.seed, self.language)
-        return self._learn(rows[:_MOST_JUDGED_FROM])
-
-    def _learn(self, rows: Sequence[Row]) -> "Code":
-        slotted = (row for row in rows if row.meaning_slots)
-        return self._lessons.learn(slotted, lambda row: row.meaning_slots)
+    def _pupil(self) -> Pupil:
+        return Pupil(self.setup, [self.pool[:k] for k in self.shots])
 
     def _builtin_attempts(self, row: Row) -> list[str]:
         if not self.writes:

@@ -10,6 +10,7 @@ from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.similarity import chrf
 from pytest_glossobench.metrics.slots import canonical_slots, slot_differences, slot_f1
 from pytest_glossobench.modes.fewshot import template_files
+from pytest_glossobench.modes.findings import blame, confusions
 from pytest_glossobench.modes.reading import ReadingAxis, Recovered
 
 PASSING_CHRF = 0.6
@@ -72,7 +73,15 @@ class Recoverability(ReadingAxis):
             details={"exact_match": exact},
             notes=(f"exact match {exact:.3f}",),
             warnings=(warning,) if by_wording else (),
+            tables=(table,) if (table := confusions(records, self.language)).rows else (),
         )
+
+    def relate(self, summary: Summary, others: Mapping[str, Summary]) -> Summary:
+        """Only now are its controls known."""
+        if not (verdict := blame(summary, self.language)):
+            return summary
+        details = summary.details | {"at_fault": verdict[0]}
+        return summary.replace(details=details, notes=(*summary.notes, verdict[1]))
 
 
 MODES = [Recoverability]

@@ -1,0 +1,133 @@
+"""Learnability with no model: what any learner could know, and what the built-in one says."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations
+
+from pydantic import PositiveInt
+
+from pytest_glossobench.core.mode import Setup
+from pytest_glossobench.deciphering.code import Code
+from pytest_glossobench.frozen import Frozen
+from pytest_glossobench.language.cases import Row
+from pytest_glossobench.learner.meanings import Cue, Meaning
+from pytest_glossobench.metrics.slots import canonical_slots
+from pytest_glossobench.modes.builtin_reader import BuiltinReader, Fields, Lessons
+from pytest_glossobench.modes.split import plain_english, shuffled
+
+_MOST_JUDGED_FROM = 200
+_AS_LIKELY = 2.0
+"""In nats. A reading with two roles swapped that comes this near is a second reading."""
+
+
+class Attempts(Frozen):
+    """A learner's message after each number of examples."""
+
+    texts: list[str]
+    allowed: list[bool] = []
+    """Whether the whole corpus shows each to be another way of saying the same."""
+    readings: PositiveInt = 1
+    """How many meanings the row's own message can have, by the whole corpus's grammar."""
+
+
+class Pupil:
+    """The built-in reader learns to write. Another, which has read the corpus, is its judge."""
+
+    def __init__(self, setup: Setup, lessons: Sequence[Sequence[Row]]) -> None:
+        self._setup, self._taught, self._lessons = setup, lessons, Lessons(setup)
+
+    def attempts(self, row: Row, message: str) -> Attempts:
+        texts = [self._lessons.text(code.say(_meaning(row))) for code in self._codes]
+        own, *rivals = self._judge.weigh(
+            self._lessons.said(message), [_meaning(row), *self._swapped(row)]
+        )
+        return Attempts(
+            texts=texts,
+            allowed=[it == message or self._is_free_choice(it, row, message) for it in texts],
+            readings=1 + sum(rival > own - _AS_LIKELY for rival in rivals),
+        )
+
+    def _is_free_choice(self, text: str, row: Row, message: str) -> bool:
+        """A regular attempt is still a miss where the language's own message is an exception.
+
+        It is none if a reader that has never met it can read it.
+        """
+        attempt, own = map(self._lessons.said, (text, message))
+        judge = self._judge
+        if not (text and judge.accepts(attempt, _meaning(row))):
+            return False
+        return _is_meaning(judge.read(attempt), row) and (
+            _is_meaning(self._codes[-1].read(own), row)
+            or _is_meaning(self._outsider.code_for(row.meaning, row).read(own), row)
+        )
+
+    def _swapped(self, row: Row) -> list[Fields]:
+        slots = row.meaning_slots
+        return [
+            slots | {one: second, other: first}
+            for (one, first), (other, second) in combinations(slots.items(), 2)
+            if first != second and {(one, str(second)), (other, str(first))} <= self._values
+        ]
+
+    @cached_property
+    def _values(self) -> set[tuple[str, str]]:
+        return {(slot, str(it)) for row in self._corpus for slot, it in row.meaning_slots.items()}
+
+    @cached_property
+    def _corpus(self) -> list[Row]:
+        rows = shuffled(self._lessons.rows, self._setup.seed, self._setup.language)
+        return rows[:_MOST_JUDGED_FROM]
+
+    @cached_property
+    def _codes(self) -> list[Code]:
+        return [self._lessons.learn(rows, _slots) for rows in self._taught]
+
+    @cached_property
+    def _judge(self) -> Code:
+        return self._lessons.learn(self._corpus, _slots)
+
+    @cached_property
+    def _outsider(self) -> BuiltinReader:
+        return BuiltinReader(self._setup, _slots, self._corpus)
+
+
+def _slots(row: Row) -> Fields:
+    return row.meaning_slots
+
+
+def _meaning(row: Row) -> Fields | str:
+    return row.meaning_slots or row.meaning
+
+
+def _is_meaning(reading: Fields | str, row: Row) -> bool:
+    if isinstance(reading, str):
+        return plain_english(reading) == plain_english(row.meaning)
+    return canonical_slots(reading) == canonical_slots(row.meaning_slots)
+
+
+class Shown:
+    """The parts of meanings that some examples show: slots' values or, without slots, words."""
+
+    def __init__(self, examples: Sequence[Row]) -> None:
+        places: dict[Cue, list[int]] = defaultdict(list)
+        for place, row in enumerate(examples):
+            for cue in _parts(row):
+                places[cue].append(place)
+        together: dict[tuple[int, ...], set[Cue]] = defaultdict(set)
+        for cue, found in places.items():
+            together[tuple(found)].add(cue)
+        self._companions = {cue: together[tuple(found)] for cue, found in places.items()}
+
+    def holds(self, row: Row) -> bool:
+        return self._companions.keys() >= _parts(row)
+
+    def singles_out(self, row: Row) -> bool:
+        """Had `red` only ever come with `cup`, nothing would tell which word is which."""
+        parts = _parts(row)
+        return self.holds(row) and all(self._companions[cue] <= parts for cue in parts)
+
+
+def _parts(row: Row) -> set[Cue]:
+    meaning = Meaning.of(row.meaning, row.meaning_slots)
+    return set(meaning.slots or meaning.words)
