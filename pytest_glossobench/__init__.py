@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pytest_glossobench.games.veyru.world import Veyru
     from pytest_glossobench.language.language import Language
     from pytest_glossobench.language.load import load_language
+    from pytest_glossobench.modes.decipher import decipher
     from pytest_glossobench.modes.measure import measure
     from pytest_glossobench.results.store import load_run
     from pytest_glossobench.transcripts.api import drift
@@ -22,6 +23,7 @@ __all__ = [
     "GlossobenchError",
     "Language",
     "Veyru",
+    "decipher",
     "drift",
     "load_language",
     "load_run",
@@ -33,6 +35,7 @@ _HOMES = {
     "GlossobenchError": "errors",
     "Language": "language.language",
     "Veyru": "games.veyru.world",
+    "decipher": "modes.decipher",
     "drift": "transcripts.api",
     "load_language": "language.load",
     "load_run": "results.store",

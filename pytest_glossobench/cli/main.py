@@ -31,6 +31,7 @@ COMMANDS = {
     "verify": "check and rescore a release",
     "freeze": "pin a bench version",
     "verify-freeze": "check a language against its pins",
+    "decipher": "work out what a code says, from examples",
     "drift": "find where agents' talk became terse, or a code",
     "veyru": "analyse and export Veyru games, audit the judge",
 }

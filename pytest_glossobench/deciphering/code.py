@@ -12,7 +12,7 @@ from pytest_glossobench.deciphering.alphabet import Alphabet, Message, Written, 
 from pytest_glossobench.deciphering.dictionary import Dictionary, evident_stems
 from pytest_glossobench.deciphering.english import Pattern
 from pytest_glossobench.deciphering.meanings import Meaning, Slots, atoms_of
-from pytest_glossobench.deciphering.parts import Entry, Means, Row
+from pytest_glossobench.deciphering.parts import Entry, Means, Row, Sense
 from pytest_glossobench.deciphering.rules import Names, Rules
 from pytest_glossobench.deciphering.sentence_code import SentenceCode
 from pytest_glossobench.deciphering.slot_code import SlotCode
@@ -106,36 +106,54 @@ class Code:
         """The examples that were blank, too long, or without a meaning of the kind in use."""
         return len(self.examples) - self._code.usable
 
+    def _message(self, message: Any) -> Message:
+        return message  # type: ignore[no-any-return]
+
+    def _meaning(self, meaning: Any) -> Meaning:
+        return meaning  # type: ignore[no-any-return]
+
+    def _words(self, message: Message) -> tuple[str, ...]:
+        return self._alphabet.words(self._message(message))
+
+    def _encoded(self, message: Message) -> str:
+        return self._alphabet.encode(self._message(message))
+
+    def _text(self, meaning: Meaning) -> str:
+        meaning = self._meaning(meaning)
+        return meaning if isinstance(meaning, str) else " ".join(map(str, meaning.values()))
+
     def read(self, message: Message) -> Any:
         """Its likeliest meaning: slots if the examples had them, else text."""
         if isinstance(self._code, SentenceCode):
-            return self._code.read(self._alphabet.words(message))
+            return self._code.read(self._words(message))
         assert self._meanings
-        return self._meanings.meaning(self._code.parse(self._alphabet.encode(message)).atoms)
+        return self._meanings.meaning(self._code.parse(self._encoded(message)).atoms)
 
     def say(self, meaning: Meaning) -> Written:
         """The likeliest message. What it has no word for is left out."""
         if isinstance(self._code, SentenceCode):
-            return self._alphabet.sentence(" ".join(self._code.say(_text(meaning))))
+            return self._alphabet.sentence(" ".join(self._code.say(self._text(meaning))))
         return self._alphabet.sentence(self._code.say(self._atoms(meaning)))
 
     def weigh(self, message: Message, meanings: Sequence[Meaning]) -> list[float]:
         """For each meaning, the log of how likely it is to be said so, but for a constant."""
         if isinstance(self._code, SentenceCode):
-            words = self._alphabet.words(message)
-            return [self._code.weigh(words, _text(it)) for it in meanings]
-        text = self._alphabet.encode(message)
+            words = self._words(message)
+            return [self._code.weigh(words, self._text(it)) for it in meanings]
+        text = self._encoded(message)
         return [self._code.weigh(text, self._atoms(it)) for it in meanings]
 
     def accepts(self, message: Message, meaning: Meaning) -> bool:
         """Whether the message says the meaning with no choice that the examples do not show."""
         if isinstance(self._code, SentenceCode):
-            return self._code.accepts(self._alphabet.words(message), _text(meaning))
-        return self._code.accepts(self._alphabet.encode(message), self._atoms(meaning))
+            return self._code.accepts(self._words(message), self._text(meaning))
+        return self._code.accepts(self._encoded(message), self._atoms(meaning))
 
-    def _atoms(self, meaning: Meaning) -> Any:
+    def _atoms(self, meaning: Meaning) -> Sense:
+        if isinstance(self._meanings, Slots):
+            return self._meanings.atoms(self._meaning(meaning))
         assert self._meanings
-        return self._meanings.atoms(meaning if self.has_slots else _text(meaning))  # type: ignore[arg-type]
+        return self._meanings.atoms(self._text(meaning))
 
     def gloss(
         self, message: Message, meaning: Meaning | None = None
@@ -159,9 +177,9 @@ class Code:
         self, message: Message, meaning: Meaning | None
     ) -> Iterator[tuple[bool, str, Entry | None]]:
         if isinstance(self._code, SentenceCode):
-            yield from ((True, *it) for it in self._code.gloss(self._alphabet.words(message)))
+            yield from ((True, *it) for it in self._code.gloss(self._words(message)))
             return
-        text = self._alphabet.encode(message)
+        text = self._encoded(message)
         parse = self._code.parse(text, None if meaning is None else self._atoms(meaning))
         parts: list[tuple[str, Entry | None]] = []
         for piece in parse.pieces if self.found else ():
@@ -332,10 +350,6 @@ class Code:
 def _content(example: Example) -> tuple[Any, ...]:
     slots = repr(sorted(example.slots.items())) if example.slots else ""
     return as_text(example.message), slots, example.text, len(example.place), example.place
-
-
-def _text(meaning: Meaning) -> str:
-    return meaning if isinstance(meaning, str) else " ".join(map(str, meaning.values()))
 
 
 def _unknown_joined(parts: Iterable[tuple[str, Entry | None]]) -> list[tuple[str, Entry | None]]:

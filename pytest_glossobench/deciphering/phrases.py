@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any, TypeVar
 
 import numpy as np
-from scipy import sparse
 
 from pytest_glossobench.deciphering.glossary import Words
 from pytest_glossobench.metrics.structure import Floats
+
+T = TypeVar("T")
 
 _FEWEST = 3
 _SHARE = 0.2
@@ -17,9 +19,11 @@ _EVIDENCE = 5.0
 """In nats, that each word has the gloss less often without the other."""
 
 
-def _table(rows: Sequence[Sequence[object]]) -> tuple[sparse.csr_array, dict[object, int]]:
+def _table(rows: Sequence[Sequence[T]]) -> tuple[Any, dict[T, int]]:
     """A 1 where a row has an item, and the items' numbers."""
-    numbers: dict[object, int] = {}
+    from scipy import sparse  # Late, as it is slow to import and slots do without it.
+
+    numbers: dict[T, int] = {}
     each = [{numbers.setdefault(item, len(numbers)) for item in row} for row in rows]
     items = [item for row in each for item in row]
     starts = np.cumsum([0, *map(len, each)])

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from statistics import fmean
 
-from scipy.special import bdtrc
-
 from pytest_glossobench.deciphering.english import Stems, words_of
 from pytest_glossobench.deciphering.glossary import Glossary, Words
 from pytest_glossobench.deciphering.parts import Entry
@@ -58,6 +56,8 @@ class SentenceCode:
     @cached_property
     def senses(self) -> dict[str, list[Entry]]:
         """Each form's senses, the best first, less those that luck would give."""
+        from scipy.special import bdtrc  # Late, as it is slow to import and slots do without it.
+
         glossary, rows, found = self._by_phrase, len(self._lesson), {}
         for form, senses in glossary.senses.items():
             uses, entries = glossary.said.counts[form], []

@@ -70,6 +70,17 @@ def load_folder(
     return replace(folder, notes=(*folder.notes, f"{flaws[0]}{more}"))
 
 
+def load_file(path: Path, key: str, overrides: Mapping[str, Any]) -> LanguageFolder:
+    """One file, as if a config beside it had nothing but `key: FILE`."""
+    path, findings = absolute(path), Findings()
+    name = nfc(path.stem.encode(errors="replace").decode())
+    tree = YamlTree(path, {"language": name, key: path.name})
+    config = build_config(tree, overrides, findings).config
+    language = _Loader(config, tree, path.parent, findings).load(None)
+    raise_if_any(condensed(findings.errors))
+    return LanguageFolder(language, path.with_name("config.yaml"), tuple(findings.notes))
+
+
 def inspect_folder(
     name_or_path: str | Path,
     *,

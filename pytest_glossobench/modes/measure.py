@@ -63,7 +63,7 @@ def measure(
     measured = Structure(Language(config=config), said, brief=brief, apart=apart)
     figures: dict[str, Any] = measured.figures()
     any_cut = config.eos is not None and any(
-        it.symbols != _message(given, None)[1] for it, given in zip(said, messages, strict=True)
+        it.symbols != message_of(given, None)[1] for it, given in zip(said, messages, strict=True)
     )
     figures["notes"] += padding_notes([it.symbols for it in said], config.eos, any_cut)
     if meanings is None:
@@ -72,6 +72,18 @@ def measure(
     sharing = {text: len(each) for text, each in measured.meanings_by_message.items()}
     own = math.fsum(1 / sharing.get(it.text, 1) for it in said if it.text.strip())
     return {"expressivity": own / len(said), **figures}
+
+
+def checked_eos(eos: Any) -> int | str | None:
+    try:
+        return Config.model_validate({"language": "measured", "eos": _native(eos)}).eos
+    except ValidationError as error:
+        raise InputError(*explain(error, Config)) from None
+
+
+def said_of(messages: Any, meanings: Any, eos: int | str | None) -> list[Said]:
+    meant = None if meanings is None else _rows(meanings, "meanings")
+    return _said(_rows(messages, "messages"), meant, eos)
 
 
 def _between(distance: Callable[[Any, Any], float], given: Any, meant: list[Any]) -> Apart:
@@ -88,12 +100,12 @@ def _said(messages: list[Any], meanings: list[Any] | None, eos: int | str | None
     said = []
     for index, (message, meaning) in enumerate(zip(messages, meant, strict=True)):
         try:
-            text, symbols = _message(message, eos)
+            text, symbols = message_of(message, eos)
         except ValueError as error:
             remedy = "Give text or a row of symbols. Of probabilities, give `.argmax(-1)`"
             raise InputError(Problem(f"messages[{index}] is {error}", remedy)) from None
         try:
-            wording, slots = ("", {}) if meanings is None else _meaning(meaning)
+            wording, slots = ("", {}) if meanings is None else meaning_of(meaning)
         except ValueError as error:
             remedy = "Give text, a mapping of slots, or a row of attribute values"
             raise InputError(Problem(f"meanings[{index}] is {error}", remedy)) from None
@@ -134,7 +146,7 @@ def _plain(value: Any) -> Any:
     return None if value is None else str(value)
 
 
-def _message(given: Any, eos: int | str | None) -> tuple[str, tuple[str, ...] | None]:
+def message_of(given: Any, eos: int | str | None) -> tuple[str, tuple[str, ...] | None]:
     if isinstance(given, str):
         return unicodedata.normalize("NFC", given), None
     if isinstance(given, bytes) or (message := _plain(given)) is None:
@@ -145,7 +157,7 @@ def _message(given: Any, eos: int | str | None) -> tuple[str, tuple[str, ...] | 
     return " ".join(symbols), symbols
 
 
-def _meaning(given: Any) -> tuple[str, dict[str, Any]]:
+def meaning_of(given: Any) -> tuple[str, dict[str, Any]]:
     if isinstance(given, str):
         text, slots = unicodedata.normalize("NFC", given), {}
     else:
