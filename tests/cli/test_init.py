@@ -5,11 +5,11 @@ from pytest_glossobench.language.load import load_folder, load_language
 from pytest_glossobench.language.locate import bundled_languages
 
 
-def test_init_writes_the_preset_and_overwrites_nothing(tmp_path, capsys):
+def test_init_writes_the_preset_and_overwrites_nothing(tmp_path, capsys, says):
     assert main(["init", str(tmp_path / "mine")]) == 0
     assert load_language(tmp_path / "mine").config.preset == "local"
     assert main(["init", str(tmp_path / "mine"), "--from", "emoji100"]) == 4
-    assert "this file exists" in capsys.readouterr().err
+    says(capsys.readouterr().err, "mine/")
     assert not (tmp_path / "mine" / "cases").exists()
 
 

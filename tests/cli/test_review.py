@@ -64,7 +64,7 @@ def test_grades_go_out_and_back_and_leave_the_verdicts_alone(desk, capsys):
     assert desk.grades() == {"red cup": ("gist", "=close; é"), "blue cup": ("exact", "")}
 
 
-def test_a_grade_stays_with_the_answer_that_was_graded(desk, capsys):
+def test_a_grade_stays_with_the_answer_that_was_graded(desk, capsys, says):
     desk.fill({"grade": "exact"}, {"grade": "fail"})
     desk.review("--import", desk.sheet)
     desk.rerun(Reader(blind_to=["ka"]))
@@ -72,30 +72,25 @@ def test_a_grade_stays_with_the_answer_that_was_graded(desk, capsys):
     assert desk.review() == 0
     assert desk.review("--import", desk.sheet) == 4
     printed = capsys.readouterr()
-    assert "1 grades are for answers that have since changed" in printed.out
-    assert "sheet.csv:2: this run has no such answer" in printed.err
+    says(printed.out.splitlines()[-1], 1)
+    says(printed.err, "sheet.csv:2:")
     desk.rerun(Reader())
     assert len(desk.grades()) == 2
 
 
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [({"grade": "good"}, "'good' is not a grade"), ({"comment": "hm"}, "a comment but no grade")],
-)
-def test_one_bad_row_stores_nothing(desk, capsys, change, cause):
+@pytest.mark.parametrize("change", [{"grade": "good"}, {"comment": "hm"}])
+def test_one_bad_row_stores_nothing(desk, capsys, change, says):
     desk.fill({"grade": "exact"}, change)
     assert desk.review("--import", desk.sheet) == 4
-    error = capsys.readouterr().err
-    assert "sheet.csv:3: " in error
-    assert cause in error
+    says(capsys.readouterr().err, "sheet.csv:3:")
     assert desk.grades() == {}
 
 
-def test_two_grades_for_one_answer_are_refused(desk, capsys):
+def test_two_grades_for_one_answer_are_refused(desk, capsys, says):
     desk.fill({}, {})
     desk.fill({"grade": "exact"}, {"grade": "fail", "answer_id": desk.rows()[0]["answer_id"]})
     assert desk.review("--import", desk.sheet) == 4
-    assert "graded twice" in capsys.readouterr().err
+    says(capsys.readouterr().err, "sheet.csv:3:")
 
 
 def test_an_export_never_writes_over_work(desk):
@@ -106,10 +101,8 @@ def test_an_export_never_writes_over_work(desk):
         assert desk.sheet.read_bytes() == text
 
 
-@pytest.mark.parametrize(
-    ("stored", "advice"), [('{"version": 2}', "Upgrade"), ('{"version": 1}', "damaged")]
-)
-def test_unreadable_grades_are_refused(desk, capsys, stored, advice):
+@pytest.mark.parametrize("stored", ['{"version": 2}', '{"version": 1}'])
+def test_unreadable_grades_are_refused(desk, capsys, stored, says):
     (desk.folder / "reviews.json").write_text(stored)
     assert desk.review() == 4
-    assert advice in capsys.readouterr().err
+    says(capsys.readouterr().err, "reviews.json")

@@ -63,11 +63,13 @@ def test_the_old_command_line(shop, glossobench, monkeypatch):
     assert card["provenance"]["models"]["writer"]["thinking"] == "off"
 
 
-def test_an_old_config_with_no_corpus_runs_the_starter_and_says_so(shop, glossobench, monkeypatch):
+def test_an_old_config_with_no_corpus_runs_the_starter_and_says_so(
+    shop, glossobench, monkeypatch, says
+):
     (shop.path / "config.yaml").write_text(yaml.safe_dump(OLD_CONFIG))
     result = glossobench("run", "--config", "config.yaml")
     assert result.ret == 0
-    assert "the starter language is scored" in result.text
+    says([line for line in result.text.splitlines() if "MB_AILANG_DIR" in line], "starter")
     monkeypatch.setenv("MB_AILANG_DIR", "mistyped")
     assert glossobench("run", "--config", "config.yaml").ret == 4
 
@@ -107,6 +109,6 @@ def test_inside_a_downloaded_folder_its_code_needs_trust(shop, glossobench, monk
 
 
 def test_the_old_package_beside_ours_is_mentioned(shop, glossobench):
-    assert "installed too" not in glossobench("validate", "starter").text
+    assert "python -m pytest_glossobench" not in glossobench("validate", "starter").text
     shop.pytester.mkpydir("glossobench")
     assert "python -m pytest_glossobench" in glossobench("validate", "starter").text

@@ -84,27 +84,27 @@ def test_it_returns_the_raw_output_and_the_parsed_object(client):
 
 
 @pytest.mark.parametrize(
-    ("body", "status", "reason"),
+    ("body", "status"),
     [
-        (b"", 400, "not JSON"),
-        (b"\xff{", 400, "not JSON"),
-        (b"[" * 50_000, 400, "not JSON"),
-        (b"[]", 400, "must be an object"),
-        (b"{}", 400, "`input` must be text"),
-        (b'{"input": 1}', 400, "`input` must be text"),
-        (b'{"input": " "}', 400, "not blank"),
-        (b'{"input": "\\ud83d"}', 400, "half a character"),
-        (b'{"input": "a", "mode": ["x"]}', 400, "`mode` must be"),
-        (b'{"input": "a", "mdoe": "x"}', 400, "unknown key 'mdoe'"),
-        (b" " * 5_000_000, 413, "over the limit"),
-        ([b'{"input": "a"}'], 411, "Content-Length"),
+        (b"", 400),
+        (b"\xff{", 400),
+        (b"[" * 50_000, 400),
+        (b"[]", 400),
+        (b"{}", 400),
+        (b'{"input": 1}', 400),
+        (b'{"input": " "}', 400),
+        (b'{"input": "\\ud83d"}', 400),
+        (b'{"input": "a", "mode": ["x"]}', 400),
+        (b'{"input": "a", "mdoe": "x"}', 400),
+        (b" " * 5_000_000, 413),
+        ([b'{"input": "a"}'], 411),
     ],
     ids=lambda value: str(value)[:24],
 )
-def test_a_bad_body_is_refused_with_a_reason(client, body, status, reason):
+def test_a_bad_body_is_refused_with_a_reason(client, body, status, says):
     response = client.post(INTERPRET, content=body)
     assert response.status_code == status
-    assert reason in response.json()["error"]
+    says(response.json()["error"].partition(" (")[0])  # the rest is in Python's own words
 
 
 def test_other_paths_methods_and_sites_are_refused(client):
@@ -146,7 +146,7 @@ def test_no_model_and_a_busy_port_are_explained(tmp_path, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = f"--port={taken.getsockname()[1]}"
         assert main([*serve, port, "--decoder=python:support.stats:reader"]) == 4
-    assert "Cannot listen" in capsys.readouterr().err
+    assert port.removeprefix("--port=") in capsys.readouterr().err
 
 
 @pytest.mark.real_model

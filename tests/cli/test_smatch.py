@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pytest
 
@@ -34,14 +35,11 @@ def test_every_reference_pair_is_matched(reference_data, capsys, top, column):
     assert (len(result["pairs"]), result["unproven"]) == (1200, 0)
 
 
-def test_the_first_file_is_the_prediction(smatch):
+def test_the_first_file_is_the_prediction(smatch, says):
     status, out, err = smatch("(s / sleep-01)", CAT)
     assert (status, err) == (0, "")
-    assert out.splitlines()[:3] == [
-        "F1         0.6667",
-        "Precision  1.0000  (2 of 2 triples)",
-        "Recall     0.5000  (2 of 4 triples)",
-    ]
+    assert re.findall(r"\d\.\d{4}", out) == ["0.6667", "1.0000", "0.5000"]  # F1, precision, recall
+    says(out)
 
 
 @pytest.mark.parametrize("bad", ["()", CAT[:-1], f"{CAT} :time now", "# ::id gave-up", "\x1b[2J"])
@@ -54,18 +52,17 @@ def test_a_malformed_prediction_scores_zero_and_fails(smatch, bad):
     assert "\x1b" not in err
 
 
-def test_every_malformed_gold_graph_is_listed_and_nothing_is_scored(smatch):
+def test_every_malformed_gold_graph_is_listed_and_nothing_is_scored(smatch, says):
     status, out, err = smatch(f"{CAT}\n\n{CAT}", "()\n\n# ::id 2\n(a / x\n  :r (a / y))")
     assert (status, out) == (4, "")
-    assert "b.amr:1: " in err
-    assert "b.amr:5: Bad graph: the variable 'a' is defined twice" in err
+    says(err, "b.amr:1:", "b.amr:5:", "'a'")
 
 
-def test_unequal_counts_are_refused_at_the_place_where_ids_part(smatch):
+def test_unequal_counts_are_refused_at_the_place_where_ids_part(smatch, says):
     one, two, three = (f"# ::id {n}\n{CAT}\n\n" for n in (1, 2, 3))
     status, out, err = smatch(one + three, one + two + three)
     assert (status, out) == (4, "")
-    assert "a.amr:4: The number of graphs is 2 here but 3 in" in err
+    says(err, "a.amr:4:", " 2 ", " 3 ")
 
 
 @pytest.mark.parametrize("heading", ["", "# ::id 1\n"])
@@ -75,29 +72,29 @@ def test_a_prediction_with_two_roots_is_one_malformed_pair(smatch, heading):
     assert (status, [pair["f1"] for pair in json.loads(out)["pairs"]]) == (1, [0, 1])
     assert f"a.amr:{2 + bool(heading)}: " in err
     status, _, err = smatch(f"{CAT}\n\n{CAT}\n", two)
-    assert (status, f"b.amr:{2 + bool(heading)}: Bad graph" in err) == (4, True)
+    assert (status, f"b.amr:{2 + bool(heading)}: " in err) == (4, True)
 
 
 def test_graphs_may_stand_one_to_a_line(smatch):
     assert smatch(f"{CAT}\n" * 3, f"{CAT}\n\n" * 3)[0] == 0
     status, _, err = smatch(f"{CAT}\n" * 3, CAT)
-    assert (status, "a.amr:2: The number of graphs is 3" in err) == (4, True)
+    assert (status, "a.amr:2: " in err) == (4, True)
 
 
-def test_unequal_ids_are_a_warning(smatch):
+def test_unequal_ids_are_a_warning(smatch, says):
     status, _, err = smatch(f"# ::id x\n{CAT}", f"# ::id y\n{CAT}")
     assert status == 0
-    assert "paired by position; the id 'x' faces 'y'" in err
+    says(err, "'x'", "'y'")
 
 
-def test_an_empty_file_is_refused(smatch):
+def test_an_empty_file_is_refused(smatch, says):
     status, _, err = smatch("\n", CAT)
     assert status == 4
-    assert "a.amr: The file holds no graph" in err
+    says(err, "a.amr:")
 
 
-def test_an_unproven_pair_shows_its_bounds(smatch, monkeypatch):
+def test_an_unproven_pair_shows_its_bounds(smatch, monkeypatch, says):
     monkeypatch.setattr(alignment, "LINK_LIMIT", 0)
     status, out, _ = smatch("(s / sleep-01 :ARG0 (d / dog))", CAT)
     assert status == 0
-    assert "F1 lies between 0.5000 and 0.7500" in out
+    says(out, "0.5000", "0.7500")

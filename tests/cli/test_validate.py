@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from support.folders import jsonl, write_folder
@@ -16,21 +17,16 @@ MID_EDIT = {
     "v.csv": "root,meaning\n❤️,love\n🧲,pull\n",
     "a.jsonl": jsonl({"id": "a", "input": ":magnit:", "required": ["want"], "pair": "p"}),
 }
-FLAWS = [
-    "a.jsonl:1: unknown shortcode :magnit:. Perhaps you meant :magnet:",
-    "a.jsonl:1: no other case is in the pair 'p'",
-    "config.yaml:4: root_count is 2, but the vocabulary has 3 roots",
-    "v.csv:3: '🧲' is 'pull' here, but 'want'",
-    "v.md:4: the root '❤' is also defined at",
-]
+FLAWS = ["a.jsonl:1", "a.jsonl:1", "config.yaml:4", "v.csv:3", "v.md:4"]
 
 
-def test_the_bundled_languages_are_valid(capsys):
+def test_the_bundled_languages_are_valid(capsys, says):
     assert main(["validate", *bundled_languages()]) == 0
-    assert "110 decode cases, 25 round trips, 41 graph cases, 100 roots" in capsys.readouterr().out
+    [emoji] = [it for it in capsys.readouterr().out.splitlines() if "emoji" in it]
+    says(emoji, 110, 25, 41, 100)
 
 
-def test_every_problem_is_listed_at_once(tmp_path, capsys):
+def test_every_problem_is_listed_at_once(tmp_path, capsys, says):
     broken = jsonl(
         {"id": "a", "english": "go", "required": ["not go"], "forbidden": ["Go"], "order": ["I"]},
         {"id": "g", "amr": "(g / go-01"},
@@ -38,26 +34,18 @@ def test_every_problem_is_listed_at_once(tmp_path, capsys):
     )
     config = MID_EDIT["config.yaml"] + "sede: 1"
     write_folder(tmp_path, MID_EDIT | {"config.yaml": config, "b.jsonl": broken + '{"id": '})
-    errors = [
-        "b.jsonl:1: the id 'a' is also used at",
-        "b.jsonl:1: 'not go' is both required and forbidden",
-        "b.jsonl:1: 'I' is in 'order' but not in 'required'",
-        "b.jsonl:2: the gold graph of 'g' cannot be read",
-        "b.jsonl:3: unknown key 'forbiden'. Perhaps you meant 'forbidden'",
-        "b.jsonl:4: this is not valid JSON",
-        "config.yaml:6: unknown key 'sede'",
-    ]
+    errors = [*(f"b.jsonl:{line}" for line in (1, 1, 1, 2, 3, 4)), "config.yaml:6"]
     assert main(["validate", str(tmp_path)]) == 4
     printed = capsys.readouterr().err
-    assert [problem for problem in FLAWS + errors if problem not in printed] == []
-    assert len(printed.splitlines()) == len(FLAWS + errors)
+    places = [re.search(r"\w+\.\w+:\d+", line)[0] for line in printed.splitlines()]
+    assert places == sorted(FLAWS + errors)
+    says(printed, ":magnet:", "'forbidden'")
 
 
-def test_a_language_in_mid_edit_fails_validation_but_still_loads(tmp_path):
+def test_a_language_in_mid_edit_fails_validation_but_still_loads(tmp_path, says):
     assert main(["validate", str(write_folder(tmp_path, MID_EDIT))]) == 4
     [note] = load_folder(tmp_path).notes
-    assert FLAWS[0] in note
-    assert "lists 4 more" in note
+    says(note, FLAWS[0], " 4 ")
 
 
 def test_the_manual_gives_every_key_and_the_real_limits():

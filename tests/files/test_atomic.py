@@ -24,9 +24,9 @@ def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
     assert contents(tmp_path) == {"run/new": "2"}
 
 
-def test_an_unwritable_path_is_explained(tmp_path):
+def test_an_unwritable_path_is_explained(tmp_path, says):
     write_text(tmp_path / "file", "1")
-    assert "cannot be written" in refused(write_text, tmp_path / "file" / "below", "2")[0]
+    says(refused(write_text, tmp_path / "file" / "below", "2"), "below:")
     assert contents(tmp_path) == {"file": "1"}
 
 

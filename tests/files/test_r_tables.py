@@ -30,16 +30,15 @@ def test_a_table_from_r_is_read_as_the_clean_one(tmp_path, form):
 
 
 @pytest.mark.parametrize("gap", ["NA", "#N/A"])
-def test_where_text_is_not_quoted_a_gap_may_be_a_word_and_is_noted(tmp_path, gap):
+def test_where_text_is_not_quoted_a_gap_may_be_a_word_and_is_noted(tmp_path, gap, says):
     (path := tmp_path / "a.csv").write_text(f'word,kind\n"NA","a,NA,b"\nNAP,c\n{gap},d\n')
     notes = []
     rows, _ = scan_table(path, notes=notes)
     assert [row["word"] for _, row in rows] == ["NA", "NAP", gap]
-    assert [note.partition(" is ")[0] for note in notes] == [f"{path}:4: {gap}"]
+    says(notes, "a.csv:4:", gap)
 
 
-def test_row_names_without_quotes_get_one_message(tmp_path):
+def test_row_names_without_quotes_get_one_message(tmp_path, says):
     (path := tmp_path / "a.csv").write_text("word,kind\n1,a,b\n2,c,d\n3,e,f\n")
     [problem] = refused(read_table, path)
-    assert problem.startswith("a.csv:1:")
-    assert "row.names = FALSE" in problem
+    says(problem, "a.csv:1:", "row.names = FALSE")

@@ -50,23 +50,23 @@ def test_text_is_composed_and_otherwise_left_alone(save, encoding):
 
 
 @pytest.mark.parametrize(
-    ("content", "said"),
+    ("content", "facts"),
     [
-        ("a\ncafé".encode("cp1252"), "f:2: byte 0xE9 is not valid UTF-8"),
-        (codecs.BOM_UTF16_LE + b"a\0\n\0b", "f:2: byte 0x62 is not valid UTF-16"),
-        (b"PK\x03\x04...", "f: the file is a workbook"),
+        ("a\ncafé".encode("cp1252"), ["f:2:", "0xE9", "UTF-8"]),
+        (codecs.BOM_UTF16_LE + b"a\0\n\0b", ["f:2:", "0x62", "UTF-16"]),
+        (b"PK\x03\x04...", ["f: "]),
     ],
 )
-def test_an_unknown_encoding_is_not_guessed(save, content, said):
-    assert refused(read_text, save(content))[0].startswith(said)
+def test_an_unknown_encoding_is_not_guessed(save, content, facts, says):
+    says(refused(read_text, save(content)), *facts)
 
 
-def test_pipes_and_huge_files_are_refused_unread(tmp_path):
+def test_pipes_and_huge_files_are_refused_unread(tmp_path, says):
     os.mkfifo(tmp_path / "pipe")
     with (tmp_path / "huge").open("wb") as sparse:
         sparse.truncate(limits.MAX_FILE_BYTES + 1)
-    assert "a pipe" in refused(read_text, tmp_path / "pipe")[0]
-    assert "256 MiB" in refused(read_text, tmp_path / "huge")[0]
+    says(refused(read_text, tmp_path / "pipe"), "pipe:")
+    says(refused(read_text, tmp_path / "huge"), "huge:", "256 MiB")
 
 
 @given(RECORDS, st.sampled_from(["lines", "array", "wrapped"]), st.booleans(), SAVED_AS, LINE_ENDS)
@@ -82,14 +82,11 @@ def test_an_accent_does_not_fuse_with_a_json_escape(save):
     assert read_json(save('["\\n\u0301", "e\\u0301"]')) == ["\n\u0301", "é"]
 
 
-def test_every_bad_line_of_json_lines_is_named(save):
+def test_every_bad_line_of_json_lines_is_named(save, says):
     lines = ['{"a": 1', '{"a": 2}', '{"a": 1,}', '{"a": NaN}', '{"a": 1, "a": 2}']
     problems = refused(read_json_records, save("\n".join([*lines, '{"a": "\\ud83d"}', "7"])))
     assert [problem.split(":")[1] for problem in problems] == list("134567")
-    for problem, words in zip(
-        problems[1:], ["comma", "NaN", "twice", "half", "object"], strict=True
-    ):
-        assert words in problem
+    says([problems[1].rpartition("). ")[2], *problems[2:]])  # less Python's own words
 
 
 @pytest.mark.parametrize("bad", ['{"a": 1 "b": 2}', '{"a": 1, "a": 2}', '{"a": 1e999}'])
@@ -101,13 +98,14 @@ def test_a_bad_case_in_a_document_is_named_by_its_own_line(save, bad):
 @pytest.mark.parametrize("read", [read_json, read_yaml])
 @pytest.mark.parametrize("depth", [limits.MAX_NESTING + 1, 1200])
 def test_deep_nesting_is_refused(save, read, depth):
-    assert "nested deeper" in refused(read, save("[\n" * depth + "]" * depth))[0]
+    [problem] = refused(read, save("[\n" * depth + "]" * depth))
+    assert f" {limits.MAX_NESTING}" in problem
 
 
-def test_long_lines_are_refused(save):
+def test_long_lines_are_refused(save, says):
     long = "x" * (limits.MAX_LINE_CHARACTERS + 1)
-    assert "f:1: the record is over" in refused(read_json_records, save(jsonl({"a": long})))[0]
-    assert "f:2: the row is over" in refused(read_table, save(f"a,b\n1,{long}"), ["a"])[0]
+    says(refused(read_json_records, save(jsonl({"a": long}))), "f:1:", "4,194,304")
+    says(refused(read_table, save(f"a,b\n1,{long}"), ["a"]), "f:2:", "4,194,304")
 
 
 def test_data_pasted_with_its_code_fence_is_read(save):
@@ -134,18 +132,18 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n i
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
+    ("text", "place"),
     [
-        ("a: 1\na: 2", "f:2: the key 'a' is given twice"),
-        ("a: !!python/name:os.getcwd", "is not read"),
-        ("a: &a [*a]", "refer to itself"),
-        ("a:\n\tb: 1", "not tabs"),
+        ("a: 1\na: 2", "f:2:"),
+        ("a: !!python/name:os.getcwd", "f:1:"),
+        ("a: &a [*a]", "f:1:"),
+        ("a:\n\tb: 1", "f:2:"),
         ("a: [1, 2\nb: 3\nc: 4", "f:1:"),
-        pytest.param(BOMB, "aliases", id="aliases"),
+        pytest.param(BOMB, "f:", id="aliases"),
     ],
 )
-def test_bad_yaml_is_explained(save, text, said):
-    assert said in refused(read_yaml, save(text))[0]
+def test_bad_yaml_is_explained(save, text, place, says):
+    says(refused(read_yaml, save(text)), place)
 
 
 @given(
@@ -168,11 +166,11 @@ def test_quotes_in_typed_tsv_are_text(save):
     assert [list(row.values()) for _, row in read] == [['"Bo" go', '"Al"'], ['"open', "x"]]
 
 
-def test_ambiguous_tables_are_explained(save):
+def test_ambiguous_tables_are_explained(save, says):
     extra, unclosed = refused(read_table, save('a,b\n"1\n1",2\n1,2,3\n"1,2\n3,4'), ["a"])
-    assert extra.startswith("f:4: the row has 3 cells")
-    assert unclosed.startswith("f:5: a cell opens with a double quote")
-    assert "two columns" in refused(read_table, save("a,A\n1,2"), ["a"])[0]
+    says(extra, "f:4:", 3, 2)
+    says(unclosed, "f:5:")
+    says(refused(read_table, save("a,A\n1,2"), ["a"]), "f:1:", "'a'")
 
 
 @given(TEXT)

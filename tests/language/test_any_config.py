@@ -66,10 +66,9 @@ def test_validate_passes_or_refuses_any_config(tmp_path, keys):
 
 
 @pytest.mark.parametrize("other", ["", "seeds: 0"])
-def test_keys_that_clash_are_refused_and_the_files_are_still_checked(tmp_path, other):
+def test_keys_that_clash_are_refused_and_the_files_are_still_checked(tmp_path, other, says):
     config = "language: x\ncorpus: c.jsonl\nspec: z.md\nstudy: {by: team}\nchain: {seeds: 1}\n"
     config += other
     problems = refused(load_language, write_folder(tmp_path, FILES | {"config.yaml": config}))
     assert len(problems) == 2
-    assert ("`chain` and `study`" in problems[0]) == (not other)
-    assert any("'z.md'" in problem for problem in problems)
+    says(problems, "'z.md'", *["'seeds'"] if other else ["`chain`", "`study`"])

@@ -50,50 +50,46 @@ gates: {min: {strict-decode: .5}, baseline: base.json}
 
 
 @pytest.mark.parametrize(
-    ("keys", "said"),
+    ("keys", "facts"),
     [
-        ("licence: MIT", "3: unknown key 'licence'. Perhaps you meant 'license'"),
-        (
-            "axes:\n- compression\n- axis: expresivity",
-            "5: 'axes.axis' cannot be 'expresivity'. Per",
-        ),
-        ("axes:\n- axis: compression\n  wieght: 2", "5: unknown key 'axes.wieght'. Perhaps you"),
-        ("decoder_model: {spec: a, devise: cpu}", "Perhaps you meant 'device'"),
-        ("veyru: {round: 3}", "Perhaps you meant 'rounds'"),
-        ("axes: [compression, compression]", "listed twice"),
-        ("axes: [{axis: compression, weight: 0}]", "above 0"),
-        ("gates: {alpha: 5}", "less than 1"),
-        ("gates: {min: {ms: 50}}", "from 0 to 1"),
-        ("max_rows: true", "A number is needed"),
-        ("length_unit: tokens", "tokens:TOKENIZER"),
-        ("bench_version: ../1", "starts with a number"),
-        ("coverage: swadesh", "Perhaps you meant 'swadesh100'"),
-        ("structure: {slots: {angel: {circular: 360}}}", "Perhaps you meant 'angle'"),
-        ("structure: {slots: {angle: {circular: 360}}}", "c.jsonl:1: the slot 'angle' is circular"),
-        ("judges: [{judge: big}]", "natural-language"),
-        (
-            "axes: [{axis: nlu, datasets: [belebele], chance: 0.25}]",
-            "natural-language suites (nlu)",
-        ),
-        ("cases: c.jsnol", "Perhaps you meant 'c.jsonl'"),
+        ("licence: MIT", ["yaml:3:", "'license'"]),
+        ("axes:\n- compression\n- axis: expresivity", ["yaml:5:", "'expressivity'"]),
+        ("axes:\n- axis: compression\n  wieght: 2", ["yaml:5:", "'weight'"]),
+        ("decoder_model: {spec: a, devise: cpu}", ["yaml:3:", "'device'"]),
+        ("veyru: {round: 3}", ["yaml:3:", "'rounds'"]),
+        ("axes: [compression, compression]", ["yaml:3:"]),
+        ("axes: [{axis: compression, weight: 0}]", ["yaml:3:"]),
+        ("gates: {alpha: 5}", ["yaml:3:", "alpha"]),
+        ("gates: {min: {ms: 50}}", ["yaml:3:", "ms"]),
+        ("max_rows: true", ["yaml:3:", "max_rows"]),
+        ("length_unit: tokens", ["yaml:3:", "tokens:TOKENIZER"]),
+        ("bench_version: ../1", ["yaml:3:", "bench_version"]),
+        ("coverage: swadesh", ["yaml:3:", "'swadesh100'"]),
+        ("structure: {slots: {angel: {circular: 360}}}", ["yaml:3:", "'angle'"]),
+        ("structure: {slots: {angle: {circular: 360}}}", ["c.jsonl:1:", "'angle'"]),
+        ("judges: [{judge: big}]", ["yaml:3:"]),
+        ("axes: [{axis: nlu, datasets: [belebele], chance: 0.25}]", ["yaml:3:", "nlu"]),
+        ("cases: c.jsnol", ["yaml:3:", "'c.jsonl'"]),
     ],
 )
-def test_a_wrong_key_gets_one_clear_message(folder, keys, said):
+def test_a_wrong_key_gets_one_clear_message(folder, keys, facts, says):
     [problem] = refused(load_language, folder(keys))
-    assert said in problem
+    says(problem, *facts)
 
 
-def test_overrides_are_validated_but_not_blamed_on_the_file(folder):
+def test_overrides_are_validated_but_not_blamed_on_the_file(folder, says):
     path = folder("seeds: 2")
     assert load_folder(path, overrides={"seeds": 3}).language.config.seeds == 3
-    assert refused(load_folder, path, overrides={"seeds": 0})[0].startswith("'seeds' cannot be 0")
+    [problem] = refused(load_folder, path, overrides={"seeds": 0})
+    assert "config.yaml" not in problem
+    says(problem, "'seeds'")
 
 
-def test_an_old_config_runs_the_starter_only_when_it_has_no_corpus(tmp_path, monkeypatch):
+def test_an_old_config_runs_the_starter_only_when_it_has_no_corpus(tmp_path, monkeypatch, says):
     write_folder(tmp_path, {"config.yaml": OLD, "mine/a.jsonl": ROW, "empty/README": ""})
     loaded, starter = load_folder(tmp_path), load_language("starter")
     assert (loaded.language.rows, loaded.language.primer) == (starter.rows, starter.primer)
-    assert "starter language" in loaded.notes[0]
+    says(loaded.notes, "starter")
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MB_AILANG_DIR", "mine")
@@ -104,20 +100,20 @@ def test_an_old_config_runs_the_starter_only_when_it_has_no_corpus(tmp_path, mon
         assert "MB_AILANG_DIR" in refused(load_language, tmp_path)[0]
 
 
-def test_a_new_config_needs_something_to_score(tmp_path):
+def test_a_new_config_needs_something_to_score(tmp_path, says):
     write_folder(tmp_path, {"Config.yaml": "language: x"})
-    assert "nothing to score" in refused(load_language, tmp_path)[0]
+    says(refused(load_language, tmp_path), "Config.yaml")
 
 
-def test_a_mistyped_bundled_name_is_suggested():
-    assert "Perhaps you meant 'emoji100'" in refused(load_language, "emoji10")[0]
+def test_a_mistyped_bundled_name_is_suggested(says):
+    says(refused(load_language, "emoji10"), "'emoji100'")
 
 
 @pytest.mark.parametrize("name", ["private", "spec.md"])
-def test_a_config_cannot_read_other_kinds_of_file(folder, tmp_path, name):
+def test_a_config_cannot_read_other_kinds_of_file(folder, tmp_path, name, says):
     (tmp_path / "private").write_text("made-up secret")
     (tmp_path / "spec.md").symlink_to(tmp_path / "private")
-    assert "or is a link to another kind" in refused(load_language, folder(f"spec: {name}"))[0]
+    says(refused(load_language, folder(f"spec: {name}")), "config.yaml:3:", name)
 
 
 @pytest.mark.parametrize("name", bundled_languages())
@@ -129,7 +125,7 @@ def test_a_snapshot_keeps_all_that_is_scored(name):
     assert restored.snapshot() == language.snapshot()
 
 
-def test_a_snapshot_holds_no_places_and_has_a_version(folder):
+def test_a_snapshot_holds_no_places_and_has_a_version(folder, says):
     keys = """
 model: m@https://hidden.example/v1
 decoder_model: /hidden/reader
@@ -140,4 +136,4 @@ gates: {baseline: hidden.json}
     snapshot = load_language(folder(keys)).snapshot()
     assert "hidden" not in json.dumps(snapshot)
     assert "c.jsonl" not in json.dumps(snapshot)
-    assert "Upgrade" in refused(Language.from_snapshot, snapshot | {"schema_version": 99})[0]
+    says(refused(Language.from_snapshot, snapshot | {"schema_version": 99}), 99)

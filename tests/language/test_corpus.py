@@ -43,18 +43,17 @@ def test_every_form_gives_the_same_row(tmp_path, name, content, keys):
     assert row.model_dump(exclude_defaults=True, exclude={"symbols"}) == GO | {"ref_nl": "go, café"}
 
 
-def test_messages_and_other_fields_are_kept_as_written(tmp_path):
+def test_messages_and_other_fields_are_kept_as_written(tmp_path, says):
     record = {"meaning": "go", "ailang": " Gо\u2028™ ", "source": "web", "sucess_keys": {"a": 1}}
     loaded = load_folder(write_folder(tmp_path, {"corpus.jsonl": jsonl(record)}))
     [row] = loaded.language.rows
     assert (row.ailang, row.metadata) == (" Gо\u2028™ ", {"source": "web", "sucess_keys": {"a": 1}})
-    assert "perhaps you meant 'success_keys'" in loaded.notes[0]
-    assert "white space" in loaded.notes[1]
+    says(loaded.notes, "'success_keys'", "corpus.jsonl:1")
 
 
-def test_a_mapped_column_must_exist(tmp_path):
+def test_a_mapped_column_must_exist(tmp_path, says):
     [problem] = refused(language, tmp_path, "a.csv", "meaning,said\ngo,g", "columns: {ailang: sad}")
-    assert "Perhaps you meant 'said'" in problem
+    says(problem, "a.csv:", "'sad'", "'said'")
 
 
 def test_backups_and_metadata_are_not_rows(tmp_path):
@@ -70,11 +69,11 @@ def test_backups_and_metadata_are_not_rows(tmp_path):
     assert len(loaded.notes) == 6
 
 
-def test_a_folder_of_rows_with_wrong_fields_is_not_taken_for_metadata(tmp_path):
+def test_a_folder_of_rows_with_wrong_fields_is_not_taken_for_metadata(tmp_path, says):
     files = {"corpus/a.jsonl": jsonl(GO), "corpus/b.jsonl": jsonl(*[{"text": "go"}] * 50)}
     problems = refused(load_language, write_folder(tmp_path, files))
     assert len(problems) == 5
-    assert "b.jsonl:5: the row has no 'meaning' (and 45 more times)" in problems[-1]
+    says(problems[-1], "b.jsonl:5:", 45)
 
 
 @given(st.lists(st.text(min_size=1), min_size=2, unique=True), st.randoms())
@@ -107,7 +106,7 @@ def test_fields_tell_a_cases_kind(tmp_path):
     assert [case.source.line for case in (*loaded.round_trips, *loaded.graph_cases)] == [3, 4]
 
 
-def test_a_langpack_is_a_language_or_lends_one_its_examples(tmp_path):
+def test_a_langpack_is_a_language_or_lends_one_its_examples(tmp_path, says):
     files = {
         "pack/spec.md": "Verbs come last.",
         "pack/lexicon.tsv": '# my "words"\nmi\tI\tpronoun\n#\tnumber\n',
@@ -120,7 +119,7 @@ def test_a_langpack_is_a_language_or_lends_one_its_examples(tmp_path):
     assert [(row.ailang, row.split) for row in alone.rows] == [("mi #", None)]
     lent = load_folder(tmp_path / "own", langpack=tmp_path / "pack").language
     assert ([row.split for row in lent.rows], lent.primer) == ([None, "train"], alone.primer)
-    assert "no spec.md" in refused(load_folder, tmp_path / "own", langpack=tmp_path / "pak")[0]
+    says(refused(load_folder, tmp_path / "own", langpack=tmp_path / "pak"), "pak:", "spec.md")
 
 
 def test_a_header_in_a_langpack_table_is_obeyed(tmp_path):

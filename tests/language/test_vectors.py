@@ -29,10 +29,10 @@ def test_every_way_to_save_an_interaction_gives_the_same_row(tmp_path, name, con
     assert row.meaning_slots == {"attribute_1": 2, "attribute_2": 0}
 
 
-def test_a_message_that_starts_with_eos_is_blank(tmp_path):
+def test_a_message_that_starts_with_eos_is_blank(tmp_path, says):
     loaded = load(tmp_path, "a.jsonl", jsonl({"meaning": [1], "ailang": [0, 5]}), "eos: 0")
     assert loaded.language.rows[0].ailang == ""
-    assert "blank messages" in loaded.notes[0]
+    says(loaded.notes, "a.jsonl:1")
 
 
 def test_slots_alone_make_a_meaning(tmp_path):
@@ -44,42 +44,42 @@ def test_slots_alone_make_a_meaning(tmp_path):
     assert (built.meaning, given.meaning) == ("big red", "hue red, size big")
 
 
-def test_padding_without_eos_and_eos_without_lists_get_a_note(tmp_path):
+def test_padding_without_eos_and_eos_without_lists_get_a_note(tmp_path, says):
     padded = jsonl(*({"meaning": [n], "ailang": [n, *[n % 3] * 2, 0]} for n in range(1, 10)))
-    assert "set `eos: 0`" in load(tmp_path, "a.jsonl", padded).notes[0]
+    says(load(tmp_path, "a.jsonl", padded).notes, 9, "`eos: 0`")
     assert load(tmp_path, "a.jsonl", padded, "eos: 0").notes == ()
     plain = jsonl(*({"meaning": [n], "ailang": [n // 3, n % 3]} for n in range(9)))
     assert load(tmp_path, "a.jsonl", plain).notes == ()
-    assert "no effect" in load(tmp_path, "a.csv", "meaning,ailang\ngo,3 0", "eos: 0").notes[0]
+    says(load(tmp_path, "a.csv", "meaning,ailang\ngo,3 0", "eos: 0").notes, "`eos`")
 
 
-def test_messages_need_no_meanings_if_none_has_one(tmp_path):
+def test_messages_need_no_meanings_if_none_has_one(tmp_path, says):
     loaded = load(tmp_path, "a.csv", "ailang,epoch\nka,1\nka,1\nmi,2")
     assert [row.meaning for row in loaded.language.rows] == ["", "", ""]
-    assert "if one of 'epoch' holds them" in loaded.notes[0]
+    says(loaded.notes, "'epoch'")
     stored = Language.from_snapshot(loaded.language.snapshot())
     assert [row.ailang for row in stored.rows] == ["ka", "ka", "mi"]
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "said"),
+    ("name", "content", "fact"),
     [
-        ("a.jsonl", jsonl({"meaning": "go", "ailang": "a"}, {"ailang": "b"}), "2: the row has no"),
-        ("a.jsonl", jsonl({"meaning": "go"}, {"meaning_slots": {"a": 1}}), "2: the row has no"),
+        ("a.jsonl", jsonl({"meaning": "go", "ailang": "a"}, {"ailang": "b"}), "a.jsonl:2:"),
+        ("a.jsonl", jsonl({"meaning": "go"}, {"meaning_slots": {"a": 1}}), "a.jsonl:2:"),
         ("a.csv", "English,ailang\ngo,a", "columns: {meaning: FIELD}"),
-        ("a.jsonl", jsonl({"meening": "go", "ailang": "a"}), "the row has no 'meaning'"),
+        ("a.jsonl", jsonl({"meening": "go", "ailang": "a"}), "a.jsonl:1:"),
         ("a.jsonl", jsonl({"meaning": [[0, 1], [1, 0]], "ailang": "a"}), "argmax"),
         ("a.jsonl", jsonl({"meaning": [1], "ailang": [0.2, 0.8]}), "argmax"),
-        ("a.csv", "go north,ka mi\ngo south,ka su", "add a header above it"),
+        ("a.csv", "go north,ka mi\ngo south,ka su", "a.csv:1:"),
     ],
 )
-def test_what_cannot_be_a_row_is_named(tmp_path, name, content, said):
+def test_what_cannot_be_a_row_is_named(tmp_path, name, content, fact, says):
     [problem] = refused(load, tmp_path, name, content)
-    assert said in problem
+    says(problem, fact)
 
 
-def test_messages_with_no_meanings_get_their_entropy(shop):
+def test_messages_with_no_meanings_get_their_entropy(shop, says):
     shop.language([{"ailang": [n % 4 + 1, 0, n]} for n in range(8)], eos=0)
     result = shop.run()
     assert (result.ret, result.card["structure"]["entropy"]) == (0, 2)
-    assert "no meanings" in result.card["skipped"]["expressivity"]
+    says(result.card["skipped"]["expressivity"])

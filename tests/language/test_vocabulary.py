@@ -49,18 +49,18 @@ def test_the_primer_holds_the_spec_roots_and_compounds(tmp_path, suffix, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
+    ("text", "line"),
     [
-        ("| root | meaning |\n|-|-|\n| a | b | c |", "3: the row has 3 cells"),
-        ("| root | meaning |\n|-|-|\n| a | |", "3: the entry has no meaning"),
-        ("| root | sense |\n|-|-|\n| a | b |", "1: the table has no column 'meaning'"),
-        ("| root | meaning |\n| a | b |", "1: this row belongs to no table"),
-        ("a = b", "no entries"),
+        ("| root | meaning |\n|-|-|\n| a | b | c |", 3),
+        ("| root | meaning |\n|-|-|\n| a | |", 3),
+        ("| root | sense |\n|-|-|\n| a | b |", 1),
+        ("| root | meaning |\n| a | b |", 1),
+        ("a = b", 1),
     ],
 )
-def test_no_entry_is_dropped_in_silence(tmp_path, text, said):
+def test_no_entry_is_dropped_in_silence(tmp_path, text, line, says):
     [problem] = refused(load_language, write_folder(tmp_path, {"vocabulary.md": text}))
-    assert said in problem
+    says(problem, f"vocabulary.md:{line}:")
 
 
 @pytest.mark.parametrize(
@@ -96,9 +96,9 @@ def test_a_cell_is_the_text_that_markdown_shows(tmp_path, row, entry, margin):
         ": dog",
     ],
 )
-def test_an_entry_outside_the_tables_is_named(tmp_path, entry):
+def test_an_entry_outside_the_tables_is_named(tmp_path, entry, says):
     text = f"|root|meaning|\n|-|-|\n|ka|cat|\n\nSome prose, as here.\n\n- ka: see above\n{entry}\n"
     [note] = load_folder(write_folder(tmp_path, {"vocabulary.md": text})).notes
-    assert note.endswith("md:8: this looks like an entry, but is in no table and was not read")
+    says(note, "vocabulary.md:8:")
     [problem] = refused(load_language, write_folder(tmp_path, {"vocabulary.md": f"# X\n{entry}"}))
-    assert problem.startswith("vocabulary.md:2: the vocabulary has no entries in a table")
+    says(problem, "vocabulary.md:2:")

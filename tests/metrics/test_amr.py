@@ -29,29 +29,30 @@ def test_an_own_of_role_can_itself_be_inverted():
 
 
 @pytest.mark.parametrize(
-    ("text", "reason", "line"),
+    ("text", "line"),
     [
-        ("", "no graph", 1),
-        ("# only a comment", "no graph", 1),
-        ("()", "expected a variable", 1),
-        ("(a)", "a concept", 1),
-        ("(a / )", "a concept", 1),
-        ("(a / x\n:ARG0 (b / y)\n", "last closing bracket", 2),
-        ("(a / x)\n\n:ARG0 (b / y)", "after the graph closes", 3),
-        ("(a / x))", "after the graph closes", 1),
-        ("(a / x) (b / y)", "after the graph closes", 1),
-        ("(a / x\n:ARG0 (a / y))", "'a' is defined twice", 2),
-        ("(a / x :ARG0)", "a value for ':ARG0'", 1),
-        ("(a / x :ARG0 :ARG1 b)", "a value for ':ARG0'", 1),
-        ('(a / x :name "open)', "a value for ':name'", 1),
-        ("(a / ice cream)", "found 'cream'", 1),
-        ("I cannot say.", "to open a graph", 1),
+        ("", 1),
+        ("# only a comment", 1),
+        ("()", 1),
+        ("(a)", 1),
+        ("(a / )", 1),
+        ("(a / x\n:ARG0 (b / y)\n", 2),
+        ("(a / x)\n\n:ARG0 (b / y)", 3),
+        ("(a / x))", 1),
+        ("(a / x) (b / y)", 1),
+        ("(a / x\n:ARG0 (a / y))", 2),
+        ("(a / x :ARG0)", 1),
+        ("(a / x :ARG0 :ARG1 b)", 1),
+        ('(a / x :name "open)', 1),
+        ("(a / ice cream)", 1),
+        ("I cannot say.", 1),
     ],
 )
-def test_a_malformed_graph_says_why_and_where(text, reason, line):
-    with pytest.raises(GraphError, match=reason) as raised:
+def test_a_malformed_graph_says_why_and_where(text, line, says):
+    with pytest.raises(GraphError) as raised:
         parse_graph(text)
     assert raised.value.line == line
+    says(str(raised.value))
 
 
 def test_limits():
@@ -63,9 +64,9 @@ def test_limits():
 
     assert len(parse_graph(nested(MAX_NESTING)).concepts) == MAX_NESTING
     assert len(parse_graph(wide(MAX_GRAPH_VARIABLES)).concepts) == MAX_GRAPH_VARIABLES
-    with pytest.raises(GraphError, match="nested more than"):
+    with pytest.raises(GraphError, match=str(MAX_NESTING)):
         parse_graph(nested(MAX_NESTING + 1))
-    with pytest.raises(GraphError, match=r"more than \d+ variables"):
+    with pytest.raises(GraphError, match=str(MAX_GRAPH_VARIABLES)):
         parse_graph(wide(MAX_GRAPH_VARIABLES + 1))
 
 

@@ -54,7 +54,7 @@ def test_each_token_is_the_best_one_allowed_whatever_is_guessed(tmp_path, monkey
     assert outputs(load(tmp_path)[0], [asked]) == [text]
 
 
-def test_a_fault_in_one_grammar_is_named_and_spares_its_batch(tmp_path, monkeypatch):
+def test_a_fault_in_one_grammar_is_named_and_spares_its_batch(tmp_path, monkeypatch, says):
     Reference(tmp_path)
     model, _ = load(tmp_path)
     asked = [
@@ -64,12 +64,11 @@ def test_a_fault_in_one_grammar_is_named_and_spares_its_batch(tmp_path, monkeypa
         request("a", grammar='start: "fine"'),
     ]
     invalid, start, endless, fine = outputs(model, asked)
-    assert re.match('the grammar is not valid: .*"missing"', invalid)
-    assert start == "the grammar does not let an answer start with 'no'"
-    assert endless.startswith("the grammar cannot be followed")
+    assert '"missing"' in invalid
+    says([invalid.partition(":")[0], start, endless.partition(":")[0]], "'no'")
     assert fine == "fine"
     monkeypatch.setattr(base, "find_spec", lambda name: name != "llguidance")
-    assert "needs llguidance" in outputs(model, [request("b", grammar=WORDS)])[0]
+    assert "llguidance" in outputs(model, [request("b", grammar=WORDS)])[0]
 
 
 @pytest.fixture(scope="module")

@@ -114,7 +114,7 @@ def test_a_full_disk_costs_only_the_caching(tmp_path, monkeypatch):
 
 def test_a_cache_folder_that_cannot_be_made_costs_only_the_caching(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.warns(UserWarning, match="not being cached"):
+    with pytest.warns(UserWarning, match="cache"):
         assert outputs(scripted(tmp_path / "file")[0], "a") == ["A"]
 
 
@@ -153,11 +153,11 @@ def test_a_request_that_another_process_is_making_is_awaited(tmp_path, fate, ans
     assert calls[0] == ["b"]
 
 
-def test_the_request_cap_is_shared_out_and_spares_cached_replies(tmp_path):
+def test_the_request_cap_is_shared_out_and_spares_cached_replies(tmp_path, says):
     outputs(scripted(tmp_path)[0], "a")
     model, calls = scripted(tmp_path, max_requests=4, share=(0, 2))
     assert (outputs(model, *"abcd"), calls) == (["A", "B", "C", "backend"], [["b", "c"]])
-    assert "cap of 4 (max_requests)" in model.lookup(request("d")).error
+    says(model.lookup(request("d")).error, 4, "max_requests")
 
 
 def test_the_token_cap_charges_what_was_used_and_is_never_passed():

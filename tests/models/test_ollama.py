@@ -34,14 +34,14 @@ def test_a_prompt_that_is_cut_or_shifted_is_a_context_error(pool, tight, monkeyp
     fits, *others = pool.open(tight).ask([lesson(4), lesson(5), request("word " * 750), STORY])
     assert (fits.error, fits.prompt_tokens > 4 * 50) == ("", True)
     assert [reply.error_kind for reply in others] == ["context"] * 3
-    assert {"of 256" in reply.error for reply in others} == {known}
+    assert all("256" in reply.error for reply in others if known)
 
 
-def test_its_repeat_penalty_is_recorded_and_the_remedy_works(pool, ollama, tight):
+def test_its_repeat_penalty_is_recorded_and_the_remedy_works(pool, ollama, tight, says):
     plain, neutral = pool.open(tight), pool.open(ollama(num_ctx=256, repeat_penalty=1))
     penalised, free = (it.ask([ECHO])[0].output for it in (plain, neutral))
     assert (plain.describe()["repeat_penalty"], len(plain.describe()["notes"])) == (1.1, 1)
-    assert "`PARAMETER repeat_penalty 1`" in plain.describe()["notes"][0]
+    says(plain.describe()["notes"], "1.1", "`PARAMETER repeat_penalty 1`")
     assert neutral.describe().keys().isdisjoint({"repeat_penalty", "notes"})
     assert ("mi mi moku" in penalised, "mi mi moku" in free) == (False, True)
 

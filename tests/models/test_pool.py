@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from support.folders import refused
 from support.models import request
 
 from pytest_glossobench.errors import InputError
@@ -70,22 +71,16 @@ def test_a_failed_load_is_tried_once(pool, module):
 
 
 @pytest.mark.parametrize(
-    ("spec", "cause"),
+    "spec",
     [
-        ("python:my_models", "incomplete"),
-        ("python:my_modles:echo", "No module named"),
-        ("python:my_models:ecko", "no attribute 'ecko'"),
-        ("python:my_models:number", "is not a model"),
-        ("missing.gguf", "There is no file"),
-        ("./missing", "There is no model folder"),
-        (".", "pickled weights are never loaded"),
-        ("vllm:model", "There is no back end 'vllm'"),
-        ("http://127.0.0.1/v1", "names no model"),
+        *("python:my_models", "python:my_modles:echo", "python:my_models:ecko"),
+        *("python:my_models:number", "missing.gguf", "./missing", ".", "vllm:model"),
+        "http://127.0.0.1/v1",
     ],
 )
-def test_a_bad_spec_is_refused_when_opened(pool, module, spec, cause):
-    with pytest.raises(InputError, match=cause):
-        pool.open(spec)
+def test_a_bad_spec_is_refused_when_opened(pool, module, spec, says, monkeypatch):
+    monkeypatch.chdir(module.parent)
+    says(refused(pool.open, spec))
 
 
 def test_a_config_runs_code_only_if_trusted(pool, module):

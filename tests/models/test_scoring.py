@@ -120,19 +120,19 @@ def test_text_on_its_own_is_scored_with_or_without_a_start_token(tmp_path):
     assert json.loads(bare.output)[2:] == [[0, 0], [0, 0]]
 
 
-def test_an_overflow_counts_the_longest_candidate_and_spares_its_batch(tmp_path):
+def test_an_overflow_counts_the_longest_candidate_and_spares_its_batch(tmp_path, says):
     Reference(tmp_path)
     asked = [asking("x" * 40, None, ("y", "y" * length), "") for length in (8, 7)]
     over, fits = load(tmp_path, context_size=50)[0].ask(asked)
     assert (over.error_kind, fits.error_kind) == ("context", None)
-    assert over.error == "a prompt of 43 tokens and up to 8 new ones do not fit the context of 50"
+    says(over.error, 43, 8, 50)
 
 
-def test_scores_that_are_not_numbers_are_an_error(tmp_path):
+def test_scores_that_are_not_numbers_are_an_error(tmp_path, says):
     Reference(tmp_path)
     model, engine = load(tmp_path)
     engine.model.model.norm.weight.fill_(float("nan"))
-    assert "try dtype float32" in model.ask([asking("a")])[0].error
+    says(model.ask([asking("a")])[0].error, "float32")
 
 
 def test_tokens_are_counted_without_the_weights(tmp_path):

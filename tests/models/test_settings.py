@@ -63,5 +63,5 @@ def test_threads_spin_only_on_free_cores(environment, monkeypatch, others, polic
 
 def test_a_bad_thread_count_is_named(environment):
     environment["MB_CPU_THREADS"] = "many"
-    with pytest.raises(InputError, match="MB_CPU_THREADS is 'many'"):
+    with pytest.raises(InputError, match=r"MB_CPU_THREADS.*'many'"):
         cpu_threads((0, 1))

@@ -142,11 +142,11 @@ def test_batches_shrink_when_memory_runs_out(tmp_path, monkeypatch):
     assert engine.rows <= 2
 
 
-def test_an_overflow_names_the_three_sizes_and_spares_its_batch(tmp_path):
+def test_an_overflow_names_the_three_sizes_and_spares_its_batch(tmp_path, says):
     make(tmp_path)
     over, fits = load(tmp_path)[0].ask([request("x" * 690, 8), request("x" * 689, 8)])
     assert (over.error_kind, fits.prompt_tokens) == ("context", 692)
-    assert over.error == "a prompt of 693 tokens and up to 8 new ones do not fit the context of 700"
+    says(over.error, 693, 8, 700)
 
 
 def test_settings_that_name_one_model_share_its_weights(tmp_path):
@@ -172,6 +172,6 @@ def test_a_folder_s_own_code_is_never_run(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(config))
     (tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     (reply,) = ModelPool(None).open(str(tmp_path)).ask([request("a")])
-    assert reply.error.startswith(f"could not load {tmp_path.name}")
+    assert (reply.error_kind, tmp_path.name in reply.error) == ("backend", True)
     assert str(tmp_path) not in reply.error
     assert not (tmp_path / "ran").exists()

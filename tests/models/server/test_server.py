@@ -68,20 +68,22 @@ def test_retry_after_is_seconds_or_a_date_and_is_capped():
     assert 1 <= pause(2, "whenever") <= 2
 
 
-def test_a_silent_server_is_not_retried_for_every_case(server, connect):
+def test_a_silent_server_is_not_retried_for_every_case(server, connect, says):
     server.answer = lambda body: None
     replies = connect(retries=2, timeout=0.3).ask(many(4))
-    assert all("timed out" in reply.error for reply in replies)
+    says([reply.error for reply in replies], "0.3")
     assert len(server.bodies) == 3 + 1 + 1 + 1  # the last only asks whether it is up
 
 
 @pytest.mark.parametrize("status", [401, 402])
-def test_a_refused_key_stops_all_calls_and_is_never_shown(server, connect, monkeypatch, status):
+def test_a_refused_key_stops_all_calls_and_is_never_shown(
+    server, connect, monkeypatch, status, says
+):
     monkeypatch.setenv("MB_API_KEY", "sk-mine")
     server.answer = lambda body: failure(status, f"sk-mine is no good at {server.url}")
     model = connect()
     errors = {reply.error for reply in model.ask(many(20)) + model.ask([request("later")])}
-    assert errors == {f"the server answered {status}: <key> is no good at http://<server>/v1"}
+    says(errors, status, "<key> is no good at http://<server>/v1")
     assert server.keys == ["Bearer sk-mine"]
     assert "127.0.0.1" not in json.dumps(model.describe())
 
@@ -191,7 +193,7 @@ def test_each_provider_gets_its_own_key(environment, keys, claude, gemini, other
     [
         ("https://other.example/v1", "--glossobench-trust"),
         ("http://localhost.other.example/v1", "--glossobench-trust"),
-        ("http://localhost:pass@other.example/v1", "not valid"),
+        ("http://localhost:pass@other.example/v1", "https://HOST/v1"),
     ],
 )
 def test_a_config_cannot_send_prompts_off_this_machine(url, cause):

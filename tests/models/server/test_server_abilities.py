@@ -68,9 +68,9 @@ def test_a_dry_run_goes_by_the_list_of_models(server, connect):
     assert ("score" in probed(connect(), free_only=True).serves, server.bodies) == (True, [])
 
 
-def test_an_outage_is_said_and_not_remembered(server, connect):
+def test_an_outage_is_said_and_not_remembered(server, connect, says):
     server.answer = lambda body: failure(503)
-    assert "did not answer when asked" in probed(connect()).describe()["notes"][0]
+    says(probed(connect()).describe()["notes"])
     server.answer = vllm
     assert "score" in probed(connect()).serves
 

@@ -37,7 +37,7 @@ def outputs(replies):
     ],
 )
 def test_the_description_tells_what_was_used_even_from_the_cache(
-    server, connect, settings, refused, used
+    server, connect, settings, refused, used, says
 ):
     server.answer = refusing(*refused)
     model = connect(**settings)
@@ -45,7 +45,7 @@ def test_the_description_tells_what_was_used_even_from_the_cache(
     assert outputs(model.ask(many(3))) == {"fine"}
     after = model.describe()
     assert after.items() >= used.items()
-    assert all(f"refused `{name}`" in " ".join(after["notes"]) for name in refused)
+    says(after["notes"], *refused)
     assert later_description(before, after) is later_description(after, before) is after
     assert connect(**settings).describe() == after
 
@@ -81,22 +81,22 @@ def test_a_fault_that_only_mentions_a_field_teaches_nothing(server, connect):
         (400, "'messages[0].role' does not support 'system' with this model"),
     ],
 )
-def test_system_text_joins_the_first_user_turn_where_it_must(server, connect, status, said):
+def test_system_text_joins_the_first_user_turn_where_it_must(server, connect, status, said, says):
     server.answer = lambda body: (
         failure(status, said) if body["messages"][0]["role"] == "system" else completion()
     )
     model = connect()
     assert outputs(model.ask([request(text, primer="Rules.") for text in "ab"])) == {"fine"}
     assert server.bodies[2]["messages"] == [{"role": "user", "content": "Rules.\n\nb"}]
-    assert "refused a system role" in model.describe()["notes"][0]
+    says(model.describe()["notes"])
 
 
 @pytest.mark.parametrize("said", ["json_schema is not supported", "Internal Server Error"])
-def test_a_schema_that_breaks_the_server_is_dropped(server, connect, said):
+def test_a_schema_that_breaks_the_server_is_dropped(server, connect, said, says):
     server.answer = refusing("response_format", status=500, said=said)
     model = connect()
     assert outputs(model.ask([request(text, json_keys=("k",)) for text in "abc"])) == {"fine"}
-    assert "refused a JSON schema" in model.describe()["notes"][0]
+    says(model.describe()["notes"])
 
 
 def test_a_schema_refused_without_a_word_costs_nothing_else(server, connect):
@@ -105,10 +105,10 @@ def test_a_schema_refused_without_a_word_costs_nothing_else(server, connect):
     assert server.bodies[-1]["top_k"] == -1
 
 
-def test_a_slot_may_be_a_list_and_a_refusal_is_quoted(server, connect):
+def test_a_slot_may_be_a_list_and_a_refusal_is_quoted(server, connect, says):
     server.answer = lambda body: completion(None, refusal="I can't help with that.")
     (reply,) = connect().ask([request("a", json_keys=("k",))])
-    assert reply.error == 'the model declined: "I can\'t help with that."'
+    says(reply.error, "I can't help with that.")
     schema = server.bodies[0]["response_format"]["json_schema"]["schema"]
     assert "array" in [form["type"] for form in schema["properties"]["k"]["anyOf"]]
 
@@ -125,7 +125,7 @@ def test_a_slot_may_be_a_list_and_a_refusal_is_quoted(server, connect):
 def test_a_hopeless_server_is_given_up_on_until_asked_again(server, connect, answer, most):
     server.answer = lambda body: answer
     model = connect(retries=2)
-    assert all(f"answered {answer[0]}" in reply.error for reply in model.ask(many(50)))
+    assert all(str(answer[0]) in reply.error for reply in model.ask(many(50)))
     assert len(server.bodies) == most
     server.answer = lambda body: completion()
     model.forget_errors()
@@ -157,7 +157,7 @@ def test_waiting_ends_at_the_deadline(server, connect):
     assert [bool(model.lookup(each)) for each in many(5)] == [True] + [False] * 4
     server.answer = lambda body: failure(503, **{"Retry-After": "60"})
     (reply,) = model.ask([request("a")], deadline=time.monotonic() + 1)
-    assert "answered 503" in reply.error
+    assert "503" in reply.error
 
 
 def reasoning(tokens, counted=True):
@@ -175,26 +175,26 @@ def reasoning(tokens, counted=True):
 
 @pytest.mark.parametrize("counted", [True, False])
 @pytest.mark.parametrize("thinking", ["auto", "off"])
-def test_a_model_that_reasons_unasked_gets_room(server, connect, counted, thinking):
+def test_a_model_that_reasons_unasked_gets_room(server, connect, counted, thinking, says):
     server.answer = reasoning(500, counted)
     model = connect(thinking=thinking)
     replies = model.ask(many(6))
     assert (outputs(replies), len(server.bodies)) == ({"fine"}, 7)
     assert replies[0].completion_tokens >= 500
     assert model.describe()["thinking"] == {"auto": "auto", "off": "on"}[thinking]
-    assert "2,048 more tokens" in model.describe()["notes"][-1]
+    says(model.describe()["notes"], "2,048")
 
 
-def test_room_for_reasoning_stays_within_the_cap(server, connect):
+def test_room_for_reasoning_stays_within_the_cap(server, connect, says):
     server.answer = reasoning(500)
     replies = connect(max_tokens=3000).ask(many(20))
     assert [reply.output for reply in replies].count("fine") == 2
-    assert "(max_tokens) is reached" in replies[-1].error
+    says(replies[-1].error, "max_tokens")
 
 
-def test_endless_reasoning_stops_the_run_with_a_remedy_that_works(server, connect):
+def test_endless_reasoning_stops_the_run_with_a_remedy_that_works(server, connect, says):
     server.answer = reasoning(3000)
-    assert "`thinking_tokens` (2048)" in connect().ask(many(50))[-1].error
+    says(connect().ask(many(50))[-1].error, "`thinking_tokens`", 2048)
     assert len(server.bodies) == 6
     assert outputs(connect(thinking_tokens=4000).ask(many(9))) == {"fine"}
 
@@ -288,7 +288,7 @@ def test_a_schema_that_is_passed_over_in_silence_is_said(server, connect, reply,
     server.answer = lambda body: reply
     model = connect()
     model.ask([request("a", json_keys=("k",))])
-    assert ("JSON schema" in str(model.describe().get("notes"))) == ignored
+    assert ("schema" in str(model.describe().get("notes"))) == ignored
 
 
 @pytest.mark.parametrize(("samples", "used"), [(False, 0), (True, 0.7)])

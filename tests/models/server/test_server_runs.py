@@ -6,7 +6,7 @@ from support.runs import rows
 
 
 @pytest.mark.parametrize("workers", [(), ("-n", "2")])
-def test_the_scorecard_tells_what_was_used(shop, server, workers):
+def test_the_scorecard_tells_what_was_used(shop, server, workers, says):
     server.answer = lambda body: (
         failure(400, "Unsupported value: 'temperature'") if "temperature" in body else completion()
     )
@@ -14,7 +14,7 @@ def test_the_scorecard_tells_what_was_used(shop, server, workers):
     card = shop.run(*workers, fail_on="gate", apart=bool(workers)).card
     (model,) = card["provenance"]["models"].values()
     assert model["temperature"] is None
-    assert "m refused `temperature`, so it sampled at its own default" in card["notes"]
+    says([note for note in card["notes"] if note in model["notes"]], "`temperature`")
 
 
 def test_choice_uses_vllms_likelihoods_and_the_cache_repeats_it(shop, server):
