@@ -4,6 +4,9 @@ Run as `python -m benchmarks.sensitivity`; further arguments go to pytest, such 
 language's corpus is run whole, then with each damage and the whole one as its baseline. It prints
 the scores whose regression gate failed, and exits 1 unless each damage is caught in two languages
 and reordered rows in none. Replies go to the usual cache, so a second run asks the model nothing.
+
+With `--builtin` the reader is the built-in one. It learns from the messages and has no view of how
+a root looks, so to it arbitrary roots are no damage, and wrong glosses are for `validate` to find.
 """
 
 import csv
@@ -17,6 +20,7 @@ from pathlib import Path
 from benchmarks import damage
 from pytest_glossobench import Language, load_language, load_run
 from pytest_glossobench.core.scorecard import Scorecard
+from pytest_glossobench.modes.design import OTHER_SENSE, Design
 
 READER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LANGUAGES = ("starter", "emoji100", "tokipona")
@@ -32,6 +36,8 @@ AXES = ("compression", "recoverability", "learnability", "expressivity")
 """Task effectiveness would read the same slots again."""
 ROWS = 24
 SEED = 0
+BUILTIN = "--builtin" in sys.argv
+NOT_IN_MESSAGES = ("a quarter of the glosses wrong", "roots made arbitrary")
 
 
 def write(language: Language, folder: Path, baseline: Path | None = None) -> Path:
@@ -46,7 +52,8 @@ def write(language: Language, folder: Path, baseline: Path | None = None) -> Pat
         sheet.writerows(("compound", it.form, it.meaning) for it in language.vocabulary.compounds)
     config: dict[str, object] = {"corpus": "corpus.jsonl", "vocabulary": "vocabulary.csv"}
     config |= {"language": folder.name, "spec": "spec.md", "coverage": [], "max_rows": ROWS}
-    config |= {"preset": "local", "decoder_model": READER, "axes": AXES}
+    config |= {"preset": "builtin"} if BUILTIN else {"preset": "local", "decoder_model": READER}
+    config |= {"axes": AXES}
     config |= {"gates": {"baseline": str(baseline)}} if baseline else {}
     (folder / "config.yaml").write_text(json.dumps(config), "utf-8")
     return folder
@@ -56,7 +63,8 @@ def run(configs: list[Path], out: Path) -> dict[str, Path]:
     """Each language's run, by its id."""
     options = [*(f"config={it}" for it in configs), f"out={out}", "fail-on=gate"]
     command = [sys.executable, "-m", "pytest", "-q", *(f"--glossobench-{it}" for it in options)]
-    done = subprocess.run([*command, *sys.argv[1:]], cwd=out.parent, capture_output=True, text=True)
+    command += [word for word in sys.argv[1:] if word != "--builtin"]
+    done = subprocess.run(command, cwd=out.parent, capture_output=True, text=True)
     runs = {card.parts[-4]: card.parent for card in out.glob("*/*/*/scorecard.json")}
     if done.returncode not in (0, 1) or len(runs) < len(configs):
         raise SystemExit(done.stdout + done.stderr)
@@ -67,6 +75,10 @@ def drops(card: Scorecard) -> list[str]:
     """A gate also fails when cases have gone missing, which is not a score that sees."""
     failed = (gate for gate in card.gates if gate.status == "failed")
     return [it.name.partition(":")[2] for it in failed if "a significant drop" in it.reason]
+
+
+def other_senses(folder: Path) -> int:
+    return len(Design(load_language(folder), str).of_vocabulary()[OTHER_SENSE])
 
 
 def figure(card: Scorecard, name: str) -> str:
@@ -89,16 +101,20 @@ def main() -> int:
         runs = run(list(configs.values()), root / "changed")
         before = {name: load_run(folder).scorecard for name, folder in whole.items()}
         after = {key: load_run(runs[folder.name]).scorecard for key, folder in configs.items()}
+        misglossed = {key: other_senses(folder) for key, folder in configs.items()}
 
     for name, card in before.items():
         scores = ", ".join(f"{mode} {figure(card, mode)}" for mode in card.axes)
         print(f"{name}: {scores}; choice accuracy {card.axes['choice'].details['accuracy']:.2f}")
     for (label, name), card in after.items():
         seen = [f"{it} {figure(before[name], it)} to {figure(card, it)}" for it in drops(card)]
+        if senses := misglossed[label, name]:
+            seen.append(f"(validate names {senses} entries as used in another sense)")
         print(f"{label:<32}{name:<10}{', '.join(seen) or 'no significant drop'}")
     caught = {
         label: sum(bool(drops(card)) for (each, _), card in after.items() if each == label)
         for label in DAMAGES
+        if not (BUILTIN and label in NOT_IN_MESSAGES)
     }
     alarms = sum(
         gate.status == "failed"

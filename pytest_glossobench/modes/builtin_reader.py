@@ -29,7 +29,7 @@ _ROWS_IN_ALL_FOLDS = 400
 CONTROL_LEARNS, CONTROL_READS = 200, 100
 """The most rows for the control, which must cost next to nothing."""
 CONTROL = "control"
-REMEDY = "It found no regular parts: add rows, or see what `glossobench decipher` makes of them"
+REMEDY = "Add rows, or see with `glossobench decipher` whether the language has regular parts"
 
 
 def ask(label: str, work: Callable[[], T], shape: TypeAdapter[T], shown: str = "") -> Dialogue[T]:
@@ -116,13 +116,19 @@ class BuiltinReader:
 
     @cached_property
     def _source(self) -> list[tuple[int, Row]]:
-        """With each row's fold, which is its meaning's."""
-        meanings: dict[object, int] = {}
+        """With each row's fold.
+
+        Meanings with the same values share one. "The cat sees the dog" would otherwise teach
+        just the wrong reading of "the dog sees the cat", and an ambiguous code fall below chance.
+        """
         count = max(_FEWEST_FOLDS, min(_MOST_FOLDS, _ROWS_IN_ALL_FOLDS // max(1, len(self._rows))))
-        return [
-            (meanings.setdefault(self._secrets(row)[-1], len(meanings)) % count, row)
-            for row in self._rows
-        ]
+        kinds: dict[object, int] = {}
+        found = []
+        for row in self._rows:
+            values = sorted(value for _, value in canonical_slots(self._fields(row)))
+            kind = tuple(values or sorted(plain_english(row.meaning).split()))
+            found.append((kinds.setdefault(kind, len(kinds)) % count, row))
+        return found
 
     @cached_property
     def _folds(self) -> dict[object, set[int]]:

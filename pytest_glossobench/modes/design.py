@@ -20,6 +20,9 @@ from pytest_glossobench.metrics.concepts import Text
 from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.modes.builtin_reader import Lessons
 
+UNSAID = "slots that are never said"
+OTHER_SENSE = "entries that the corpus uses in another sense"
+
 _FEWEST_ROWS = 8
 _MOST_LOOKED_UP = 300
 _SHORTEST_ROOT = 3
@@ -66,14 +69,12 @@ class Design:
         unsaid = code.unsaid if code.found else []
         return {
             "messages with two readings": clashes,
-            "slots that are never said": [
-                Fault("", f"the messages tell nothing of the slot {slot!r}") for slot in unsaid
-            ],
+            UNSAID: [Fault("", slot) for slot in unsaid],
         }
 
     def of_vocabulary(self) -> dict[str, list[Fault]]:
         return {
-            "entries that the corpus uses in another sense": list(self._other_senses()),
+            OTHER_SENSE: list(self._other_senses()),
             "pairs of roots that differ by one letter or accent": self._near_roots(),
         }
 

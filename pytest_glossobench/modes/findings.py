@@ -14,7 +14,7 @@ from pytest_glossobench.language.vocabulary import Entry, glosses_of
 from pytest_glossobench.metrics.slots import canonical_slots
 from pytest_glossobench.models.dialogue import BUILTIN
 from pytest_glossobench.modes.builtin_reader import CONTROL_LEARNS, teaching_rows
-from pytest_glossobench.modes.design import Design, Fault, are_near
+from pytest_glossobench.modes.design import UNSAID, Design, Fault, are_near
 
 _CONFUSIONS = "Words that the reader confuses"
 _ANCHOR = "design"
@@ -77,14 +77,14 @@ def designers_findings(run: Run) -> list[Block]:
     """The language's own faults are found afresh, so a later release may find more of them."""
     summary, design = run.scorecard.axes.get("recoverability"), Design(run.language, _placer(run))
     faults = design.of_grammar() if summary and _may_be_ungrammatical(run, summary) else {}
-    unsaid = " ".join(it.text for each in faults.values() for it in each if not it.place)
+    unsaid = {it.text.lower() for it in faults.get(UNSAID, ())}
     faults = {kind: each for kind, each in (faults | design.of_vocabulary()).items() if each}
     said = [*_of_readers(run, summary, unsaid)] if summary else []
     found: list[Block] = [Headline(f"{text[0].upper()}{text[1:]}.") for text in said]
     lists: list[Block] = []
     for kind, each in faults.items():
         if grave := [it for it in each if it.grave]:
-            found.append(Headline(f"{_counted(kind.capitalize(), grave)}.", _ANCHOR, "Show them"))
+            found.append(Headline(f"{kind.capitalize()}: {_briefly(grave)}.", _ANCHOR, "Show them"))
         rows = [(it.place, it.text) for it in each[:_MOST_LISTED]]
         lists.append(Grid(("Where", "What"), rows, f"{kind.capitalize()}: {len(each):,}"))
     if lists:
@@ -92,8 +92,11 @@ def designers_findings(run: Run) -> list[Block]:
     return [*found, Section("Faults of design", lists, _ANCHOR)]
 
 
-def _counted(kind: str, faults: Sequence[Fault]) -> str:
-    return f"{kind}: {len(faults):,}, such as {faults[0]}" if faults[1:] else f"{kind}: {faults[0]}"
+def _briefly(faults: Sequence[Fault]) -> str:
+    if not faults[0].place:
+        return ", ".join(it.text for it in faults)
+    more = f", and {len(faults) - 1:,} more" * (len(faults) > 1)
+    return f"{faults[0].text}, at {faults[0].place}{more}"
 
 
 def _may_be_ungrammatical(run: Run, summary: Summary) -> bool:
@@ -103,14 +106,14 @@ def _may_be_ungrammatical(run: Run, summary: Summary) -> bool:
     return any(model.get("kind") == BUILTIN for model in run.scorecard.provenance.models.values())
 
 
-def _of_readers(run: Run, summary: Summary, unsaid: str) -> Iterator[str]:
+def _of_readers(run: Run, summary: Summary, unsaid: set[str]) -> Iterator[str]:
     if verdict := blame(summary, run.language):
         yield verdict[1]
     named = []
     for table in (it for it in summary.tables if it.title == _CONFUSIONS):
         # One slip says little, and a slot that is never said can only be guessed.
         for slot, meant, form, given, other, times, of, _ in table.rows:
-            if times != 1 and repr(slot) not in unsaid:
+            if times != 1 and slot not in unsaid:
                 near = form and other and are_near(str(form), str(other))
                 word = f"{form} ({meant})" if form else meant
                 taken = f"the nearly identical {other} ({given})" if near else given
