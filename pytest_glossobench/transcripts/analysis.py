@@ -76,8 +76,8 @@ def analyse(conversation: Conversation, found: Coinage | None = None) -> Drift:
         onset_round=None if onset is None else conversation.turns[onset].round or None,
         messages=len(found.said),
         in_code=sum(it.in_code for it in said),
-        words_before=before,
-        words_after=after,
+        words_before=before and round(before, 1),
+        words_after=after and round(after, 1),
         in_another_language=found.in_another_language,
         terms=tuple(sorted(_terms(found, conversation.turns, kind), key=lambda it: it.first)),
     )

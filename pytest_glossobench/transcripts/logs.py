@@ -154,6 +154,7 @@ class _Reader:
         self.name, self.source, self.columns = name, source, columns
         self.keys = {it: (columns[it],) if it in columns else FIELDS[it] for it in FIELDS}
         self.names: dict[Any, str] = {}
+        self.spellings: dict[str, str] = {}
         self.has_speakers = False
 
     def read(self, items: Sequence[Item]) -> list[Conversation]:
@@ -175,7 +176,7 @@ class _Reader:
         groups: dict[str, tuple[Source | None, list[Turn]]] = {}
         for number, (source, item) in enumerate(items, 1):
             fields = self._fields(item, source)
-            own = _text(self._get(fields, "conversation"))
+            own = _text(self._get(fields, "conversation")).strip()
             if (key := next((it for it in _LISTS if _is_list(fields.get(it))), None)) is not None:
                 own = _id_of(fields, "" if key in self.keys["conversation"] else own)
                 own = own or (f"{name}-{number}" if items[1:] else name)
@@ -207,6 +208,9 @@ class _Reader:
                 return value
         return None
 
+    def _as_first_spelt(self, name: str) -> str:
+        return self.spellings.setdefault(name.lower(), name)
+
     def _turn(self, fields: Mapping[str, Any], source: Source | None) -> Turn:
         content = self._get(fields, "content")
         if isinstance(content, Mapping) and "role" in content:  # A log line around a message.
@@ -226,10 +230,10 @@ class _Reader:
         if isinstance(meaning, Mapping):
             slots, meaning = meaning, ", ".join(f"{slot}: {it}" for slot, it in meaning.items())
         return Turn.model_construct(
-            speaker=name or role or "speaker",
+            speaker=self._as_first_spelt(name or role or "speaker"),
             content=_text(content),
             kind="tool" if is_tool else "system" if set(labels) & set(_SYSTEM) else "talk",
-            channel=_text(self._get(fields, "channel")).strip(),
+            channel=self._as_first_spelt(_text(self._get(fields, "channel")).strip()),
             round=_text(self._get(fields, "round")).strip().removesuffix(".0"),
             meaning=_text(meaning).strip(),
             slots=dict(slots) if isinstance(slots, Mapping) else {},

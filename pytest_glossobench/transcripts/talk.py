@@ -27,7 +27,7 @@ _CODE_LINE = re.compile(
 )
 _INLINE = re.compile(
     r"`[^`\n]+`|\$\$[^$]+\$\$|\\\(.{0,200}?\\\)|\\\[.{0,400}?\\\]|</?[a-z][\w:-]+(?: [^<>\n]*)?>"
-    r"|(?<!\S)[:;]-?[DPp](?!\S)|(?<![\w.])[A-Za-z_][\w.]{2,}\([^()\n]*\)"
+    r"|\x1b\[[\d;]*m|(?<!\S)[:;]-?[DPp](?!\S)|(?<![\w.])[A-Za-z_][\w.]{2,}\([^()\n]*\)"
 )
 _CHUNK = re.compile(r"(?<![!-~])(?![A-Z]?[a-z]+[.,]?(?![!-~]))[!-~]{2,}")
 """ASCII between spaces, or within a script that has none, unless it is a plain word."""
@@ -41,7 +41,7 @@ _NAME = re.compile(
     """,
     re.VERBOSE,
 )
-_WORDY = re.compile(r"[^\W\d_]{2,}[ ,]+[^\W\d_]{2,}[ ,]+[^\W\d_]{2}|[^\x00-\u024f]{2}")
+_WORDY = re.compile(r"[^\W\d_]{2}[ ,]++[^\W\d_]{2,}+[ ,]++[^\W\d_]{2}|[^\x00-\u024f]{2}")
 _LISTING = 4
 """So many lines on end with no run of words are a table or a log."""
 _LONGEST_CHUNK = 200
