@@ -70,7 +70,7 @@ MARKERS = (
     *("glossobench", "compression", "recoverability", "learnability", "task_effectiveness"),
     *("expressivity", "choice", "transparency", "fidelity", "decode", "strict_decode"),
     *("natural_interpret", "roundtrip", "smatch", "coverage", "chain", "veyru", "veyru_baseline"),
-    *("newcomer", "newcomer_choice"),
+    *("newcomer", "newcomer_choice", "drift"),
 )
 
 

@@ -41,7 +41,9 @@ def structure_blocks(card: Scorecard) -> list[Block]:
     if (p := _number(found.get("topsim_p"))) is not None:
         facts.insert(0, ("topsim_p", f"{p:.3f}: {_MANTEL}"))
     facts += [("note", Text(str(note))) for note in _items(found.get("notes"))]
-    method = f"Measured with no language model, on the {found.get('source')}'s messages"
+    # A study that version 0.2 stored does not say whose they were.
+    whose = f"the {found['source']}'s" if found.get("source") else "the"
+    method = f"Measured with no language model, on {whose} messages"
     if card.study:
         method += f": means over {counted(len(card.study.groups), 'language')}."
     else:
