@@ -60,20 +60,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    folder = _load(arguments)
-    language, source, notes = folder.language, Source(Path(arguments.config)), list[str]()
-    rows: Sequence[Row] = language.rows
-    if language.conversations and not rows:
-        rows, note = corpus_of(language.conversations)
-        notes.append(note)
-    language = language.replace(rows=tuple(_where(rows, dict(arguments.where), source)))
-    _check_is_one(language, source)
-    if pooling_note(language):
-        notes.append(
-            "This corpus looks like several languages. To read one, add --where COLUMN=VALUE."
-        )
-    if unwritten := sum(row.ailang is None for row in language.rows):
-        notes.append(f"Rows with no message were left out: {unwritten:,}.")
+    source = Source(Path(arguments.config))
+    language, notes = _chosen(arguments, source)
     examples = [_example(language, it) for it in language.rows if it.ailang is not None]
     if not any(it.text for it in examples):
         cause = (
@@ -99,9 +87,28 @@ def run(arguments: argparse.Namespace) -> int:
             step = f"Open {arguments.to / PAGE}. To score it: `glossobench run {arguments.to}`."
         sections = code_sections(code) if arguments.verbose else []
         print_blocks([code_opening(code, [Headline(step)]), *sections], verbose=True)
-    for note in (*notes, *(it for it in folder.notes if "eos" in it)):
+    for note in notes:
         print(printable(f"note: {note}"), file=sys.stderr)
     return 0
+
+
+def _chosen(arguments: argparse.Namespace, source: Source) -> tuple[Language, list[str]]:
+    """With only the rows to be read, and notes for the user."""
+    folder = _load(arguments)
+    language, notes = folder.language, [it for it in folder.notes if "eos" in it]
+    rows: Sequence[Row] = language.rows
+    if language.conversations and not rows:
+        rows, note = corpus_of(language.conversations)
+        notes.append(note)
+    language = language.replace(rows=tuple(_where(rows, dict(arguments.where), source)))
+    _check_is_one(language, source)
+    if pooling_note(language):
+        notes.append(
+            "This corpus looks like several languages. To read one, add --where COLUMN=VALUE."
+        )
+    if unwritten := sum(row.ailang is None for row in language.rows):
+        notes.append(f"Rows with no message were left out: {unwritten:,}.")
+    return language, notes
 
 
 def _load(arguments: argparse.Namespace) -> LanguageFolder:

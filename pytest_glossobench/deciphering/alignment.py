@@ -10,12 +10,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from math import log
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
-from pytest_glossobench.deciphering.lattice import Batch
-from pytest_glossobench.deciphering.parts import Atom, Parse, Piece, Row
+from pytest_glossobench.deciphering.lattice import MOST_IN_ANY_ORDER, Batch
+from pytest_glossobench.deciphering.markers import with_markers
+from pytest_glossobench.deciphering.parts import BREAKS, Atom, Parse, Piece, Row
 from pytest_glossobench.metrics.structure import Floats, Integers
 
 MOST_CUTS = 128
@@ -45,13 +47,11 @@ def align(rows: Sequence[Row], listed: Mapping[str, Sequence[str]]) -> list[Pars
     if not rows:
         return []
     model = _Model(rows, listed)
-    before = -np.inf
-    for _ in range(_ROUNDS):
-        now = model.improve()
-        if abs(now - before) < _SETTLED * len(rows):
-            break
-        before = now
-    return model.parses()
+    parses = model.settle()
+    if (tidied := with_markers(parses)) != parses:
+        model.believe(tidied)
+        tidied = with_markers(model.settle())
+    return tidied
 
 
 class _Spans(NamedTuple):
@@ -68,14 +68,17 @@ class _Recall:
     def __init__(self, cues: Integers, row_of: Integers, spans: _Spans) -> None:
         keys = cues[spans.atom] * (spans.form.max(initial=0) + 1) + spans.form
         self._key = np.unique(keys, return_inverse=True)[1]
-        in_row = self._key * (row_of.max() + 1) + row_of[spans.atom]
+        in_row = row_of[spans.atom] * (self._key.max() + 1) + self._key
         self._key_in_row = np.unique(in_row, return_inverse=True)[1]
         cue_in_row = np.unique(cues * (row_of.max() + 1) + row_of, return_inverse=True)[1]
         self.others = np.bincount(cues)[cues] - np.bincount(cue_in_row)[cue_in_row]
 
+    def totals(self, belief: Floats) -> Floats:
+        return np.bincount(self._key, belief)[self._key]
+
     def counts(self, belief: Floats) -> Floats:
         own = np.bincount(self._key_in_row, belief)[self._key_in_row]
-        return np.maximum(np.bincount(self._key, belief)[self._key] - own, 0)
+        return np.maximum(self.totals(belief) - own, 0)
 
 
 class _Site:
@@ -85,50 +88,52 @@ class _Site:
     """
 
     def __init__(
-        self, model: "_Model", spans: _Spans, cues: Sequence[Integers], empty: float, going: float
+        self, model: "_Model", spans: _Spans, recalls: Sequence[_Recall], new: Sequence[Floats]
     ) -> None:
         self._model, self._spans = model, spans
-        self._recalls = [_Recall(it, model.row_of, spans) for it in cues]
+        self.recalls, self._new = recalls, new
         self._surprise = model.surprise[spans.form]
-        self._new = [model.fresh(batch, empty, going) for batch in model.batches]
-        self._shares = np.tile([0.45, 0.45, 0.1], (len(model.slots), 1))
         self._recalled = [np.zeros(len(spans.cell))] * 2
         self.hints = np.zeros(len(spans.cell))
-        self.belief: Floats | None = None
+        self._flat = np.empty(model.cells)
+        self.slopes = np.empty(model.cells)
+
+    def believe(self, belief: Floats) -> None:
+        """For each span, how likely it is to be its atom's part."""
+        self._belief = belief
+        self._shares = np.tile([0.45, 0.45, 0.1], (len(self._model.slots), 1))
+        self._is_guess = True
 
     def weights(self) -> list[Floats]:
         """By batch: row, atom, start and end. They are odds against letters drawn at random."""
         model, spans = self._model, self._spans
         shares = self._shares[model.slot_of]
         new = np.ones(len(shares))
-        if self.belief is not None:
-            for index, recall in enumerate(self._recalls):
-                each = shares[:, index] / (recall.others + 1)
-                new -= each * recall.others
-                counts = recall.counts(self.belief)
-                self._recalled[index] = each[spans.atom] * counts * self._surprise
-        flat = np.empty(model.cells)
-        views = model.views(flat)
+        for index, recall in enumerate(self.recalls):
+            each = shares[:, index] / (recall.others + 1)
+            new -= each * recall.others
+            self._recalled[index] = each[spans.atom] * recall.counts(self._belief) * self._surprise
+        flat, views = self._flat, model.views(self._flat)
         for batch, view, fresh in zip(model.batches, views, self._new, strict=True):
             np.multiply(fresh[:, None], new[batch.atoms][:, :, None, None], out=view)
         flat[spans.cell] += sum(self._recalled) + self.hints * new[spans.atom] * self._surprise
         self._live = flat[spans.cell]
         return views
 
-    def learn(self, slopes: Floats) -> None:
+    def learn(self) -> None:
         """From how much the likelihood of each row rises with each weight."""
         model, spans = self._model, self._spans
-        slope = slopes[spans.cell]
-        if self.belief is not None:
+        slope = self.slopes[spans.cell]
+        if not self._is_guess:
             slots = model.slot_of[spans.atom]
             used = [np.bincount(slots, slope * it, len(model.slots)) for it in self._recalled]
             total = np.bincount(model.slot_of)
             # What a cue's first row cannot recall is no sign that forms are not recalled.
-            owed = np.bincount(model.slot_of, 1 / (self._recalls[0].others + 1))
+            owed = np.bincount(model.slot_of, 1 / (self.recalls[0].others + 1))
             new = np.maximum(total - sum(used) - owed, 0)
             shares = np.stack([used[0] + 1, used[1] + 1, new + 0.2], axis=1)
             self._shares = shares / shares.sum(axis=1, keepdims=True)
-        self.belief = slope * self._live
+        self._belief, self._is_guess = slope * self._live, False
 
 
 class _Model:
@@ -136,7 +141,12 @@ class _Model:
         self.rows = rows
         self.cuts = [cuts_of(row.message) for row in rows]
         self.slots = sorted({slot for row in rows for slot, _ in row.atoms})
-        self._spaced = any(" " in row.message for row in rows)
+        text = "".join(row.message for row in rows)
+        # In Morse code a hyphen is a letter.
+        self._breaks = set(BREAKS if 2 * sum(map(str.isalnum, text)) > len(text) else " ")
+        self._spaced = 2 * sum(not self._breaks.isdisjoint(it.message[:-1]) for it in rows) > len(
+            rows
+        )
         ranks = _rough_order(rows)
         self.atoms = [it for row in rows for it in sorted(row.atoms, key=lambda a: ranks[a[0]])]
         self.row_of = np.repeat(np.arange(len(rows)), [len(row.atoms) for row in rows])
@@ -147,6 +157,10 @@ class _Model:
         self._before = np.full((len(self.slots),) * 2, 0.5)
 
         spans, forms = self._spans(listed)
+        self._all, self._numbers = spans, {form: number for number, form in enumerate(forms)}
+        twins = np.unique(spans.atom * len(forms) + spans.form, return_inverse=True)[1]
+        self._share = 1 / np.bincount(twins)[twins]
+        """A form that is in a message twice counts half in each place."""
         letters = Counter("".join(row.message for row in rows).replace(" ", ""))
         cost = {it: log(letters.total() / count) for it, count in letters.items()} | {" ": 0.0}
         # The cap keeps products finite where the symbols are many.
@@ -155,11 +169,48 @@ class _Model:
         self.surprise = np.exp(np.array(nats) * min(1, 500 / max(longest, 1)))
         own, like = _numbered(self.atoms), _numbered([value for _, value in self.atoms])
         mean = sum(len(it) - 1 for it in self.cuts) / len(self.atoms)
-        stems = _Site(self, spans, (own, like), 0.05, mean / (mean + 1))
-        stems.hints = self._hints(spans, forms, listed)
+        new = [self._fresh(batch, 0.05, mean / (mean + 1)) for batch in self.batches]
+        stems = _Site(self, spans, [_Recall(it, self.row_of, spans) for it in (own, like)], new)
+        stems.hints = self._hints(listed)
         markers = (self.slot_of, np.zeros_like(self.slot_of))
-        prefixes, suffixes = (_Site(self, spans, markers, 0.9, 0.6) for _ in range(2))
+        recalls = [_Recall(it, self.row_of, spans) for it in markers]
+        new = [self._fresh(batch, 0.9, 0.6) for batch in self.batches]
+        prefixes, suffixes = (_Site(self, spans, recalls, new) for _ in range(2))
         self._sites = (prefixes, stems, suffixes)
+        self._start()
+
+    def _start(self) -> None:
+        """A form is first believed to be a stem as far as it keeps to the rows with the value, and
+        a marker as far as it is in every row. Even odds would favour a few long pieces."""
+        (_, atom, form), rows = self._all, len(self.rows)
+        holding = np.bincount(form, self._share / np.bincount(self.row_of)[self.row_of[atom]])[form]
+        prefixes, stems, suffixes = self._sites
+        own = stems.recalls[0]
+        both, meaning = own.totals(self._share), own.others[atom] + 1
+        elsewhere = (holding - both + 0.5) / (rows - meaning + 1)
+        keeping = np.maximum((both / meaning - elsewhere) / (1 - elsewhere), 0.05) ** 2
+        empty = form == self._numbers[""]
+        stems.believe(self._share * np.where(empty, 0.05, keeping))
+        for site in (prefixes, suffixes):
+            site.believe(self._share * np.where(empty, 1, 0.1 * (holding / rows) ** 2))
+
+    def believe(self, parses: Sequence[Parse]) -> None:
+        """Start again from these cuts."""
+        said = {(at, it.sense[0]): it for at, parse in enumerate(parses) for it in parse.pieces}
+        pieces = [said.get(it) for it in zip(self.row_of.tolist(), self.atoms, strict=True)]
+        parts = [(it.prefix, it.stem, it.suffix) if it else ("", "", "") for it in pieces]
+        for site, texts in zip(self._sites, zip(*parts, strict=True), strict=True):
+            forms = np.array([self._numbers.get(text.strip(" "), -1) for text in texts])
+            site.believe(self._share * (forms[self._all.atom] == self._all.form))
+
+    def settle(self) -> list[Parse]:
+        before = -np.inf
+        for _ in range(_ROUNDS):
+            now = self._improve()
+            if abs(now - before) < _SETTLED * len(self.rows):
+                break
+            before = now
+        return self._parses()
 
     def _batches(self) -> Iterator[Batch]:
         firsts = np.searchsorted(self.row_of, np.arange(len(self.rows)))
@@ -207,26 +258,28 @@ class _Model:
             found.append((cells.ravel(), batch.atoms[place].ravel(), np.repeat(form, width)))
         return _Spans(*map(np.concatenate, zip(*found, strict=True))), forms
 
-    def _hints(
-        self, spans: _Spans, forms: Sequence[str], listed: Mapping[str, Sequence[str]]
-    ) -> Floats:
-        numbers = {form: number for number, form in enumerate(forms)}
+    def _hints(self, listed: Mapping[str, Sequence[str]]) -> Floats:
+        spans, numbers = self._all, self._numbers
         wanted = [
-            atom * len(forms) + numbers[form]
+            atom * len(numbers) + numbers[form]
             for atom, (_, value) in enumerate(self.atoms)
             for form in listed.get(value, ())
-            if len(form) > 1 and form in numbers
+            if form and form in numbers
         ]
-        return 0.3 * np.isin(spans.atom * len(forms) + spans.form, wanted)
+        return 0.3 * np.isin(spans.atom * len(numbers) + spans.form, wanted)
 
-    def fresh(self, batch: Batch, empty: float, going: float) -> Floats:
+    def _fresh(self, batch: Batch, empty: float, going: float) -> Floats:
         """The odds of each stretch as a form that was never seen: by row, start and end."""
         size = batch.shape[-1]
         edge = np.zeros((len(batch.rows), size))
         for place, index in enumerate(batch.rows):
             message, cuts = self.rows[index].message, self.cuts[index]
             edge[place, : len(cuts)] = [
-                1 if not self._spaced or at in (0, len(message)) or message[at - 1] == " " else 0.5
+                0.5
+                if self._spaced
+                and 0 < at < len(message)
+                and not self._breaks.intersection(message[at - 1 : at + 1])
+                else 1
                 for at in cuts
             ]
         words = np.cumsum(edge == 1, axis=1) * self._spaced
@@ -237,11 +290,10 @@ class _Model:
         odds: Floats = by_length * edge[:, :, None] * edge[:, None, :] * _WITHIN_WORD**spaces
         return odds + empty * np.eye(size)
 
-    def improve(self) -> float:
+    def _improve(self) -> float:
         """One round. Gives the log of the odds of the messages."""
         weights = zip(*(site.weights() for site in self._sites), strict=True)
-        slopes = [np.empty(self.cells) for _ in self._sites]
-        outs = zip(*map(self.views, slopes), strict=True)
+        outs = zip(*(self.views(site.slopes) for site in self._sites), strict=True)
         before, total = np.zeros_like(self._before), 0.0
         for batch, each, out in zip(self.batches, weights, outs, strict=True):
             slots = self.slot_of[batch.atoms]
@@ -249,12 +301,12 @@ class _Model:
             odds, precedes = batch.weigh(each, self._before[pairs], out)
             np.add.at(before, pairs, precedes)
             total += odds
-        for site, slope in zip(self._sites, slopes, strict=True):
-            site.learn(slope)
+        for site in self._sites:
+            site.learn()
         self._before = (before + 0.5) / (before + before.T + 1)
         return total
 
-    def parses(self) -> list[Parse]:
+    def _parses(self) -> list[Parse]:
         found: dict[int, Parse] = {}
         weights = zip(*(site.weights() for site in self._sites), strict=True)
         for batch, each in zip(self.batches, weights, strict=True):
@@ -279,5 +331,24 @@ def _numbered(items: Sequence[object]) -> Integers:
     return np.array([numbers.setdefault(item, len(numbers)) for item in items])
 
 
-def _rough_order(rows: Sequence[Row]) -> Mapping[str, float]:
-    return defaultdict(float)
+def _rough_order(rows: Sequence[Row]) -> dict[str, float]:
+    """Where each slot is said, if there are too many to try in every order."""
+    if all(len(row.atoms) <= MOST_IN_ANY_ORDER for row in rows):
+        return defaultdict(float)
+    units = [row.message.split() if " " in row.message else list(row.message) for row in rows]
+    # A unit may tell by itself, or only in one place.
+    cues = [
+        {cue: at / len(each) for at, unit in enumerate(each) for cue in ((-1, unit), (at, unit))}
+        for each in units
+    ]
+    holding = Counter(cue for each in cues for cue in each)
+    having = defaultdict(list)
+    for row, each in zip(rows, cues, strict=True):
+        for atom in row.atoms:
+            having[atom].append(each)
+    found = defaultdict(list)
+    for (slot, _), its in having.items():
+        both = Counter(cue for each in its for cue in each)
+        best = max(both, key=lambda cue: both[cue] / (holding[cue] + len(its)))
+        found[slot] += [each[best] for each in its if best in each]
+    return {slot: median(each) for slot, each in found.items()}

@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from math import log
 
 from pytest_glossobench.deciphering.parts import Sense
-from pytest_glossobench.deciphering.slot_code import SlotCode
+from pytest_glossobench.deciphering.slot_code import RIVAL, SlotCode
 from pytest_glossobench.deciphering.trial import Trial
 from pytest_glossobench.metrics.seeded import seeded_order
 
 MOST_CHECKED = 2000
 """Distinct messages that are searched for a second reading."""
-_RIVAL = log(20)
-"""A second reading is at most this much less likely than the one that was meant."""
 _FEWEST_USES = 3
 
 
@@ -42,6 +40,8 @@ def unsaid(code: SlotCode, trial: Trial) -> list[str]:
 def _has_forms(code: SlotCode, slot: str) -> bool:
     """Whether some stem comes with one of its values alone, and with most uses of that."""
     grammar = code.grammar
+    if any(grammar.share_words(slot, other) for other in grammar.slots if other != slot):
+        return True
     for value, count in grammar.values[slot].items():
         for stem, uses in grammar.forms.get((slot, value), {}).items():
             holding = sum(stem in parse.message for parse in grammar.parses)
@@ -71,7 +71,7 @@ def clashes(
                 parse.atoms
                 for nats, parse in found
                 if meant is not None
-                and nats > meant - _RIVAL
+                and nats > meant - RIVAL
                 and told(parse.atoms) != told(readings[0])
                 and grammar.is_regular(parse, fewest=2)
             ][:1]

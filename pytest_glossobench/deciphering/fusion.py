@@ -6,7 +6,7 @@ piece beside which something else always goes unsaid.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, permutations
 from math import log
 
 from pytest_glossobench.deciphering.parts import Atom, Parse, Piece, Sense
@@ -20,11 +20,64 @@ Word = tuple[Sense, str]
 
 def fused(parses: Sequence[Parse]) -> list[Parse]:
     parses = list(parses)
+    for pair in permutations(sorted({slot for it in parses for slot, _ in it.atoms}), 2):
+        parses = _unwrapped(parses, *pair)
     for _ in range(3):
         if (joined := _joined(parses)) == parses:
             break
         parses = joined
     return _with_leftovers(_with_silent(parses))
+
+
+def _unwrapped(parses: list[Parse], inner: str, outer: str) -> list[Parse]:
+    """What looks fused may be one form inside another, as with a circumfix or an infix."""
+    both: dict[int, tuple[int, Atom, Atom]] = {}
+    for index, parse in enumerate(parses):
+        meant = dict(parse.atoms)
+        if len(parse.pieces) < len(meant) and inner in meant and outer in meant:
+            places = [at for at, it in enumerate(parse.pieces) if it.slot in (inner, outer)]
+            if len(places) == 1:
+                both[index] = (places[0], (inner, meant[inner]), (outer, meant[outer]))
+    if len(both) < 0.5 * len(parses):
+        return parses
+    texts = {index: parses[index].pieces[at].text.strip() for index, (at, *_) in both.items()}
+    wholes: dict[Atom, set[str]] = defaultdict(set)
+    for index, (_, atom, _) in both.items():
+        wholes[atom].add(texts[index])
+    cores = {atom: _shared(sorted(each)) for atom, each in wholes.items() if len(each) > 1}
+    cut = {
+        index: texts[index].partition(core)
+        for index, it in both.items()
+        if (core := cores.get(it[1]))
+    }
+    wraps = {(both[index][2], before, after) for index, (before, _, after) in cut.items()}
+    if not 1 < len(wraps) <= min(1.3 * len({it[0] for it in wraps}), 0.7 * len({*cut.values()})):
+        return parses
+    found = list(parses)
+    for index, (before, core, after) in cut.items():
+        (at, atom, other), pieces = both[index], parses[index].pieces
+        new = _wrapped(pieces[at].apart, Piece((atom,), False, before, core, after), other)
+        found[index] = parses[index]._replace(pieces=(*pieces[:at], *new, *pieces[at + 1 :]))
+    return found
+
+
+def _shared(texts: Sequence[str]) -> str:
+    """The longest stretch that all have."""
+    first = min(texts, key=len)
+    spans = (
+        first[at : at + n] for n in range(len(first), 0, -1) for at in range(len(first) - n + 1)
+    )
+    return next((it for it in spans if all(it in text for text in texts)), "").strip()
+
+
+def _wrapped(apart: bool, core: Piece, outer: Atom) -> list[Piece]:
+    """What comes first is the outer atom's stem, and the rest is a marker that depends on it."""
+    before, after = core.prefix, core.suffix
+    if before:
+        first = Piece((outer,), apart, "", before.rstrip(" "), "")
+        return [first, core._replace(apart=before.endswith(" "), prefix="")]
+    last = [Piece((outer,), after.startswith(" "), "", after.lstrip(" "), "")] if after else []
+    return [core._replace(apart=apart, suffix=""), *last]
 
 
 def _word(piece: Piece) -> Word:

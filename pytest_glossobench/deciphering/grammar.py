@@ -79,7 +79,7 @@ class Grammar:
             for mine, theirs in pairs
             if mine
         )
-        return (same + 0.1) / (len(shared) + 0.5)
+        return (same + 0.04) / (len(shared) + 0.5)
 
     def share_words(self, slot: str, other: str) -> bool:
         return self.ties[slot, other] > 0.5 and len(self.values[slot] & self.values[other]) > 1
@@ -139,7 +139,16 @@ class Grammar:
         ties = [self.ties[slot, it] for it in self.slots if it != slot and value in self.values[it]]
         once = sum(count == 1 for count in values.values())
         unmet = (once + 0.2) / (len(values) + 1) * 0.3
-        return log((values[value] + max([unmet * (0.3 if ties else 1), *ties])) / (rows + 1))
+        count = values[value] and (
+            values.total() / len(values) if self._is_even(slot) else values[value]
+        )
+        return log((count + max([unmet * (0.3 if ties else 1), *ties])) / (rows + 1))
+
+    def _is_even(self, slot: str) -> bool:
+        """Whether its values differ in frequency by no more than luck."""
+        counts = self.values[slot].values()
+        mean = sum(counts) / len(counts)
+        return sum((it - mean) ** 2 for it in counts) / mean < 2 * len(counts)
 
     def likelihood(self, parse: Parse) -> float:
         """The log of the chance that the meaning is said in just this way."""

@@ -10,7 +10,7 @@ T = TypeVar("T", bound=Hashable)
 Setting = Mapping[str, str]
 """What a choice might depend on: each slot's value, and the neighbours of a piece."""
 
-_OPENNESS = (0.1, 0.5, 2.0, 10.0, 100.0)
+_OPENNESS = (0.1, 0.5, 2.0, 10.0, 1e6)
 """How many uses' worth of belief is kept for what was never seen. The best of these is taken."""
 _OPENNESS_IN_SETTING = 0.3
 _EVIDENCE = 4.0

@@ -12,7 +12,7 @@ import numpy as np
 
 from pytest_glossobench.metrics.structure import Floats, Integers
 
-_MOST_IN_ANY_ORDER = 8
+MOST_IN_ANY_ORDER = 8
 _REACH = 3
 """Among more atoms than that, one comes at most this far ahead of its turn."""
 
@@ -31,7 +31,7 @@ class _Step(NamedTuple):
 
 @cache
 def _steps(width: int) -> list[_Step]:
-    reach = width if width <= _MOST_IN_ANY_ORDER else _REACH
+    reach = width if width <= MOST_IN_ANY_ORDER else _REACH
     steps, sets = [], [0]
     for _ in range(width):
         left = np.array([[not said >> atom & 1 for said in sets] for atom in range(width)])

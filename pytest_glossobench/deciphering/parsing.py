@@ -20,6 +20,7 @@ _BEAM = 12
 """Cuts kept for each place in the message, and at its end."""
 _MARGIN = 12.0
 """In nats. A cut that is this far behind another is dropped."""
+_LEVEL = 0.1
 _LONGEST_MESSAGE = 1000
 _LITERAL = regex.compile(r"\d+(?:[.,:]\d+)*|\p{L}+|[^ ]+")
 
@@ -75,7 +76,9 @@ class Parser:
             for reading in self._completed(pieces):
                 if reading.nats > best.get(reading.parse.atoms, (-1e300,))[0]:
                     best[reading.parse.atoms] = reading
-        return sorted(best.values(), key=lambda it: (-round(it.nats, 6), it.parse.atoms))
+        # Next to nothing must not decide, or held-out rows are read worse than by a coin.
+        level = max((it.nats for it in best.values()), default=0) - _LEVEL
+        return sorted(best.values(), key=lambda it: (-min(it.nats, level), it.parse.atoms))
 
     def ways(self, message: str, atoms: Sequence[Atom], slips: bool) -> list[Reading]:
         """Cuts of a message whose meaning is given, each with the log of its chance."""

@@ -5,6 +5,9 @@ Messages here have one character for each symbol.
 
 from typing import NamedTuple
 
+BREAKS = " -,.;:"
+"""What may part the pieces of a message in letters."""
+
 Atom = tuple[str, str]
 """A slot and its value."""
 Sense = tuple[Atom, ...]

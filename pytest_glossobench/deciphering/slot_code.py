@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from math import log
 
 from pytest_glossobench.deciphering.alignment import MOST_CUTS, align, cuts_of
+from pytest_glossobench.deciphering.fusion import fused
 from pytest_glossobench.deciphering.grammar import Grammar
 from pytest_glossobench.deciphering.parsing import Parser
 from pytest_glossobench.deciphering.parts import Parse, Row, Sense
-from pytest_glossobench.deciphering.refining import refine
 from pytest_glossobench.metrics.seeded import seeded_order
 
 MOST_SLOTS = 32
+RIVAL = log(20)
+"""A reading that is this much less likely than another is out of the question."""
 _ENOUGH_ROWS = 500
 _ENOUGH_USES = 12
 _MOST_ROWS = 4000
@@ -25,7 +28,7 @@ class SlotCode:
         for message, atoms in rows:
             self.meanings[message][atoms] += 1
             self._messages[atoms][message] += 1
-        self.grammar = Grammar(refine(align(_lesson(rows, seed), listed)), listed)
+        self.grammar = Grammar(fused(align(_lesson(rows, seed), listed)), listed)
         self.parser = Parser(self.grammar)
 
     @cached_property
@@ -58,8 +61,12 @@ class SlotCode:
             return True
         if not self.grammar.values.keys() >= dict(atoms).keys():
             return False
-        ways = self.parser.ways(message, atoms, slips=False)
-        return any(it.pieces and self.grammar.is_regular(it) for _, it in ways)
+        grammar = self.grammar
+        best = [grammar.likelihood(it) for _, it in self.parser.readings(message, slips=False)[:1]]
+        return any(
+            parse.pieces and nats > max(best, default=nats) - RIVAL and grammar.is_regular(parse)
+            for nats, parse in self.parser.ways(message, atoms, slips=False)
+        )
 
 
 def _is_usable(row: Row) -> bool:

@@ -124,7 +124,7 @@ def dictionary_blocks(code: Code) -> list[Block]:
     how = (
         "Confidence is how often a form was read rightly in rows that were held back, beyond luck."
         if code.rules or code.has_slots
-        else "Confidence is the share of a form's messages whose meaning has the gloss, beyond luck."
+        else "Confidence is the share of a form's rows whose meaning has the gloss, beyond luck."
     )
     cut = f" These are the first {_MOST_WORDS:,} of {len(words):,}." * (len(words) > _MOST_WORDS)
     return [

@@ -1,0 +1,137 @@
+"""Takes markers off stems, a whole word list at a time, wherever that makes the grammar shorter.
+
+Cutting row by row cannot do this: once `katon` is taken for a word, no row has a reason to differ.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import combinations
+from math import log
+from os.path import commonprefix
+from typing import NamedTuple
+
+from pytest_glossobench.deciphering.parts import BREAKS, Parse, Piece
+
+_WITHIN_WORD = 5.0
+"""In nats: what it costs to believe in a marker that no space or hyphen sets apart."""
+_MOST_MOVES, _MOST_TRIED = 12, 24
+
+
+class _Word(NamedTuple):
+    slot: str
+    value: str
+    stem: str
+    suffix: str
+
+
+_Move = tuple[tuple[str, str], ...]
+"""Slots, each with an ending to take off its stems."""
+
+
+def with_markers(parses: Sequence[Parse]) -> list[Parse]:
+    letters = Counter("".join(parse.message for parse in parses))
+    cost = {it: log(letters.total() / count) for it, count in letters.items()}
+    for _ in range(2):  # The second time, from the other end.
+        parses = _mirrored(_with_suffixes(parses, cost))
+    return list(parses)
+
+
+def _mirrored(parses: Sequence[Parse]) -> list[Parse]:
+    def mirror(it: Piece) -> Piece:
+        return Piece(it.sense, it.apart, it.suffix[::-1], it.stem[::-1], it.prefix[::-1])
+
+    return [Parse(tuple(map(mirror, parse.pieces)), parse.atoms) for parse in parses]
+
+
+def _word(piece: Piece) -> _Word:
+    return _Word(*piece.sense[0], piece.stem, piece.suffix)
+
+
+def _with_suffixes(parses: Sequence[Parse], cost: Mapping[str, float]) -> list[Parse]:
+    counts = Counter(_word(piece) for parse in parses for piece in parse.pieces)
+    spelled = cache(lambda text: 2 + sum(map(cost.__getitem__, text)))
+
+    def length(words: Mapping[_Word, _Word]) -> float:
+        """Of the grammar, and of the messages in it."""
+        stems, suffixes = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
+        for was, word in words.items():
+            stems[word[:3]] += counts[was]
+            suffixes[word.slot, word.suffix] += counts[was]
+        nats = sum(spelled(stem) for _, stem in sorted({it[1:] for it in stems}))
+        markers = sorted({suffix for _, suffix in suffixes if suffix})
+        nats += sum(spelled(it) + (-3 if it[0] in BREAKS else _WITHIN_WORD) for it in markers)
+        return float(nats - sum(n * log(n) for n in (*stems.values(), *suffixes.values())))
+
+    words = _whole(counts)
+    for _ in range(_MOST_MOVES):
+        options = [{was: _moved(it, move) for was, it in words.items()} for move in _moves(words)]
+        if not options or length(best := min(options, key=length)) >= length(words):
+            break
+        words = best
+
+    def cut(piece: Piece) -> Piece:
+        _, _, stem, suffix = words[_word(piece)]
+        return piece._replace(stem=stem, suffix=suffix)
+
+    return [Parse(tuple(map(cut, parse.pieces)), parse.atoms) for parse in parses]
+
+
+def _whole(counts: Counter[_Word]) -> dict[_Word, _Word]:
+    """With a suffix that its slot always has put back, so that the cut is chosen afresh."""
+    slots, suffixes = Counter[str](), Counter[tuple[str, str]]()
+    for word, count in counts.items():
+        slots[word.slot] += count
+        suffixes[word.slot, word.suffix] += count
+    return {
+        it: it._replace(stem=it.stem + it.suffix, suffix="")
+        if suffixes[it.slot, it.suffix] > 0.9 * slots[it.slot]
+        else it
+        for it in counts
+    }
+
+
+def _moved(word: _Word, move: _Move) -> _Word:
+    for slot, ending in move:
+        if slot == word.slot and word.stem.endswith(ending):
+            stem = word.stem.removesuffix(ending).rstrip(" ") or word.stem
+            return _Word(slot, word.value, stem, word.stem[len(stem) :] + word.suffix)
+    return word
+
+
+def _moves(words: Mapping[_Word, _Word]) -> list[_Move]:
+    """Endings that most of a slot's stems have, and pairs of them that take turns on one stem."""
+    forms: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    stems: Counter[str] = Counter()
+    endings: Counter[tuple[str, str]] = Counter()
+    for slot, value, stem in sorted({word[:3] for word in words.values()}):
+        forms[value].append((slot, stem))
+        stems[slot] += 1
+        endings.update((slot, stem[at:]) for at in range(1, len(stem)) if _may_cut(stem, at))
+    support: Counter[_Move] = Counter(
+        {
+            (it,): n
+            for it, n in endings.items()
+            if n > 1 and (2 * n > stems[it[0]] or it[1][0] in BREAKS)
+        }
+    )
+    for each in forms.values():
+        pairs = combinations(each[:_MOST_TRIED], 2)
+        support.update(dict.fromkeys((it for pair in pairs for it in _turns(*pair)), 1))
+    likely = [it for it in support if all(endings[each] > 1 for each in it)]
+    return sorted(likely, key=lambda it: -support[it])[:_MOST_TRIED]
+
+
+def _may_cut(stem: str, at: int) -> bool:
+    """An ending is whole words, or a part of the last."""
+    return stem[at - 1] != " " and (stem[at] == " " or " " not in stem[at:])
+
+
+def _turns(one: tuple[str, str], other: tuple[str, str]) -> Iterator[_Move]:
+    """If either is bare, that is the stem."""
+    shared = len(commonprefix([one[1], other[1]]))
+    is_bare = shared in (len(one[1]), len(other[1]))
+    for at in range(shared, shared - 1 if is_bare else max(shared - 4, 0), -1):
+        move = [(slot, stem[at:]) for slot, stem in (one, other) if stem[at:]]
+        if move and at:
+            yield tuple(sorted(move, key=lambda it: (-len(it[1]), it)))
