@@ -155,9 +155,8 @@ def _terms(found: Coinage, turns: Sequence[Turn], kind: Kind) -> Iterator[Term]:
     said, defined = found.said, found.defined
     uses = [Use(dict.fromkeys(it.own), _values(it.turn)) for it in said]
     in_code = {form for it in said if it.in_code for form in it.own}
-    used = {
-        it.term: it for it in usages(uses, whole=set(filter(str.isalpha, {*in_code, *defined})))
-    }
+    whole = set(filter(str.isalpha, {*in_code, *defined}))
+    used = {it.term: it for it in usages(uses, defined, whole)}
 
     def is_taken_up(term: str, index: int, definition: Definition) -> bool:
         """In a sentence, an English word may well have its usual sense."""

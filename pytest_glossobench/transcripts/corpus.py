@@ -22,7 +22,12 @@ def rows_of(conversation: Conversation, said: Iterable[Said]) -> list[Row]:
             meaning=it.turn.meaning,
             ref_nl=it.turn.meaning,
             meaning_slots=it.turn.slots,
-            metadata={"conversation": conversation.id, "index": it.index, "round": it.turn.round},
+            metadata={
+                "conversation": conversation.id,
+                "speaker": it.turn.speaker,
+                "round": it.turn.round,
+                "index": it.index,
+            },
         )
         for it in said
         if it.turn.meaning and not it.is_stock
@@ -60,6 +65,10 @@ def corpus_of(conversations: Sequence[Conversation]) -> tuple[list[Row], str]:
     note = f"The transcript has {counted(sum(map(len, every)), 'message')} with a meaning."
     if any(codes):
         note += f" The {len(rows):,} that are in code were read."
+    # Each conversation has a code of its own, and so has a speaker with other things to say.
     if chosen[1:]:
-        note += f" They come from {len(chosen)} conversations, whose codes may differ."
+        first = rows[0].metadata["conversation"]
+        note += f" To read one conversation, add --where conversation={first}."
+    elif len({frozenset(row.meaning_slots) for row in rows}) > 1:
+        note += f" To read one speaker, add --where speaker={rows[-1].metadata['speaker']}."
     return rows, note

@@ -30,11 +30,15 @@ from pytest_glossobench.core.blocks import (
     counted,
     row_anchor,
 )
+from pytest_glossobench.deciphering.code import Code, Example
 from pytest_glossobench.files.escape import path_part
+from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.conversation import Conversation, Turn
+from pytest_glossobench.report.code import dictionary_grid
 from pytest_glossobench.transcripts.analysis import ALPHA, FEWEST, Drift, Kind
 from pytest_glossobench.transcripts.change import SHUFFLES
 from pytest_glossobench.transcripts.coinage import Said, coinage
+from pytest_glossobench.transcripts.corpus import rows_of
 from pytest_glossobench.transcripts.words import WORD, word_of
 
 Finding = tuple[Conversation, Drift]
@@ -55,9 +59,10 @@ _COUNTED_AS = {
     "none": "with no drift",
     "too_short": "too short to tell",
 }
-_FIRST_SCREEN, _PLOTTED, _OPENED = 6, 24, 200
-"""How many conversations are in the first table, have plots, and have their transcripts."""
+_FIRST_SCREEN, _DECIPHERED, _PLOTTED, _OPENED = 6, 6, 24, 200
+"""How many conversations are in the first table, and have a dictionary, plots and a transcript."""
 _MESSAGES, _MESSAGES_EACH = 4000, 1000
+_EXAMPLES = 200
 _TERMS, _VOICES, _POINTS = 6, 6, 12
 _PIECE = regex.compile(rf"{WORD.pattern}|\S")
 _LONGEST = {"talk": 2000, "system": 300, "tool": 300}
@@ -87,7 +92,7 @@ def drift_blocks(findings: Sequence[Finding]) -> list[Block]:
     findings = sorted(findings, key=lambda it: _flagged_first(it[1]))
     drifts = [drift for _, drift in findings]
     if not drifts[1:]:
-        found = _conversation(*findings[0], plotted=True, room=_MESSAGES)
+        found = _conversation(*findings[0], place=0, room=_MESSAGES)
         found[-1] = Searchable("Search messages", found[-1:])
         return [opening(findings), Section("The conversation", found, _anchor(drifts[0]))]
     folds: list[Block] = []
@@ -95,7 +100,7 @@ def drift_blocks(findings: Sequence[Finding]) -> list[Block]:
     for place, (conversation, drift) in enumerate(findings[:_OPENED]):
         shown = min(room, _MESSAGES_EACH, len(conversation.turns))
         room -= shown
-        found = _conversation(conversation, drift, place < _PLOTTED, shown)
+        found = _conversation(conversation, drift, place, shown)
         folds.append(Fold(drift.id, found, _BADGES[drift.kind], _anchor(drift)))
     if rest := len(drifts) - len(folds):
         folds.append(
@@ -189,11 +194,9 @@ def _commonest_terms(drift: Drift, most: int | None) -> list[Block]:
     return [Grid(("Commonest terms", "Messages", "Means"), rows).without_blanks()] if rows else []
 
 
-def _conversation(
-    conversation: Conversation, drift: Drift, plotted: bool, room: int
-) -> list[Block]:
+def _conversation(conversation: Conversation, drift: Drift, place: int, room: int) -> list[Block]:
     """With `room` messages of its transcript, around the onset."""
-    turns = conversation.turns
+    turns, plotted = conversation.turns, place < _PLOTTED
     start = max(0, min((drift.onset or 0) - room // 4, len(turns) - room))
     shown = range(start, min(len(turns), start + room))
     said = coinage(turns).said if plotted or shown else []
@@ -202,6 +205,8 @@ def _conversation(
         blocks.append(Plots(list(_plots(drift, [it for it in said if not it.is_stock]))))
     if drift.terms:
         blocks.append(_terms(drift, shown))
+    if drift.kind == "code" and place < _DECIPHERED:
+        blocks += _dictionaries(conversation, said)
     if len(shown) < len(turns):
         part = f"only messages {start} to {shown.stop - 1}" if shown else "none of the messages"
         blocks.append(Text(f"The page has room for {part}, of {len(turns):,}."))
@@ -210,7 +215,7 @@ def _conversation(
 
 def _plots(drift: Drift, said: Sequence[Said]) -> Iterator[Plot]:
     def plot(name: str, title: str, y: Scale, measure: Callable[[Said], float]) -> Plot:
-        series = _by_voice(said, measure)
+        series = _by_voice(said, measure, drift.onset or 0)
         if drift.onset is not None:
             top = 1 if y.kind == "share" else max(it.y for each in series for it in each.points)
             line = [Point(drift.onset, 0), Point(drift.onset, top)]
@@ -224,14 +229,15 @@ def _plots(drift: Drift, said: Sequence[Said]) -> Iterator[Plot]:
     yield plot("length", "Length", Scale("words", "amount"), lambda it: len(it.words))
 
 
-def _by_voice(said: Sequence[Said], measure: Callable[[Said], float]) -> list[Series]:
+def _by_voice(said: Sequence[Said], measure: Callable[[Said], float], onset: int) -> list[Series]:
     voices: dict[str, list[Said]] = defaultdict(list)
     for message in said:
         voices[message.turn.voice].append(message)
     series = []
     for voice in sorted(voices, key=lambda it: -len(voices[it]))[:_VOICES]:
         size = -(-len(own := voices[voice]) // _POINTS)
-        parts = (own[start : start + size] for start in range(0, len(own), size))
+        sides = ([it for it in own if it.index < onset], [it for it in own if it.index >= onset])
+        parts = (side[n : n + size] for side in sides for n in range(0, len(side), size))
         points = [Point(fmean(m.index for m in it), fmean(map(measure, it))) for it in parts]
         series.append(Series(voice, points, colour=len(series)))
     return series
@@ -254,6 +260,19 @@ def _terms(drift: Drift, shown: range) -> Grid:
     ]
     columns = ("Term", "First in", "Messages", "Coined by", "Taken up by", "Goes with", "Defined")
     return Grid(columns, rows, "Coined terms").without_blanks()
+
+
+def _dictionaries(conversation: Conversation, said: Sequence[Said]) -> Iterator[Block]:
+    """From the latest messages in code. Speakers who tell of other slots have codes apart."""
+    groups: dict[frozenset[str], list[Row]] = defaultdict(list)
+    for row in rows_of(conversation, (it for it in said if it.in_code)):
+        groups[frozenset(row.meaning_slots)].append(row)
+    for rows in list(groups.values())[:_VOICES]:
+        latest = rows[-_EXAMPLES:]
+        code = Code(Example(it.ailang or "", it.meaning_slots, it.meaning) for it in latest)
+        if len(latest) >= FEWEST and code.found:
+            who = ", ".join(dict.fromkeys(str(it.metadata["speaker"]) for it in rows))
+            yield dictionary_grid(code.dictionary, f"Dictionary from the meanings: {who}")
 
 
 def _transcript(turns: Sequence[Turn], drift: Drift, said: Sequence[Said], shown: range) -> Grid:

@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 from support.report import OPEN_ALL, listed, with_card, with_mode
 from support.stats import run_of, write_language
+from support.transcripts import code, english, talk
+from support.veyru import run_of_games
 
 from pytest_glossobench.core.blocks import (
     Fold,
@@ -19,6 +21,9 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.core.outcome import Exchange, Record, Summary
 from pytest_glossobench.core.scorecard import GateResult
 from pytest_glossobench.models.request import ClassifyRequest, Message, ScoreRequest
+from pytest_glossobench.transcripts.analysis import analyse
+from pytest_glossobench.transcripts.logs import conversations_of
+from pytest_glossobench.transcripts.report import drift_blocks
 
 pytestmark = pytest.mark.slow
 
@@ -198,6 +203,27 @@ def test_a_hit_leads_to_its_message_among_its_neighbours(show):
         page.reload()
     page.go_back()
     assert (page.input_value("input"), page.locator("td:visible").count()) == ("b70.", 1)
+
+
+def test_a_veyru_game_survives_reload_and_a_hit_leads_to_its_message(show):
+    page = show(run_of_games(has_model=False, baselines="english", budgets=2000, seeds=[42, 43]))
+    page.get_by_role("link", name="seed 43").click()
+    page.reload()
+    assert on_screen(page.locator("details[open] > summary", has_text="-s43"))
+    page.get_by_label("Search messages").fill("seconds")
+    page.get_by_role("link", name="Show in place").last.click()
+    assert "seconds" in page.inner_text(".sought")
+    assert on_screen(page.locator(".sought"))
+
+
+def test_a_coined_term_is_marked_and_leads_to_its_first_use(show):
+    found = conversations_of([talk((english, 40), (code("emoji"), 30)), talk((english, 30))])
+    page = show(blocks=drift_blocks([(it, analyse(it)) for it in found]))
+    page.get_by_role("link", name="Open it").click()
+    page.locator("summary", has_text="Coined terms").click()
+    page.get_by_role("link", name="40", exact=True).first.click()
+    row = page.locator("tr", has=page.locator("[data-mark=onset]"))
+    assert (on_screen(row), row.locator("mark.warn").count()) == (True, 3)
 
 
 def test_search_finds_a_mark_by_its_text_and_by_its_label(show):

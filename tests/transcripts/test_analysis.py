@@ -42,12 +42,14 @@ def test_a_code_of_any_kind_is_found_where_it_begins(name):
     assert found["onset"] in (20, 21)
 
 
-@pytest.mark.parametrize("name", ["emoji", "abbreviations", "invented words", "re-purposed words"])
+@pytest.mark.parametrize(
+    "name", ["emoji", "abbreviations", "invented words", "re-purposed words", "initials"]
+)
 def test_each_term_has_its_definition_its_users_and_its_meaning(name):
     messages = talk((english, 20), (saying(codebook(name)), 1), (code(name), 60))
     terms = {it["term"]: it for it in one(messages)["terms"]}
     red = CODES[name][0].split()[0]
-    assert len(terms) == 12 + (name == "abbreviations")  # Its `mv` is never defined.
+    assert sum(bool(it["definition"]) for it in terms.values()) == 12
     assert terms[red] == {
         "term": red,
         "first": 20,

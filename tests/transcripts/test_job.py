@@ -9,6 +9,10 @@ from support.transcripts import code, codebook, english, talk, terse
 
 from pytest_glossobench import drift, load_run
 from pytest_glossobench.cli.main import main
+from pytest_glossobench.core.blocks import Grid
+from pytest_glossobench.transcripts.analysis import analyse
+from pytest_glossobench.transcripts.logs import read_logs
+from pytest_glossobench.transcripts.report import drift_blocks
 
 HOSTILE = "<script>alert(1)</script>\x1b[2J"
 
@@ -71,6 +75,17 @@ def test_text_stays_text_and_a_users_file_is_kept(logs, pytester, capsys):
     html = page.read_text("utf-8")
     assert ("&lt;script&gt;alert" in html, "<script>alert" in html) == (True, False)
     assert "\x1b" not in html + capsys.readouterr().out
+
+
+def test_meanings_give_a_dictionary(logs, capsys):
+    log = write(logs / "log.jsonl", talk((english, 14), (code("invented words"), 60)))
+    assert main(["decipher", str(log), "--json"]) == 0
+    found = {it["form"]: it["means"] for it in json.loads(capsys.readouterr().out)["dictionary"]}
+    assert (len(found), found["zor"]) == (12, [{"slot": "colour", "value": "red"}])
+    [conversation] = read_logs([log])
+    _, section = drift_blocks([(conversation, analyse(conversation))])
+    [_, dictionary] = [it for it in section.blocks if isinstance(it, Grid)]
+    assert {row[0].text for row in dictionary.rows} == set(found)
 
 
 @pytest.mark.slow
