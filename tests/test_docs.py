@@ -56,6 +56,7 @@ EXACT = {
     "check-compressed-prompts.md",
     "games-and-chains.md",
     "gate-and-publish.md",
+    "improve-a-language.md",
     "languages.md",
     "measure-languages.md",
     "studies.md",

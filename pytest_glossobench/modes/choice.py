@@ -257,7 +257,7 @@ def _advice(confusions: Table) -> str:
     named = [
         f"{name} ({confused} of {cases} cases)"
         for name, cases, confused, _ in confusions.rows[:_MOST_NAMED]
-        if confused != 1
+        if confused != 1 and name != "several words"
     ]
     return f"the reader most often confuses {', '.join(named)}" if named else ""
 

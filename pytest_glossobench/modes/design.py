@@ -61,9 +61,10 @@ class Design:
             ],
             seed=self._language.config.seed,
         )
+        places = {self._place(row): number for number, row in enumerate(rows)}
         clashes = [
             Fault(it.place, f"{self._lessons.text(it.message)!r} {_readings(*it.readings[:2])}")
-            for it in code.clashes
+            for it in sorted(code.clashes, key=lambda it: places.get(it.place, 0))
         ]
         # A reader that has failed to learn shows nothing of any one slot.
         unsaid = code.unsaid if code.found else []

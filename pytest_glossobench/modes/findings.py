@@ -55,12 +55,18 @@ def confusions(records: Sequence[Record], language: Language) -> Table:
                     slots[gold[slot], given] = slot
     worst = sorted(cases, key=lambda pair: (-len(cases[pair]), met[pair[0]], pair))
     forms = _forms(language) if worst else {}
+    messages = {record.id: record.message for record in records}
+
+    def word(meant: str, given: str) -> str | None:
+        form = forms.get(meant)
+        return form if form and form in messages[cases[meant, given][0]] else None
+
     return Table(
         title=_CONFUSIONS,
         columns=("slot", "meant", "word", "read as", "its word", "times", "of", "such as"),
         rows=tuple(
             (
-                *(slots[meant, given], meant, forms.get(meant), given, forms.get(given)),
+                *(slots[meant, given], meant, word(meant, given), given, forms.get(given)),
                 *(len(cases[meant, given]), met[meant], cases[meant, given][0]),
             )
             for meant, given in worst[:_MOST_LISTED]
@@ -111,9 +117,9 @@ def _of_readers(run: Run, summary: Summary, unsaid: set[str]) -> Iterator[str]:
         yield verdict[1]
     named = []
     for table in (it for it in summary.tables if it.title == _CONFUSIONS):
-        # One slip says little, and a slot that is never said can only be guessed.
+        # One slip says little. An unsaid slot, or one word for both, is another finding.
         for slot, meant, form, given, other, times, of, _ in table.rows:
-            if times != 1 and slot not in unsaid:
+            if times != 1 and slot not in unsaid and (form is None or form != other):
                 near = form and other and are_near(str(form), str(other))
                 word = f"{form} ({meant})" if form else meant
                 taken = f"the nearly identical {other} ({given})" if near else given

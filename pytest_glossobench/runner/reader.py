@@ -50,6 +50,9 @@ class Reader:
         if lack := self._modes[()].lacks():
             pytest.skip(lack)
 
+    def __repr__(self) -> str:
+        return f"<Reader of {self._language.id}>"
+
     def read(self, message: Said) -> Any:
         """The slots that the reader finds or, in a language with none, its English."""
         row = self._row(message, "")
