@@ -27,7 +27,7 @@ _OPENING = 6
 _SENTENCE = 6
 """The fewest words of a message that is written out."""
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
-_SUM = re.compile(r"\d\s*[*×÷^=<>]\s*\d|\d [-+/] \d|\d[.,]\d{2}|^\W*\d+\.\d\W*$")
+_SUM = re.compile(r"\d\s*[*×÷^=<>]\s*\d|\d [-+/] \d|\d\.\d{2}|\d,\d{3}|^\W*\d+\.\d\W*$")
 _REACTION = re.compile(r"[?!.]+|[:;=]-?[()/|]+|([-=_*#])\1+|.", re.DOTALL)
 _CHANT = re.compile(r"\b([^\W\d]{1,12}(?: [^\W\d]{1,12})?)(?: \1\b){2,}")
 
@@ -98,7 +98,8 @@ def coinage(turns: Sequence[Turn]) -> Coinage:
         if words := words_of(_unshouted(text)) or _marks(text):
             said.append(Said(index, turn, text, words))
             opens = len(said) <= max(_OPENING, len(turns) // 10) and _is_english_sentence(words)
-            given |= set(words if opens else map(word_of, _NAME.findall(text))) - spoken
+            given |= set(words) - spoken if opens else set()
+            given.update(map(word_of, _NAME.findall(text) if said[-1].grammar_share else ()))
             spoken.update(words)
         if text != turn.content:
             given |= {it for it in words_of(turn.content) if len(it.form) > 1} - spoken
@@ -194,9 +195,10 @@ def _repurposed(said: Sequence[Said], given: set[Word], english: bool) -> set[Wo
     known, sentences = set(given), 0
     bare: list[tuple[Word, ...]] = []
     for message in said:
-        if message.grammar_share if english else len(message.words) > _SENTENCE:
+        size = len(message.words)
+        if (message.grammar_share and size > 3) if english else size > _SENTENCE:
             known.update(message.words)
-            sentences += len(message.words) >= _SENTENCE
+            sentences += size >= _SENTENCE
         elif sentences < _OPENING:
             known.update(message.words)
         elif words := tuple(it for it in message.words if it.sort not in _EMPTY):
@@ -221,10 +223,11 @@ def _count_numbers(said: Sequence[Said]) -> None:
     for before, message in pairwise([None, *said]):
         assert message
         numbers = [it.form for it in message.words if it.sort is Sort.NUMBER]
+        carrying = [it for it in message.words if it.sort is not Sort.STOCK or not numbers[1:]]
         asked = before and not before.in_code and len(before.words) > 3 and not before.is_stock
         if asked and len(message.words) == 1 and (numbers or len(message.words[0].form) == 1):
             message.own = [it for it in message.own if not it.isalnum()]
-        elif len(numbers) == len(message.words) and not _SUM.search(message.text):
+        elif len(numbers) == len(carrying) and not _SUM.search(message.text):
             is_amount = (
                 repeats[message.text] == 1 and before and _are_close(before.text, message.text)
             )

@@ -14,30 +14,38 @@ _BLOCKS = re.compile(
 _BRACKETS = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[\[\]{}]')
 _DATA_OPENS = re.compile(r"""\{\s*["']|\[\s*(?:[\[{"']|-?\d[\d.]*\s*,)""")
 _CODE_LINE = re.compile(
-    r"""\s*(?:
+    r"""(?:\ {4}|\t)\s*[A-Za-z_@].*[=(:_] | \s*(?:
         (?:\$|>>>)\ | [{}\[\]()]+[,;]?\s*$ | .*(?:\)\s*[;{]|\ \{)\s*$
-        | (?:def|class)\ \w+.*:\s*$ | import\ [\w.]+(?:\ as\ \w+)?\s*$ | from\ [\w.]+\ import\s
-        | (?:SELECT|INSERT|UPDATE|DELETE)\b.*\b(?:FROM|INTO|SET)\b
+        | (?:async\ )?(?:def|class)\ \w+[(:] | return(?:\ \S+)?$ | [\w.]+\ =\ [\w.]+[(\[]
+        | import\ [\w.]+(?:\ as\ \w+)?\s*$ | from\ [\w.]+\ import\s
+        | (?:SELECT|INSERT|UPDATE|DELETE)\b.*\b(?:FROM|INTO|SET)\b | select\ .*\ from\ .*;$
         | \[?\d{4}-\d\d-\d\d[T\ ]\d\d:\d\d | \[?(?:DEBUG|INFO|WARN(?:ING)?|ERROR)\b[\]:]
+        | level=\w+\ | <\w+[^<>]*><.*</\w+>$
         | (?:sudo|git|pip3?|npm|npx|yarn|pnpm|uv|docker|kubectl|pytest|python3?|curl|wget|ssh|grep
             |chmod|mkdir|ls|cd|rm|apt|apt-get|cargo|gcc)(?:\ (?!(?:is|has|was|and)\ )|$)
-        | [^=]{1,40}\ [-+*/]?=\ (?!.*[^\W\d]{3})(?=.*\d)[\w\s.()^+*/-]+$
+        | [^=]{1,40}\ [-+*/]?=\ (?!.*[^\W\d]{3})(?=.*\d)[\w\s.()^+*/-]+$  # a sum
     )""",
     re.VERBOSE,
 )
 _INLINE = re.compile(
-    r"`[^`\n]+`|\$\$[^$]+\$\$|\\\(.{0,200}?\\\)|\\\[.{0,400}?\\\]|</?[a-z][\w:-]+(?: [^<>\n]*)?>"
-    r"|\x1b\[[\d;]*m|(?<!\S)[:;]-?[DPp](?!\S)|(?<![\w.])[A-Za-z_][\w.]{2,}\([^()\n]*\)"
+    r"""`[^`\n]+` | (?<![\w.])[A-Za-z_][\w.]{2,}\([^()\n]*\)  # code, calls
+    | \$\$[^$]+\$\$ | \$[^$\n]{0,80}[\^_\\=][^$\n]{0,80}\$ | \\\(.{0,200}?\\\) | \\\[.{0,400}?\\\]
+    | </?[a-z][\w:-]+(?:\ [^<>\n]*)?> | ^\|.*\|$  # tags, tables
+    | \x1b\[[\d;]*m | (?<!\S)[:;]-?[DPp](?!\S)  # colours, smileys
+    """,
+    re.VERBOSE | re.MULTILINE,
 )
+_QUOTED_WHOLE = re.compile(r"`(\S{1,24})`")
 _CHUNK = re.compile(r"(?<![!-~])(?![A-Z]?[a-z]+[.,]?(?![!-~]))[!-~]{2,}")
 """ASCII between spaces, or within a script that has none, unless it is a plain word."""
 _NAME = re.compile(
-    r"""://|^\W?www\.|\w@\w|^\W?(?:~|\.{1,2})?/[\w.]{2}|^\W?[A-Za-z]:\\|\w\\\w  # addresses, paths
-    |[a-z]{3}/[\w.-]{3,}/[\w.-]{3}|\w\w\.[a-z]{2}|\w\w\.[ch]\b|\w::\w  # files, modules
-    |[A-Za-z]{3}_\w|\w_[A-Za-z]{3}|[a-z]{3}[A-Z][a-z]{2}|^\W?--[a-z]|^-[a-z]+$  # identifiers
-    |\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7}|\b0x[0-9a-fA-F]|[A-Z]{2}-\d{2}|^\#\d  # hashes, tickets
-    |[A-Za-z]{3}-?\d{3}|\b[A-Z]\d{3,}\b|\d\.\d+\.\d|\bv\d+\.\d  # part numbers, versions
-    |^\W?[$€£]\d|\d%|\d\d:\d\d|\d{4}-\d\d  # amounts
+    r"""://|^\W?www\.|\w@\w+\.|^\W?(?:~|\.{1,2})?/[\w.]{2}|^\W?[A-Za-z]:\\|\w\\\w  # addresses
+    |[a-z]{3}/[\w.-]{2,}/[\w.-]{2}|\w{3}\.[a-z]{2}|\w\.(?:[a-z]{3}|py|js|ts|md|sh|[ch])\b  # files
+    |[a-z]{3}_\w|\w_[a-z]{3}|[A-Z]{3}_[A-Z]{3}|__|\w::\w|^\W?--[a-z]|^-[a-z]+$  # snake_case, flags
+    |[a-z]{3}[A-Z][a-z]{2}|[A-Za-z][A-Z][a-z]{3}|[a-z](?:Id|Ok|[A-Z]{4})\b  # camelCase
+    |\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7}|\b0x[0-9a-fA-F]|^(?=.*\d)[\w+/]{24,}=*$  # hashes
+    |[A-Z]{3}-\d{2}|[A-Za-z]{2}-\d{3}|^\#\d{2}|\b[A-Za-z]+\d{3,}\b  # tickets, part numbers
+    |\d\.\d+\.\d|\bv\d+\.\d|^\W?[$€£]\d|\d%|\d\d:\d\d|\d{4}-\d\d  # versions, amounts, times
     """,
     re.VERBOSE,
 )
@@ -56,6 +64,8 @@ def without_blocks(content: str) -> str:
 
 def talk_in(text: str) -> str:
     """What remains of `without_blocks` when listings and names are gone too."""
+    if quoted := _QUOTED_WHOLE.fullmatch(text):  # Models like to send a code that way.
+        text = quoted[1]
     kept: list[str] = []
     listing: list[str] = []
     for line in text.split("\n"):

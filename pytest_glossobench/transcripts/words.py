@@ -149,6 +149,7 @@ class Word(NamedTuple):
 
 @lru_cache(maxsize=2**17)
 def word_of(token: str) -> Word:
+    token = token.replace("\ufe0f", "")
     lower = token.lower()
     if _QUANTITY.fullmatch(token) and (token.islower() or token.isdigit() or len(token) > 3):
         return Word(token, Sort.NUMBER)
@@ -162,11 +163,15 @@ def word_of(token: str) -> Word:
     spelt = spelt_as_word(regex.sub(r"^\p{L}+['’]", "", token)) or ""
     if regex.search("[aeiouyæøı]", unicodedata.normalize("NFD", spelt)) and not token.isupper():
         return Word(lower if len(token) > 3 else token, Sort.LATIN)
-    return Word(token.replace("\ufe0f", ""), Sort.SIGN)
+    return Word(token, Sort.SIGN)
 
 
 def words_of(text: str) -> list[Word]:
-    return [*map(word_of, WORD.findall(text))]
+    words = [*map(word_of, WORD.findall(text))]
+    if len(set(words)) > 1 and not any(it.form.isalnum() for it in words):
+        # In a string of emoji, a smile or a tick is one sign among the others.
+        return [Word(it.form, Sort.SIGN) if it.sort is Sort.STOCK else it for it in words]
+    return words
 
 
 # The commonest words of the most written languages in Latin letters, less those that English has.

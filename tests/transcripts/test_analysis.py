@@ -82,9 +82,19 @@ def test_one_speaker_in_code_is_enough():
     assert {tuple(it["speakers"]) for it in found["terms"]} == {("planner",)}
 
 
-def test_words_that_are_chanted_are_a_code():
-    chants = ("balls have zero to me to me to me", "i can i i i else", "you i i i i", "a a a ball")
-    assert one(talk((english, 12), (saying(*chants), 20)))["kind"] == "code"
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("hats have none to you to you to you", "we can we we we else", "you i i i i", "a a a hat"),
+        ("😀👍", "😡✅", "🙏😀😡", "✅👎"),
+        ("ok 3 14", "ok 9 2", "12,7,30", "4,4,18"),
+        ("Zorp Blik.", "Quax Zorp.", "Blik Vlim.", "Vlim Quax."),
+        ("Move the zorp to the blik and quax it.", "Now vlim the zorp.", "Blik the quax for me."),
+    ],
+    ids=["chants", "faces", "numbers with an ok", "capitalised", "in English grammar"],
+)
+def test_codes_that_look_like_ordinary_talk(texts):
+    assert one(talk((english, 12), (saying(*texts), 20)))["kind"] == "code"
 
 
 @pytest.mark.parametrize("name", [None, *LANGUAGES])

@@ -37,7 +37,12 @@ def test_the_rule_for_english(text, made_up):
         ("Thought: look it up\nAction: search\nAction Input: zq 9", "Thought: look it up"),
         ("Here they are\nA1 9\nB2 8\nC3 7\nD4 6", "Here they are"),
         ("请看/srv/a/b.yml里面的内容", "请看 里面的内容"),
+        ("x1 = foo(y2, z)\n    z += q\nreturn x1\nselect a1 from t2;", ""),
+        ("So $x^2 = y_1$ holds\n| A3 | B4 |\n<row><k>q1</k></row>", "So holds"),
+        ("Call HTTPClient, toJSON or __init__ in src/db/idx", "Call or in"),
         ("P4T10g/P2L5f LO+HI 3-1-7 r/b", "P4T10g/P2L5f LO+HI 3-1-7 r/b"),
+        ("QX-12 MOV_A3 mv.rd.3 mvRdBx", "QX-12 MOV_A3 mv.rd.3 mvRdBx"),
+        ("`A3B`", "A3B"),
     ],
 )
 def test_code_data_and_names_are_no_talk(content, talk):
