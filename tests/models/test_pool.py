@@ -78,9 +78,9 @@ def test_a_failed_load_is_tried_once(pool, module):
         "http://127.0.0.1/v1",
     ],
 )
-def test_a_bad_spec_is_refused_when_opened(pool, module, spec, says, monkeypatch):
+def test_a_bad_spec_is_refused_when_opened(module, spec, says, monkeypatch):
     monkeypatch.chdir(module.parent)
-    says(refused(pool.open, spec))
+    says(refused(ModelPool(None).open, spec))
 
 
 def test_a_config_runs_code_only_if_trusted(pool, module):
