@@ -114,7 +114,7 @@ def inspect_folder(
         gates = config.gates.replace(baseline=str(absolute(baseline, path.parent)))
         language = language.replace(config=language.config.replace(gates=gates))
     _, _, tokenizer = config.length_unit.partition(":")
-    if tokenizer and (folder := absolute(tokenizer, path.parent)).is_dir():
+    if tokenizer and os.path.isdir(folder := absolute(tokenizer, path.parent)):  # noqa: PTH112
         language = language.replace(config=language.config.replace(length_unit=f"tokens:{folder}"))
     return LanguageFolder(language, path, tuple(dict.fromkeys(findings.notes))), findings
 

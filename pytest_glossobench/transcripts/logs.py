@@ -1,6 +1,7 @@
 """Reads conversations from logs, in the layouts that agent frameworks and people write."""
 
 import json
+import os
 import pkgutil
 import sys
 from collections import Counter
@@ -49,7 +50,7 @@ def read_named(
     """Each name is a log, a folder or glob of logs, or the folder of a run of games."""
     paths = []
     for name in names:
-        is_run = (absolute(name, base) / SCORECARD).is_file()
+        is_run = os.path.isfile(absolute(name, base) / SCORECARD)  # noqa: PTH113 - never raises
         paths += (
             [absolute(name, base)]
             if is_run

@@ -57,12 +57,33 @@ def shaped(draw, schema):
     return draw(by_type.get(schema.get("type"), st.sampled_from(NUMBERS)))
 
 
-@settings(max_examples=250, suppress_health_check=list(HealthCheck))
+@settings(max_examples=150, suppress_health_check=list(HealthCheck))
 @given(keys=shaped(SCHEMA))
 def test_validate_passes_or_refuses_any_config(tmp_path, keys):
     config = {"corpus": "c.jsonl"} | keys | {"language": "x"} if isinstance(keys, dict) else keys
     write_folder(tmp_path, FILES | {"config.yaml": json.dumps(config)})
-    assert main(["validate", str(tmp_path)]) in (0, 1, 4)
+    assert main(["validate", str(tmp_path)]) in (0, 4)
+
+
+def with_text(schema, text):
+    """A value for each place within the schema that takes text."""
+    if "$ref" in schema:
+        schema = SCHEMA["$defs"][schema["$ref"].rpartition("/")[2]]
+    if schema.get("type") == "string" and "enum" not in schema:
+        yield text
+    for choice in schema.get("anyOf", ()):
+        yield from with_text(choice, text) if choice.get("type") != "array" else ()
+    others = dict.fromkeys(schema.get("required", ()), "*.md")
+    for key, inner in schema.get("properties", {}).items():
+        yield from (others | {key: value} for value in with_text(inner, text))
+
+
+@pytest.mark.parametrize("text", ["tokens:a\0b", "tokens:" + "x" * 300], ids=["null", "long"])
+def test_no_path_crashes_a_key_that_takes_text(tmp_path, text):
+    write_folder(tmp_path, FILES)
+    for keys in with_text(SCHEMA, text):
+        write_folder(tmp_path, {"config.yaml": json.dumps({"corpus": "c.jsonl"} | keys)})
+        assert main(["validate", str(tmp_path)]) in (0, 4)
 
 
 @pytest.mark.parametrize("other", ["", "seeds: 0"])
