@@ -91,8 +91,11 @@ def _never_made(plan: Plan, card: Scorecard, by_mode: ByMode) -> Iterator[tuple[
         trial = plan.trials[name]
         absent: dict[str, Cause] = {it.id: "undefined" for it in records if it.verdict == "error"}
         absent |= _left_out(trial, card, records)
-        if absent and trial.mode.language_measures:
-            yield from ((f"those of {id}", cause) for id, cause in absent.items())
+        if not (card.study and trial.mode.language_measures):
+            continue
+        each = len(card.study.groups) // max(1, sum(it.verdict != "error" for it in records))
+        for id, cause in absent.items():
+            yield from ((f"{id}/{n}", cause) for n in range(each if id in trial.cases else 1))
 
 
 def _label(key: Mapping[str, str]) -> str:

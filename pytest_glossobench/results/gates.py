@@ -27,14 +27,15 @@ def check_gates(
             why = _INCOMPLETE[card.extent]
             result = GateResult.of(False, [f"An incomplete run passes no gate, and {why}."])
         elif isinstance(found, GateResult):
-            result = found.replace(reason="\n".join([found.reason, *_warnings(card, about)]))
+            result = found
         elif isinstance(found, Absent) and _was_filtered_out(card, about, selected):
             result = GateResult(
                 name="", status="not_applied", reason=f"In this filtered run {found}."
             )
         else:
             result = GateResult.of(False, [f"This gate cannot be checked: {found}."])
-        results.append(result.replace(name=name))
+        reason = "\n".join([result.reason, *_warnings(card, about)])
+        results.append(result.replace(name=name, reason=reason))
     return tuple(results)
 
 
@@ -87,7 +88,7 @@ def _floor(card: Scorecard, name: str, floor: float) -> GateResult:
     parts = [*card.weights] if score.pairs_by == "axes" else [name]
     for part in parts:
         if not card.accounts[part].is_sound:
-            raise Unchecked(f"{part} covers only {card.accounts[part]}")
+            raise Unchecked(f"{part} covers only {card.accounts[part]}. Mend or remove those")
     met = round(score.score - floor, DIGITS) >= 0
     shown = f"{score.score:.4f}" if met or round(score.score, 4) < floor else str(score.score)
     over = card.accounts.get(name) or ", ".join(parts)
