@@ -18,7 +18,7 @@ def from_r(text: str) -> str:
     else:
         return text
     names, *body = ([_plain(cell, quoted) for cell in row] for row in rows)
-    filled = [row for row in body if any(row)]
+    filled = [row for row in body if "".join(row).strip()]
     if filled and all(len(row) == len(names) + 1 and row[0].startswith('"') for row in filled):
         names.insert(0, '""')
     return "".join(mark.replace(" ", ",").join(row) + "\n" for row in (names, *body))

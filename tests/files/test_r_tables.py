@@ -16,7 +16,7 @@ FROM_R = {
     "write.table": '"word" "n" "kind"\n"1" "say \\"a\\", b" 1.5 "NA"\n"2" NA NA "x\ny"\n'
     '"3" "c" -2e+05 NA\n',
     "write.table, tabs": '"word"\t"n"\t"kind"\n"p"\t"say \\"a\\", b"\t1.5\t"NA"\n'
-    '"q"\tNA\tNA\t"x\ny"\n"r"\t"c"\t-2e+05\tNA',
+    '"q"\tNA\tNA\t"x\ny"\n"r"\t"c"\t-2e+05\tNA\n  \n',
 }
 
 
