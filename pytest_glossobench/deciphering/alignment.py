@@ -43,10 +43,14 @@ def cuts_of(message: str) -> list[int]:
 
 
 def align(rows: Sequence[Row], listed: Mapping[str, Sequence[str]]) -> list[Parse]:
-    """`listed` has the forms that a value is thought to have before any example is seen."""
+    """`listed` has the forms that a value is thought to have before any example is seen.
+
+    Any value may also be written as it stands.
+    """
     if not rows:
         return []
-    model = _Model(rows, listed)
+    values = {value for row in rows for _, value in row.atoms}
+    model = _Model(rows, {it: [*listed.get(it, ()), it, it.title(), it.upper()] for it in values})
     parses = model.settle()
     if (tidied := with_markers(parses)) != parses:
         model.believe(tidied)

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import permutations
 from math import exp, log
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from rapidfuzz.distance import Levenshtein
 
 from pytest_glossobench.deciphering.habits import Habit, Order, Setting, Use
-from pytest_glossobench.deciphering.parts import Atom, Parse, Sense
+from pytest_glossobench.deciphering.parts import Atom, Parse, Sense, cased_like
 
 Stem = tuple[str, Sense]
 """Its letters, and what else it says besides the value that it is filed under."""
@@ -79,7 +79,7 @@ class Grammar:
             for mine, theirs in pairs
             if mine
         )
-        return (same + 0.04) / (len(shared) + 0.5)
+        return (same + 0.19 / max(len(self.parses), 4)) / (len(shared) + 0.5)
 
     def share_words(self, slot: str, other: str) -> bool:
         return self.ties[slot, other] > 0.5 and len(self.values[slot] & self.values[other]) > 1
@@ -88,6 +88,11 @@ class Grammar:
         """How often a value is written as it stands, as names and numbers may be."""
         same = sum(it in map(str.lower, self.forms[slot, it]) for it in self.values[slot])
         return same / (len(self.values[slot]) + 1)
+
+    def _as_written(self, slot: str, value: str) -> str:
+        """Values are in lower case, and names may not be."""
+        forms = (form for it in self.values[slot] for form in self.forms[slot, it])
+        return cased_like(value, next((it for it in forms if it.lower() in self.values[slot]), ""))
 
     def spelling(self, text: str) -> float:
         """The log of the chance of a text that is made up on the spot."""
@@ -112,7 +117,7 @@ class Grammar:
         for form in self.listed.get(value, ()):
             found[form] += 0.5
         if self.literal[slot]:
-            found[value] += self.literal[slot]
+            found[self._as_written(slot, value)] += self.literal[slot]
         total = max(1.0, sum(found.values()))
         return {form: share / total for form, share in found.items()}
 
@@ -129,7 +134,7 @@ class Grammar:
             slips = Levenshtein.distance(form, text, score_cutoff=2)
             if 0 < slips <= slips_allowed(form):
                 chance += share * (0.2 / (len(form) * len(self._letters))) ** slips
-        return chance + 0.7 * borrowed.get(text, borrowed.get(text.lower(), 0))
+        return chance + 0.7 * borrowed.get(text, 0)
 
     def _prior(self, slot: str, value: str | None) -> float:
         """The log of the chance of a value before any message is seen. None is an empty slot."""
@@ -168,10 +173,14 @@ class Grammar:
                 continue
             if part != "stem" or habit.counts.get(key, Counter())[choice] >= fewest:
                 return False
-            borrowed = self.borrowed(slot, key)
-            if max(borrowed.get(choice[0], 0), borrowed.get(choice[0].lower(), 0)) < 0.1:
+            if self.borrowed(slot, key).get(choice[0], 0) < 0.1:
                 return False
         return self.order.allows(_slots(parse), dict(parse.atoms))
+
+    @cached_property
+    def regularity(self) -> float:
+        """The share of its rows in which every choice is one that another row shows too."""
+        return sum(self.is_regular(it, fewest=2) for it in self.parses) / max(len(self.parses), 1)
 
     def say(self, atoms: Sequence[Atom]) -> str:
         meant = {slot: value for slot, value in atoms if slot in self.values}

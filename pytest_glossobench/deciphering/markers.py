@@ -6,10 +6,11 @@ Cutting row by row cannot do this: once `katon` is taken for a word, no row has 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise, permutations
 from math import log
-from os.path import commonprefix
 from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
 
 from pytest_glossobench.deciphering.parts import BREAKS, Parse, Piece
 
@@ -34,7 +35,44 @@ def with_markers(parses: Sequence[Parse]) -> list[Parse]:
     cost = {it: log(letters.total() / count) for it, count in letters.items()}
     for _ in range(2):  # The second time, from the other end.
         parses = _mirrored(_with_suffixes(parses, cost))
-    return list(parses)
+    return _attached(parses)
+
+
+def _attached(parses: Sequence[Parse]) -> list[Parse]:
+    """A word that always stands between the same two slots might belong to either.
+
+    It goes the way of the other markers, or else to a slot that has a twin to be told from.
+    """
+    pairs = Counter((a.slot, b.slot) for it in parses for a, b in pairwise(it.pieces))
+    uses = Counter(piece.slot for parse in parses for piece in parse.pieces)
+    bound = {pair for pair, count in pairs.items() if count == uses[pair[0]] == uses[pair[1]]}
+    values = defaultdict(set)
+    for slot, value in (it.sense[0] for parse in parses for it in parse.pieces):
+        values[slot].add(value)
+    twins = {a for a, b in permutations(values, 2) if len(values[a] & values[b]) > 1}
+
+    def between(one: Piece, other: Piece) -> str:
+        text = one.suffix + " " * other.apart + other.prefix
+        is_word = text[:1] == text[-1:] == " " and (one.slot, other.slot) in bound
+        return text.strip(" ") * is_word
+
+    forward = 0.0
+    for parse in parses:
+        for piece in parse.pieces:
+            forward += piece.prefix.endswith(" ") and piece.slot not in {it for _, it in bound}
+            forward -= piece.suffix.startswith(" ") and piece.slot not in {it for it, _ in bound}
+        for one, other in pairwise(parse.pieces):
+            forward += bool(between(one, other)) * ((other.slot in twins) - (one.slot in twins)) / 2
+    found = []
+    for parse in parses:
+        pieces = list(parse.pieces)
+        for at, (one, other) in enumerate(pairwise(parse.pieces)):
+            if word := between(one, other):
+                suffix, prefix = ("", f"{word} ") if forward > 0 else (f" {word}", "")
+                pieces[at] = pieces[at]._replace(suffix=suffix)
+                pieces[at + 1] = other._replace(apart=True, prefix=prefix)
+        found.append(parse._replace(pieces=tuple(pieces)))
+    return found
 
 
 def _mirrored(parses: Sequence[Parse]) -> list[Parse]:
@@ -108,13 +146,10 @@ def _moves(words: Mapping[_Word, _Word]) -> list[_Move]:
         forms[value].append((slot, stem))
         stems[slot] += 1
         endings.update((slot, stem[at:]) for at in range(1, len(stem)) if _may_cut(stem, at))
-    support: Counter[_Move] = Counter(
-        {
-            (it,): n
-            for it, n in endings.items()
-            if n > 1 and (2 * n > stems[it[0]] or it[1][0] in BREAKS)
-        }
-    )
+    support: Counter[_Move] = Counter()
+    for (slot, ending), count in endings.items():
+        if ending[0] in BREAKS or 2 * count > max(stems[slot], 4):
+            support[((slot, ending),)] = count
     for each in forms.values():
         pairs = combinations(each[:_MOST_TRIED], 2)
         support.update(dict.fromkeys((it for pair in pairs for it in _turns(*pair)), 1))
@@ -129,7 +164,7 @@ def _may_cut(stem: str, at: int) -> bool:
 
 def _turns(one: tuple[str, str], other: tuple[str, str]) -> Iterator[_Move]:
     """If either is bare, that is the stem."""
-    shared = len(commonprefix([one[1], other[1]]))
+    shared = Prefix.similarity(one[1], other[1])
     is_bare = shared in (len(one[1]), len(other[1]))
     for at in range(shared, shared - 1 if is_bare else max(shared - 4, 0), -1):
         move = [(slot, stem[at:]) for slot, stem in (one, other) if stem[at:]]

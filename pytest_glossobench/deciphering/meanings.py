@@ -1,13 +1,13 @@
 """Meanings that are slots: as the user wrote them, as atoms, and as English."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from pytest_glossobench.deciphering.english import Stems, words_of
-from pytest_glossobench.deciphering.parts import Row, Sense
+from pytest_glossobench.deciphering.parts import Row, Sense, cased_like
 from pytest_glossobench.deciphering.slot_code import SlotCode
+from pytest_glossobench.files.numbers import as_number
 from pytest_glossobench.learner.spelling import Spelling
 from pytest_glossobench.metrics.slots import canonical_slots
 
@@ -30,7 +30,7 @@ class Slots:
                 self._names.setdefault(slot, name)
                 self._values.setdefault((slot, text), value)
                 self._values.setdefault((None, text), value)
-        self._kinds = Counter(slot for slot, _ in self._values)
+        self._models = {slot: value for (slot, _), value in self._values.items()}
         self._spelling = Spelling()
 
     def atoms(self, meaning: Meaning) -> Sense:
@@ -45,7 +45,13 @@ class Slots:
         return self._names[slot]
 
     def value(self, atom: tuple[str | None, str]) -> Any:
-        return self._values.get(atom, atom[1])
+        """One that the examples lack is written like those that they have."""
+        if atom in self._values:
+            return self._values[atom]
+        text, model = atom[1], self._models.get(atom[0])
+        if type(model) in (int, float) and (number := as_number(text)) is not None:
+            return int(text) if text.isdecimal() else number
+        return self._values.get((None, text), cased_like(text, str(model)))
 
     def label(self, atom: tuple[str | None, str]) -> str:
         """A value, with its slot where it would say little alone: `red`, but `shape=2`."""

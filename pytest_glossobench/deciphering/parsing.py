@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from heapq import nlargest
-from math import log
+from math import exp, log
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -39,8 +39,8 @@ class _Hit(NamedTuple):
     """As bits."""
 
 
-_Path = tuple[float, int, str, tuple[_Hit, ...]]
-"""Its log chance so far, the slots said as bits, the last slot, and its stems."""
+_Path = tuple[float, float, int, str, tuple[_Hit, ...]]
+"""Its promise, its log chance so far, the slots said as bits, the last of them, its stems."""
 
 
 class Parser:
@@ -60,6 +60,7 @@ class Parser:
         self._longest = max(map(len, self._senses), default=0)
         self._long_stems = [stem for stem in self._senses if slips_allowed(stem)]
         self._quiet = {slot: self._unsaid(slot) for slot in grammar.slots}
+        self._spared = {slot: sum(exp(it) for it, _ in each) for slot, each in self._quiet.items()}
         self._gap, self._turn = cache(self._weigh_gap), cache(self._weigh_turn)
         self._stem = cache(self._weigh_stem)
 
@@ -165,17 +166,19 @@ class Parser:
                 options.append((log(chance) + nats, suffix, apart, prefix))
         return max(options, key=itemgetter(0))
 
-    def _weigh_turn(self, said: int, slot: str) -> float:
-        """Roughly, how well it suits the order that this slot comes next."""
-        grammar, nats = self.grammar, 0.0
+    def _weigh_turn(self, said: int, slot: str) -> tuple[float, float]:
+        """Roughly, what it costs that this slot comes next: now, and for those that it passes."""
+        before, now, later = self.grammar.order.before, 0.0, 0.0
         for other, bit in self._bits.items():
             if said & bit:
-                nats += log(min(1, 2 * grammar.order.before(other, slot)))
-        return max(nats, -8)
+                now += log(min(1, 2 * before(other, slot)))
+            elif other != slot:
+                later += log(min(1, 2 * before(slot, other) + self._spared[other]))
+        return max(now, -8), later
 
     def _cuts(self, message: str, hits: Sequence[_Hit]) -> Iterator[tuple[Piece, ...]]:
         whole: list[tuple[float, tuple[_Hit, ...]]] = []
-        kept: dict[int, list[_Path]] = {0: [(0.0, 0, "", ())]}
+        kept: dict[int, list[_Path]] = {0: [(0.0, 0.0, 0, "", ())]}
         ending = defaultdict(list)
         for hit in hits:
             ending[hit.end].append(hit)
@@ -183,7 +186,7 @@ class Parser:
             options = [it for hit in ending[end] for it in self._extended(message, kept, hit)]
             best = nlargest(_BEAM, options, key=itemgetter(0))
             kept[end] = [it for it in best if it[0] > best[0][0] - 2 * _MARGIN]
-            for nats, _, last, path in kept[end]:
+            for _, nats, _, last, path in kept[end]:
                 whole.append((nats + self._gap(last, message[end:], "")[0], path))
         finished = nlargest(_BEAM, whole, key=itemgetter(0))
         for nats, path in finished:
@@ -196,10 +199,11 @@ class Parser:
             if place > hit.start:
                 break
             text = message[place : hit.start]
-            for nats, said, last, path in earlier:
+            for _, nats, said, last, path in earlier:
                 if not said & hit.slots:
-                    nats += hit.nats + self._gap(last, text, slot)[0] + self._turn(said, slot)
-                    yield nats, said | hit.slots, slot, (*path, hit)
+                    now, later = self._turn(said, slot)
+                    nats += hit.nats + self._gap(last, text, slot)[0] + now
+                    yield nats + later, nats, said | hit.slots, slot, (*path, hit)
 
     def _pieces(self, message: str, path: Sequence[_Hit]) -> Iterator[Piece]:
         slots = ["", *(hit.sense[0][0] for hit in path), ""]

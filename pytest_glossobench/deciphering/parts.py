@@ -67,3 +67,7 @@ class Entry(NamedTuple):
     position: int | None
     uses: int
     confidence: float
+
+
+def cased_like(text: str, model: str) -> str:
+    return text.title() if model.istitle() else text.upper() if model.isupper() else text

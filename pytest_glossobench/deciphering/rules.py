@@ -92,8 +92,9 @@ class Rules:
         """Whether it tells its slot from some other."""
         shares = [counts[marker._replace(slot=it)] / n for it, n in self._uses.items()]
         own = counts[marker] / self._uses[marker.slot]
-        settled = self._grammar.habits[marker.side, marker.slot].cause is not None
-        return (own >= 0.3 or settled) and own > 4 * min(shares) and own >= 0.3 * max(shares)
+        habit = self._grammar.habits[marker.side, marker.slot]
+        needed = habit.cause or habit.counts[""][""] < 0.2 * self._uses[marker.slot]
+        return bool(needed) and own > 4 * min(shares) and own >= 0.3 * max(shares)
 
     def _tells(self, marker: _Marker) -> Means:
         """The one value with which it comes, as half of a circumfix does."""

@@ -58,18 +58,29 @@ class SentenceCode:
         """Each form's senses, the best first, less those that luck would give."""
         from scipy.special import bdtrc  # Late, as it is slow to import and slots do without it.
 
-        glossary, rows, found = self._by_phrase, len(self._lesson), {}
+        glossary, rows = self._by_phrase, len(self._lesson)
+        entries = []
         for form, senses in glossary.senses.items():
-            uses, entries = glossary.said.counts[form], []
-            for word, together in senses[: 2 * _MOST_SENSES]:
+            uses = glossary.said.counts[form]
+            for word, together in senses[: 2 * _MOST_SENSES] if form != "?" else ():
                 usual = min(glossary.meant.counts[word] / rows, 0.99)
-                sure = (min(together / (uses + 1), 1) - usual) / (1 - usual)
-                if together > 1 and bdtrc(min(together, uses) - 1, uses, usual) < _LUCK:
+                sure = (together / (uses + 1) - usual) / (1 - usual)
+                # A particle goes a little with the commonest words, and means none of them.
+                telling = word != "?" and together > 1 and sure > min(2 * usual, 0.3)
+                if telling and bdtrc(together - 1, uses, usual) < _LUCK:
                     entries.append(Entry(form, ((None, word),), None, None, together, sure))
-            kept = [it for it in entries if it.confidence >= _SURE / (3 if it is entries[0] else 2)]
-            if kept:
-                found[form] = kept[:_MOST_SENSES]
-        return found
+        # A name's title comes with the name's gloss too, but the name accounts for it.
+        owners = {
+            it.means: it.confidence
+            for it in sorted(entries, key=lambda it: it.confidence)
+            if it.uses > 0.9 * glossary.meant.counts[it.means[0][1]] and it.confidence > 0.9
+        }
+        found: dict[str, list[Entry]] = {}
+        for it in entries:
+            least = _SURE / (2 if it.form in found else 3)
+            if it.confidence >= max(least, 0.8 * owners.get(it.means, 0)):
+                found.setdefault(it.form, []).append(it)
+        return {form: each[:_MOST_SENSES] for form, each in found.items()}
 
     def entries(self) -> list[Entry]:
         """The commonest forms first. A phrase that means what one of its words does is left out."""

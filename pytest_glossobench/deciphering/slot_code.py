@@ -3,18 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from math import log
+from math import exp, log
 
 from pytest_glossobench.deciphering.alignment import MOST_CUTS, align, cuts_of
+from pytest_glossobench.deciphering.cues import Cues
 from pytest_glossobench.deciphering.fusion import fused
 from pytest_glossobench.deciphering.grammar import Grammar
-from pytest_glossobench.deciphering.parsing import Parser
+from pytest_glossobench.deciphering.parsing import Parser, Reading
 from pytest_glossobench.deciphering.parts import Parse, Row, Sense
 from pytest_glossobench.metrics.seeded import seeded_order
 
 MOST_SLOTS = 32
 RIVAL = log(20)
 """A reading that is this much less likely than another is out of the question."""
+_SOUND = 0.9
 _ENOUGH_ROWS = 500
 _ENOUGH_USES = 12
 _MOST_ROWS = 4000
@@ -28,7 +30,8 @@ class SlotCode:
         for message, atoms in rows:
             self.meanings[message][atoms] += 1
             self._messages[atoms][message] += 1
-        self.grammar = Grammar(fused(align(_lesson(rows, seed), listed)), listed)
+        self._lesson = _lesson(rows, seed)
+        self.grammar = Grammar(fused(align(self._lesson, listed)), listed)
         self.parser = Parser(self.grammar)
 
     @cached_property
@@ -46,7 +49,39 @@ class SlotCode:
         if not message:
             return Parse((), ())
         readings = self.parser.readings(message)
-        return readings[0].parse if readings else self.parser.guess()
+        parse = readings[0].parse if readings else self.parser.guess()
+        if not self._lesson or (self._is_sound and readings and self.grammar.is_regular(parse)):
+            return parse
+        return parse._replace(atoms=self._reconsidered(message, parse, readings))
+
+    @property
+    def _is_sound(self) -> bool:
+        return self.grammar.regularity > _SOUND
+
+    @property
+    def _trust(self) -> float:
+        """In what the grammar makes of one slot."""
+        return float(min(max(self.grammar.regularity ** (1 / len(self.grammar.slots)), 0.3), 0.98))
+
+    @cached_property
+    def _cues(self) -> Cues:
+        return Cues(self._lesson)
+
+    def _reconsidered(self, message: str, parse: Parse, readings: Sequence[Reading]) -> Sense:
+        """With a second opinion, which counts for more the less regular the grammar is."""
+        grammar, meant = self.grammar, dict[str, str | None](parse.atoms)
+        trust = self._trust
+        odds = [(exp(nats - readings[0].nats), dict(it.atoms)) for nats, it in readings]
+        total = sum(each for each, _ in odds) or 1
+        for slot, hints in self._cues.hints(message).items():
+            belief = {it: (1 - trust) * exp(grammar.prior(slot, it)) for it in hints}
+            for each, values in odds:
+                belief[values.get(slot)] = belief.get(values.get(slot), 0) + trust * each / total
+            belief = {it: each * exp(hints.get(it, 0)) for it, each in belief.items()}
+            best = max(belief, key=belief.__getitem__)
+            if belief[best] > 1.5 * belief.get(meant.get(slot), 0):
+                meant[slot] = best
+        return tuple(sorted((slot, it) for slot, it in meant.items() if it is not None))
 
     def say(self, atoms: Sense) -> str:
         if seen := self._messages.get(atoms):
@@ -54,7 +89,12 @@ class SlotCode:
         return self.grammar.say(atoms)
 
     def weigh(self, message: str, atoms: Sense) -> float:
-        return max(it.nats for it in self.parser.ways(message, atoms, slips=True))
+        nats = max(it.nats for it in self.parser.ways(message, atoms, slips=True))
+        if self._is_sound or not self._lesson:
+            return nats
+        meant, hints = dict(atoms), self._cues.hints(message)
+        hinted = sum(each.get(meant.get(slot), 0) for slot, each in hints.items())
+        return self._trust * nats + hinted
 
     def accepts(self, message: str, atoms: Sense) -> bool:
         if message in self._messages.get(atoms, ()):
