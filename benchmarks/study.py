@@ -3,6 +3,8 @@
 Run as `python -m benchmarks.study`, in a clone. It exits 1 if a target is missed. Each contender is
 one whole pytest process with no model, timed in CPU seconds. The study also runs the built-in
 learner on every language, which the first release does not have.
+
+The share of a small study's run that goes on its pages is timed within one process, from its start.
 """
 
 import json
@@ -13,10 +15,28 @@ import sys
 import tempfile
 from itertools import product
 from pathlib import Path
+from statistics import median
 
 FIRST_RELEASE = "51d45a0"
-FEW, MANY = 50, 500
+SMALL, FEW, MANY = 18, 50, 500
 MEANINGS = list(product(("red", "green", "blue"), ("key", "cup", "hat")))
+
+
+TIMING_PAGES = """
+import sys, time, pytest
+from pytest_glossobench.runner import writing
+
+def timed(*given, draw=writing.run_pages):
+    global spent
+    start = time.process_time()
+    files = draw(*given)
+    spent = time.process_time() - start
+    return files
+
+writing.run_pages = timed
+assert pytest.main(sys.argv[1:]) == 0
+print(spent / time.process_time())
+"""
 
 
 def language(number: int) -> list[dict[str, object]]:
@@ -57,6 +77,13 @@ def cpu_seconds(folder: Path, options: list[str], package: Path) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def share_on_pages(folder: Path, option: str, package: Path) -> float:
+    command = [sys.executable, "-c", TIMING_PAGES, "-q", "--glossobench-cache=none", option]
+    environment = os.environ | {"PYTHONPATH": str(package), "OPENBLAS_NUM_THREADS": "1"}
+    printed = (subprocess.check_output(command, cwd=folder, env=environment) for _ in range(3))
+    return median(float(it.split()[-1]) for it in printed)
+
+
 def main() -> int:
     root = Path(__file__).parents[1]
     design = {"by": ["chain", "generation"], "time": "generation", "unit": "chain"}
@@ -66,6 +93,13 @@ def main() -> int:
         archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=root)
         subprocess.run(["tar", "-x"], input=archive, cwd=first, check=True)
         subprocess.run([sys.executable, "-m", "compileall", "-q", first], check=True)
+        rows = [
+            row | {"chain": n // 6, "generation": n % 6}
+            for n in range(SMALL)
+            for row in language(n)
+        ]
+        pages = share_on_pages(folder, write(folder / "small", rows, study=design), root)
+        print(f"the pages of a study of {SMALL}: {pages:.2f} of the run (target: at most 0.33)")
         ours = {}
         for count in (FEW, MANY):
             rows = [row for number in range(count) for row in language(number)]
@@ -78,7 +112,7 @@ def main() -> int:
     print(f"{MANY} configs in the first release: {theirs:.1f} s")
     print(f"the study takes {share:.2f} of that (target: at most 0.5)")
     print(f"ten times the languages: {growth:.1f} times the time (target: at most 12)")
-    return int(share > 0.5 or growth > 12)
+    return int(share > 0.5 or growth > 12 or pages > 1 / 3)
 
 
 if __name__ == "__main__":

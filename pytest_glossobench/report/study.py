@@ -68,14 +68,21 @@ def _of_one(run: Run) -> list[Block]:
     study = findings.study
     leading = [*dict.fromkeys(it.measure for it in findings.leading if it.measure)]
     leading = leading or findings.main[:2]
-    files = listed([GROUPS, *["trends.csv"] * bool(findings.trends)])
+    tables = {
+        "trends": findings.trends,
+        "comparisons": findings.comparisons,
+        "correlations": findings.links,
+    }
+    files = listed([GROUPS, *(f"{name}.csv" for name, rows in tables.items() if rows)])
     opening = Opening(
         measured=[Headline(_design(run, study))],
         result=[Headline(it.text) for it in findings.leading],
         doubts=[Headline(sentence(it)) for it in _doubts(findings)],
         next=[
             Headline(
-                f"Every test is on the page, and the figures are in {files}.", "study", "Study"
+                f"The page has a plot of each measure. The figures are in {files}.",
+                "study",
+                "Study",
             )
         ],
         figures=[*_glance(findings), Plots([it for name in leading for it in plots.of(name)])],
@@ -141,7 +148,7 @@ def _doubts(findings: Findings) -> Iterator[str]:
 def _glance(findings: Findings) -> list[Block]:
     """The main measures' means in each condition, at its first time and its last."""
     study, names = findings.study, findings.main[:_MOST_COLUMNS]
-    if sum(len(it.text) for it in findings.leading) > _ROOM_FOR_A_TABLE:
+    if not study.points[1:] or sum(len(it.text) for it in findings.leading) > _ROOM_FOR_A_TABLE:
         return []
     rows: list[Sequence[Cell]] = []
     for condition in list(findings.conditions)[:_MOST_CONDITIONS]:

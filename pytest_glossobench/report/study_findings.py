@@ -20,6 +20,7 @@ _DETAIL = {"ms", "posdis", "bosdis", "entropy", "learning_bits"}
 _BY_LEARNER = ("ease", "regularity")
 _MODELLESS = ("topsim", "expressivity", "compression", *_BY_LEARNER, *SURFACE)
 _MOST_TRENDS, _MOST_DIFFERENCES, _MOST_LINKS, _MOST_NAMED = 5, 2, 1, 5
+_FEW_UNITS = 5
 _ONE_SCREEN = 850
 """In characters."""
 
@@ -64,7 +65,14 @@ class Findings:
         changes = list(islice(self._changes(), _MOST_TRENDS))
         while changes[1:] and sum(len(it.text) for it in (*changes, *others)) > _ONE_SCREEN:
             changes.pop()
-        return [*changes, *others]
+        return [*changes, *others] or list(self._means())
+
+    def _means(self) -> Iterator[Finding]:
+        """Where there is nothing to test."""
+        for name in self.main[:_MOST_TRENDS]:
+            if it := self.study.points[-1].measures.get(name):
+                ci = " [{}, {}]".format(*levels(*it.ci)) if it.ci else ""
+                yield Finding(sentence(f"mean {spoken(name)} is {levels(it.score)[0]}{ci}"), name)
 
     def _named(self, name: str) -> str:
         """With its columns, since "for none" would not read as a condition."""
@@ -111,7 +119,9 @@ class Findings:
         tested = [it for it in self.trends if it.ci]
         known, changed = ({it.measure for it in own} for own in (tested, filter(is_clear, tested)))
         if steady := [it for it in self.main if it in known - changed]:
-            yield f"No clear trend over {study.time} in {_some(steady)}."
+            few = (most := max(it.n for it in tested)) < _FEW_UNITS
+            caution = f" With {most} values of {study.unit}, only a very steady one would show."
+            yield f"No clear trend over {study.time} in {_some(steady)}.{caution * few}"
         elif study.times[1:] and not tested:
             yield f"Changes over {study.time} are not tested: {_too_few(study)}."
         if compared := [it for it in self.comparisons if it.measure in self.main]:
@@ -210,6 +220,7 @@ def _too_few(study: Study) -> str:
 
 
 def _some(measures: Sequence[str]) -> str:
-    names = [*map(spoken, measures[:_MOST_NAMED])]
-    names += [f"{len(measures) - _MOST_NAMED} more"] if measures[_MOST_NAMED:] else []
+    names = [*map(spoken, measures)]
+    if names[_MOST_NAMED + 1 :]:
+        names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
     return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))

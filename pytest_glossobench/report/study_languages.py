@@ -1,8 +1,11 @@
 """The languages of a study, to open one at a time: each beside the one before it."""
 
+import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, zip_longest
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain, islice, zip_longest
+from typing import Any
 
 from pytest_glossobench.core.blocks import (
     EMPTY,
@@ -13,6 +16,7 @@ from pytest_glossobench.core.blocks import (
     Grid,
     Section,
     Text,
+    Verbatim,
     counted,
 )
 from pytest_glossobench.core.plan import setup_of
@@ -21,31 +25,85 @@ from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.core.study import Group, Study
 from pytest_glossobench.language.cases import Row, meaning_key
 from pytest_glossobench.language.study import GroupKey, languages_of, natural_order
+from pytest_glossobench.metrics.seeded import seeded_order
 
 _MOST_WORDS = 9000
 """On the whole page."""
+_FEWEST_DECIPHERED, _MOST_DECIPHERED = 12, 48
+"""Between these, a third of the languages are: each unit's latest first."""
+_LONGEST_DECIPHERED = 120
 _MOST_MEANINGS, _MOST_ACROSS, _LONGEST = 64, 5, 60
 
 Languages = Mapping[GroupKey, Sequence[Row]]
 
 
 def language_section(run: Run) -> Section:
+    return Section("Languages", _WhenRead(run))
+
+
+class _WhenRead(Sequence[Block]):
+    """The terminal reads only a report's opening, and should not wait for these."""
+
+    def __init__(self, run: Run) -> None:
+        self._blocks = cache(lambda: _blocks(run))
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._blocks()[place]
+
+    def __len__(self) -> int:
+        return len(self._blocks())
+
+
+def _blocks(run: Run) -> list[Block]:
     study, languages = run.scorecard.study, _languages(run)
     assert study
     lines = _affordable(study, languages)
+    latest = filter(None, chain.from_iterable(zip_longest(*map(reversed, lines))))
+    most = min(_MOST_DECIPHERED, max(_FEWEST_DECIPHERED, len(study.groups) // 3))
+    deciphered = set(map(_key, islice(latest, most)))
+    source = "CONFIG" if run.language.config.study else "languages.jsonl"
+
+    def dictionary(group: Group) -> Iterator[Block]:
+        where = shlex.quote(",".join(f"{column}={it}" for column, it in group.key.items()))
+        text = f"For its whole dictionary: `glossobench decipher {source} --where {where}`"
+        if _key(group) not in deciphered:
+            yield Text(text)
+        elif words := _evident_words(languages[_key(group)]):
+            yield from (Grid(("Form", "Means", "Uses"), words), Text(text))
+        else:
+            yield Text(f"No part of its messages plainly stands for one thing. {text}")
+
     folds: dict[str, list[Block]] = defaultdict(list)
     for line in lines:
-        folds[line[0].condition].append(_line_fold(study, line, languages))
-    blocks: list[Block] = [
-        Fold(f"{name}: {counted(len(own), 'line')} of languages", own) if own[1:] else own[0]
-        for name, own in folds.items()
-    ]
-    key = "A message in colour stands for several meanings."
+        folds[line[0].condition].append(_line_fold(study, line, languages, dictionary))
+    blocks: list[Block] = [Fold(name, own) if own[1:] else own[0] for name, own in folds.items()]
+    blocks = blocks if len(folds) > 1 else [it for own in folds.values() for it in own]
+    key = "Open one to see its messages" + ", beside those before it" * bool(study.times[1:])
+    key += ". A message in colour stands for several meanings."
     if any(row.metadata.get("shown_to_next") for row in next(iter(languages.values()), ())):
         key += " A dot marks one that the next learner was shown."
     if (shown := sum(map(len, lines))) < len(study.groups):
         key += f" The page has room for {shown:,} of the {len(study.groups):,} languages."
-    return Section("Languages", [Text(key), *blocks] if blocks else [])
+    return [Text(key), *blocks] if blocks else []
+
+
+def _evident_words(rows: Sequence[Row]) -> list[Sequence[Cell]]:
+    """From one fit to a sample, which is all that a page can wait for."""
+    from pytest_glossobench.deciphering.code import Code, Example
+
+    said = [it for it in rows if it.ailang and len(it.ailang) <= _LONGEST_DECIPHERED]
+    sample = seeded_order(said, 0, lambda row: row.id)[:_MOST_MEANINGS]
+    code = Code(
+        Example(it.symbols or it.ailang or "", it.meaning_slots, it.meaning) for it in sample
+    )
+    return [
+        (
+            Verbatim(it.form if isinstance(it.form, str) else " ".join(map(str, it.form))),
+            it.gloss,
+            it.count,
+        )
+        for it in code.evident[:_MOST_MEANINGS]
+    ]
 
 
 def _languages(run: Run) -> Languages:
@@ -89,7 +147,12 @@ def _affordable(study: Study, languages: Languages) -> list[list[Group]]:
     return kept
 
 
-def _line_fold(study: Study, line: Sequence[Group], languages: Languages) -> Fold:
+def _line_fold(
+    study: Study,
+    line: Sequence[Group],
+    languages: Languages,
+    dictionary: Callable[[Group], Iterator[Block]],
+) -> Fold:
     folds = []
     for before, group in zip([None, *line], line, strict=False):
         rows = languages[_key(group)]
@@ -99,7 +162,9 @@ def _line_fold(study: Study, line: Sequence[Group], languages: Languages) -> Fol
         distinct = counted(len({row.ailang for row in rows}), "distinct message")
         name = [*sides][-1] if line[1:] else _name(study, group)
         anchor = "language:" + "/".join(_key(group))
-        folds.append(Fold(f"{name}: {distinct}", list(_words(sides)), anchor=anchor))
+        folds.append(
+            Fold(f"{name}: {distinct}", [*_words(sides), *dictionary(group)], anchor=anchor)
+        )
     title = f"{_name(study, line[0])}: ends with {distinct}"
     return Fold(title, folds) if folds[1:] else folds[0]
 
