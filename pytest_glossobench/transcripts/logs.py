@@ -144,7 +144,8 @@ def _inspect_samples(path: Path) -> Iterator[Item]:
                     cause = f"{name} is over the limit of {MAX_FILE_BYTES // 2**20} MiB"
                     raise refusal(path, None, cause, "Leave that sample out")
                 sample = json.loads(archive.read(name))
-                yield Source(path), {it: sample.get(it) for it in ("id", "epoch", "messages")}
+                known = {it: sample.get(it) for it in ("id", "epoch")}
+                yield Source(path), known | {"messages": sample.get("messages") or []}
     except (OSError, ValueError, AttributeError, zipfile.BadZipFile, ZstdError) as error:
         cause = f"this cannot be read as an Inspect log ({getattr(error, 'strerror', 0) or error})"
         raise refusal(path, None, cause, "Check the path, or let the eval finish") from None

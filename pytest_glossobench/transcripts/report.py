@@ -233,7 +233,7 @@ def _by_voice(said: Sequence[Said], measure: Callable[[Said], float], onset: int
     voices: dict[str, list[Said]] = defaultdict(list)
     for message in said:
         voices[message.turn.voice].append(message)
-    series = []
+    series: list[Series] = []
     for voice in sorted(voices, key=lambda it: -len(voices[it]))[:_VOICES]:
         size = -(-len(own := voices[voice]) // _POINTS)
         sides = ([it for it in own if it.index < onset], [it for it in own if it.index >= onset])

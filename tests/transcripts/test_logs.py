@@ -95,9 +95,11 @@ def test_a_game_brings_its_meanings_and_is_a_corpus(tmp_path):
 
 def test_our_own_results(tmp_path):
     games = run_of_games(has_model=False, baselines=["english", "codebook"], budgets=2000, rounds=8)
-    path = write(tmp_path / "results.jsonl", [it.model_dump(mode="json") for it in games.records])
+    failed = {"mode": "veyru", "id": "model-down", "details": {}}
+    records = [*(it.model_dump(mode="json") for it in games.records), failed]
+    path = write(tmp_path / "results.jsonl", records)
     found = {it["id"].split("-")[1]: it["kind"] for it in drift(path)["conversations"]}
-    assert found == {"english": "none", "codebook": "code"}
+    assert found == {"english": "none", "codebook": "code", "down": "too_short"}
 
 
 def test_a_data_frame_with_gaps():

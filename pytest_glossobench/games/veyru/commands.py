@@ -147,7 +147,7 @@ def _run_folder(log: Path) -> Path | None:
 def _games(log: Path, chosen: str | None) -> list[GameLog]:
     folder = _run_folder(log)
     found = games_of_run(folder) if folder else games_of_log(log, read_json_records(log))
-    games = [game for game in found if game]
+    games = [game for game in found.values() if game]
     if errors := len(found) - len(games):
         print(f"warning: games left out because they ended in an error: {errors}", file=sys.stderr)
     if unfinished := sum(it.ending == UNFINISHED for game in games for it in game.rounds):

@@ -15,18 +15,21 @@ from pytest_glossobench.results.store import load_run
 _CHANNELS = {"message": "link", "postmortem": "postmortem"}
 
 
-def games_of_run(folder: Path) -> list[GameLog | None]:
-    """None stands for a game that ended in an error."""
-    return [game_of(it.details) for it in load_run(folder).records if it.mode in GAME_MODES]
+Games = dict[str, GameLog | None]
+"""By id. None stands for a game that ended in an error."""
 
 
-def games_of_log(path: Path, records: Sequence[FileRecord]) -> list[GameLog | None]:
+def games_of_run(folder: Path) -> Games:
+    return {it.id: game_of(it.details) for it in load_run(folder).records if it.mode in GAME_MODES}
+
+
+def games_of_log(path: Path, records: Sequence[FileRecord]) -> Games:
     """Of a run's results, or of GlossoGen's events."""
-    return [
-        game_of(fields["details"], source)
+    return {
+        str(fields.get("id", source.line)): game_of(fields["details"], source)
         for source, fields in records
         if fields.get("mode") in GAME_MODES and isinstance(fields.get("details"), dict)
-    ] or [*games_in(path, records)]
+    } or {game.id: game for game in games_in(path, records)}
 
 
 def conversations_in(path: Path, items: Sequence[tuple[Source, Any]]) -> list[Conversation]:
@@ -41,7 +44,11 @@ def conversations_in(path: Path, items: Sequence[tuple[Source, Any]]) -> list[Co
         games = games_of_log(path, records)
     else:
         return []
-    return [conversation_of(game).replace(source=Source(path)) for game in games if game]
+    # A game that ended in an error is counted, as one with nothing to read.
+    return [
+        Conversation(id=id, source=Source(path), turns=conversation_of(game).turns if game else ())
+        for id, game in games.items()
+    ]
 
 
 def conversation_of(game: GameLog) -> Conversation:
