@@ -54,12 +54,14 @@ EXACT = {
     "README.md",
     "chains.md",
     "check-compressed-prompts.md",
+    "find-drift.md",
     "games-and-chains.md",
     "gate-and-publish.md",
     "improve-a-language.md",
     "languages.md",
     "measure-languages.md",
     "studies.md",
+    "veyru.md",
 }
 REAL_MODELS = {"README.md", "check-compressed-prompts.md"}
 
