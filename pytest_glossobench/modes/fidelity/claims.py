@@ -58,7 +58,7 @@ class Claim:
     needs: float = _ENTAILED
     """The probability of following from which it counts as still said."""
     least_credit: float = _PART_CREDIT
-    """If it is not at fault."""
+    """For each share of its words that is kept, if it is not at fault."""
     binding: bool = True
     """Whether it tells someone what to do, and is no mere reason or aside."""
     answers: list[Mapping[str, float]] = field(default_factory=list)
@@ -79,7 +79,7 @@ class Claim:
             return 0.0
         unsure = max(0.0, 1 - self.entailment - self.contradiction)
         said = self.entailment * (_PART_CREDIT if self.missing else 1)
-        least = 0.0 if self.fault else self.least_credit
+        least = 0.0 if self.fault else self.least_credit * self.shared
         return max(least, said + unsure * _PART_CREDIT * self.shared**_STEEPNESS)
 
     @property

@@ -16,7 +16,7 @@ _ABRIDGED = 0.02
 """Of a sentence whose terse version is true to it, and has something of each of its parts."""
 _REWORDED = 0.2
 """Of one that has such a version, with other words for some part."""
-_ORPHANED = 0.9
+_SURE = 0.9
 """Of one to which no sentence of the other text answers."""
 _SAME_WORDS = 0.8
 _LONGEST_QUOTED = 50
@@ -29,7 +29,7 @@ def judge(meaning: str, message: str) -> Dialogue[list[Claim]]:
         {it.place: it for it in claims if it.side == side} for side in ("meaning", "message")
     )
     for claim in terse.values():
-        if claim.remains and claim.shared >= _SAME_WORDS and claim.contradiction < _REWORDED:
+        if claim.remains and claim.shared == 1 and claim.contradiction < _REWORDED:
             claim.needs = _REWORDED
     for claim in original.values():
         if claim.remains and all(_is_true(terse.get(it), claim) for it in claim.remains):
@@ -38,11 +38,11 @@ def judge(meaning: str, message: str) -> Dialogue[list[Claim]]:
 
 
 def _is_true(short: Claim | None, original: Claim) -> bool:
-    """One that only just follows, and brings in a negation, gets no benefit of the doubt."""
+    """One that brings in a word or a negation of its own must follow beyond doubt."""
     if short is None:
         return True
     turned = phrasing.negates(short.sentence.text) and not phrasing.negates(original.sentence.text)
-    return not short.fault and not (turned and short.entailment < _ORPHANED)
+    return not short.fault and (short.entailment >= _SURE or (short.shared == 1 and not turned))
 
 
 def claims_of(meaning: str, message: str) -> list[Claim]:
@@ -129,17 +129,20 @@ class _Side:
         remains = {*back.stemming_from[place], *(it for it in core if place in back.matches(it))}
         claim.remains = {it: theirs.sentences[it] for it in sorted(remains)}
         if not remains and self._side == "meaning":
-            claim.needs = _ORPHANED
+            claim.needs = _SURE
         wider = [*dict.fromkeys([*core, *(it for at in core[:1] for it in theirs.beside(at))])]
         near = {*wider, *(it for match in core for it in theirs.sentences[match].under)}
         held = Literals([theirs.sentences[it] for it in sorted(near)])
-        claim.missing = [it for it in held.lacks(sentence) if not held.has_product(it)]
         said = matching.said(place)
         bare = phrasing.unpadded(said)
-        if self._side == "meaning":  # Terse text coins abbreviations, which would pass for names.
-            claim.missing = [*claim.missing, *self._literals.lacks_names(sentence)]
+        # Terse text coins abbreviations, which would pass for names.
+        names = self._literals.lacks_names(sentence) if self._side == "meaning" else []
+        claim.missing = [it for it in (*held.lacks(sentence), *names) if not held.has_name(it)]
         left = " ".join(back.said(it) for it in sorted({*core, *remains, *(near - set(wider))}))
         claim.dropped = phrasing.parts_gone(bare, left) if remains else []
+        # Neighbours that lack an order too would only give the model a second chance to miss that.
+        gone = phrasing.parts_gone(bare, " ".join(map(back.said, wider))) if claim.dropped else []
+        wider = core if any(map(phrasing.adds_order, gone)) else wider
         windows = [self._window(places) for places in (core, wider) if core]
         asked = [(it, said) for it in windows[:1]] + [(it, bare) for it in windows]
         claim.questions = [self._question(*it) for it in dict.fromkeys(asked)]

@@ -1,5 +1,6 @@
 """What must survive as it stands: numbers, code, paths, URLs and names."""
 
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
@@ -91,9 +92,10 @@ class Literals:
         prose = _EXACT.sub("…", sentence.text) if sentence.kind == "prose" else ""
         return list(dict.fromkeys(self._lacking_names(prose)))
 
-    def has_product(self, piece: str) -> bool:
-        """`Node.js` looks like a file, but is a name, and `Node` will do for it."""
-        return piece[0].isupper() and piece.removesuffix(".js") in self._tokens
+    def has_name(self, piece: str) -> bool:
+        """Written more loosely: `Zurich` for `Zürich`, or `Node` for `Node.js`."""
+        bare = _unaccented(piece.removesuffix(".js"))
+        return piece[0].isupper() and bare in map(_unaccented, self._tokens)
 
     def _has_exactly(self, piece: str) -> bool:
         if piece in self._exact:
@@ -122,6 +124,10 @@ def exact_in(sentence: Sentence) -> list[str]:
 def spaced(code: str) -> str:
     """So that one piece is found in another only as whole tokens, whatever the white space."""
     return f" {' '.join(_CODE_TOKEN.findall(code))} "
+
+
+def _unaccented(word: str) -> str:
+    return regex.sub(r"\pM", "", unicodedata.normalize("NFD", word))
 
 
 def _spelt(text: str) -> set[str]:

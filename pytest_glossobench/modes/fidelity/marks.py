@@ -1,6 +1,7 @@
 """From claims at fault to marks: one for each thing that went wrong, the gravest first."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from pytest_glossobench.core.marks import Mark
 from pytest_glossobench.modes.fidelity.claims import Claim
@@ -11,13 +12,8 @@ def marks_of(claims: Sequence[Claim], meaning: str, message: str) -> list[Mark]:
     original = [it for it in claims if it.side == "meaning"]
     terse = {it.place: it for it in claims if it.side == "message"}
     marks, told = [], set()
-    line = 1
-    for claim in original:
-        remains = dict(claim.remains)
-        if claim.fault == "contradicted" and claim.home is not None and claim.other:
-            remains = {claim.home: claim.other} | remains
-        # What is lost without trace is marked where the sentence before it went.
-        line = _line(message, next(iter(remains.values()))) if remains else line
+    for claim, line in zip(original, _lines_in_short(original, message), strict=True):
+        remains = _remains(claim)
         if claim.fault:
             false = [
                 it
@@ -31,6 +27,22 @@ def marks_of(claims: Sequence[Claim], meaning: str, message: str) -> list[Mark]:
             line = _line(message, claim.sentence)
             marks.append(_mark([claim], meaning, message, [claim.sentence], line))
     return sorted(_once_each(marks), key=lambda it: (it.rank, it.line, it.original_line or 0))
+
+
+def _remains(claim: Claim) -> dict[int, Sentence]:
+    if claim.fault == "contradicted" and claim.home is not None and claim.other:
+        return {claim.home: claim.other} | dict(claim.remains)
+    return dict(claim.remains)
+
+
+def _lines_in_short(original: Sequence[Claim], message: str) -> list[int]:
+    """What is lost without trace is marked where its paragraph went, or the one before it."""
+    lines = [1]
+    for _, paragraph in groupby(original, key=lambda it: it.sentence.block):
+        own = [next((_line(message, it) for it in _remains(c).values()), 0) for c in paragraph]
+        line = next(filter(None, own), lines[-1])
+        lines += [line := found or line for found in own]
+    return lines[1:]
 
 
 def _mark(

@@ -78,35 +78,17 @@ _PARTS = regex.compile(
 )
 _SETTING = regex.compile(r"(?i)when \w+ing\b")
 """`When writing tests` only sets the scene, so any word of it will do."""
+_ONLY = regex.compile(r"(?i)\b(?:only|just|alone|solely|exclusively|single)\b")
 _FEWEST_KEPT = 0.25
 _SAME_WORDS = 0.8
 _OPPOSITES = [
-    pair
-    for first, second in (
-        it.split("/")
-        for it in [
-            "before/after",
-            "over/under",
-            "above/below",
-            "on/off",
-            "more/less",
-            "more/fewer",
-            "most/least",
-            "min/max",
-            "all/some",
-            "must/may",
-            "should/may",
-            "first/last",
-            "true/false",
-            "yes/no",
-            "always/sometimes",
-            "if/unless",
-            "with/without",
-            "inside/outside",
-            "up/down",
-        ]
+    turn
+    for pair in regex.findall(
+        r"(\w+)/(\w+)",
+        """before/after over/under above/below on/off more/less more/fewer most/least min/max
+        all/some first/last true/false always/sometimes if/unless with/without inside/outside""",
     )
-    for pair in ((first, second), (second, first))
+    for turn in (pair, pair[::-1])
 ]
 _TOPICS = keys_of(
     """about approach architecture background basics causes checklist commands communication
@@ -177,7 +159,8 @@ def parts_gone(text: str, left: str) -> list[str]:
     parts = [(part, gist(part)) for it in _PARTS.split(text) if (part := it.strip(" ."))]
     uses = Counter(key for _, keys in parts for key in keys)
     own = ((part, {key for key in keys if uses[key] == 1}) for part, keys in parts)
-    return [
+    only = ["only"] * ("only" in words_of(text) and not (negates(left) or _ONLY.search(left)))
+    return only + [
         part
         for part, keys in own
         if len(keys & kept) < _FEWEST_KEPT * len(keys)
@@ -186,23 +169,29 @@ def parts_gone(text: str, left: str) -> list[str]:
 
 
 def reversal(original: str, short: str) -> str:
-    """How one sentence turns another round by a small word, where the rest is the same."""
-    here, there = gist(original), gist(short)
-    if len(here & there) < _SAME_WORDS * max(len(here), len(there)):
-        return ""
+    """How one sentence turns another round by a small word."""
+    before, after = words_of(original), words_of(short)
+    for old, new in _OPPOSITES:
+        if old in before and new in after and old not in after and new not in before:
+            ours, theirs = before.index(old), after.index(new)
+            # `Never before the review` may become `only after the review`.
+            rests = (before[:ours] + before[ours + 1 :], after[:theirs] + after[theirs + 1 :])
+            turns = [(negates(" ".join(it)), "only" in it) for it in rests]
+            following = _next_key(before[ours + 1 :]), _next_key(after[theirs + 1 :])
+            same = following[0] == following[1] and (following[0] or gist(original) & gist(short))
+            if same and turns[0][0] == turns[1][0] and turns[0][1] >= turns[1][1]:
+                return f"{old!r} has become {new!r}"
     plain, negated = sorted((original, short), key=negates)
     # The one that is not negated may say it otherwise, as `poor` says `not good`.
     hints = set(_HALF_NEGATION.findall(plain)) - set(_HALF_NEGATION.findall(negated))
-    if negates(original) != negates(short) and not (hints or gist(plain) - gist(negated)):
-        return "the negation is gone" if negates(original) else "the original has no negation"
-    before, after = set(words_of(original)), set(words_of(short))
-    in_order = [*filter(there.__contains__, map(key_of, words_of(original)))] == [
-        *filter(here.__contains__, map(key_of, words_of(short)))
-    ]
-    turned = [
-        pair for pair in _OPPOSITES if pair[0] in before - after and pair[1] in after - before
-    ]
-    return "{!r} has become {!r}".format(*turned[0]) if turned and in_order else ""
+    alike = gist(plain) <= gist(negated) and len(gist(plain)) >= _SAME_WORDS * len(gist(negated))
+    if negates(original) == negates(short) or hints or not alike:
+        return ""
+    return "the negation is gone" if negates(original) else "the original has no negation"
+
+
+def _next_key(words: list[str]) -> str:
+    return next(map(key_of, content_words(" ".join(words))), "")
 
 
 def negates(text: str) -> bool:
@@ -237,6 +226,10 @@ def instructs(text: str) -> bool:
     """Whether it tells someone what to do."""
     openers = (it.lower() for it in _CLAUSE.findall(unpadded(text)))
     return bool(_ORDER.search(text)) or any(it in _OPENS_ORDER or is_verb(it) for it in openers)
+
+
+def adds_order(part: str) -> bool:
+    return part.lower().startswith(("and ", "but ")) and instructs(part)
 
 
 def without_reason(text: str) -> str:
