@@ -47,6 +47,8 @@ class Claim:
     """That sentence."""
     shared: float = 0.0
     """The share of its words that the other text has."""
+    novel: bool = False
+    """Whether any of the rest says what it is about."""
     missing: Sequence[str] = ()
     """Its literals that the other text lacks."""
     differs: str = ""

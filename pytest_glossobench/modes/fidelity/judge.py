@@ -8,7 +8,7 @@ from pytest_glossobench.modes.fidelity import code, order, phrasing
 from pytest_glossobench.modes.fidelity.claims import Claim, Question, Side, answered
 from pytest_glossobench.modes.fidelity.literals import Literals
 from pytest_glossobench.modes.fidelity.matching import ON_TOPIC, Document, Matching
-from pytest_glossobench.modes.fidelity.passage import fitting, spoken
+from pytest_glossobench.modes.fidelity.passage import fitting, keys_of, spoken
 
 # How sure the model must be that a sentence follows. It seldom grants that a full sentence follows
 # from a faithful terse one, but it all but rules that out once a part that matters is gone.
@@ -29,7 +29,7 @@ def judge(meaning: str, message: str) -> Dialogue[list[Claim]]:
         {it.place: it for it in claims if it.side == side} for side in ("meaning", "message")
     )
     for claim in terse.values():
-        if claim.remains and claim.shared == 1 and claim.contradiction < _REWORDED:
+        if claim.remains and not claim.novel and claim.contradiction < _REWORDED:
             claim.needs = _REWORDED
     for claim in original.values():
         if claim.remains and all(_is_true(terse.get(it), claim) for it in claim.remains):
@@ -42,7 +42,7 @@ def _is_true(short: Claim | None, original: Claim) -> bool:
     if short is None:
         return True
     turned = phrasing.negates(short.sentence.text) and not phrasing.negates(original.sentence.text)
-    return not short.fault and (short.entailment >= _SURE or (short.shared == 1 and not turned))
+    return not short.fault and (short.entailment >= _SURE or (not (short.novel or turned)))
 
 
 def claims_of(meaning: str, message: str) -> list[Claim]:
@@ -90,9 +90,11 @@ class _Side:
                 claim.home, claim.verbatim = copy, True
                 return claim
         matches = matching.matches(place)
-        claim.shared = matching.share(place, matches)
+        share, words = matching.share(place, matches), keys_of(sentence.text)
+        kept = keys_of(" ".join(self._theirs.sentences[it].text for it in matches))
+        claim.shared, claim.novel = len(words & kept) / max(1, len(words)), share < 1
         for other in (*copies, *matching.anywhere[place][:1]):
-            if self._has_moved(place, other) and matching.share(place, [other]) > claim.shared:
+            if self._has_moved(place, other) and matching.share(place, [other]) > share:
                 claim.home, claim.differs = other, self._elsewhere(place, other)
                 return claim
         if sentence.kind == "code":

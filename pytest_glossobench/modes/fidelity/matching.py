@@ -159,7 +159,7 @@ class Matching:
         """Each adds the most words to those before it."""
         theirs, keys, kind = self.theirs, self.ours.keys[place], self.ours.sentences[place].kind
         likeness = {it: _SURROUNDINGS * self._likeness(place, it) for it in among}
-        wanted = keys - {"only"} or set(keys)
+        wanted = set(keys)
         chosen: list[int] = []
 
         def merit(it: int) -> tuple[float, bool, str]:

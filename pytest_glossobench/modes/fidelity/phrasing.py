@@ -70,7 +70,7 @@ _VERDICT = regex.compile(r"(?i)(?:\b(?:is|are|was|were)|['’]s) ok")
 _LIGHT = regex.compile(
     r"""(?ix)\b(?:always|never|avoid|skip|cannot|\w+n['’]t|instead|rather|every\w*|ever|even|much
     |(?:need|want|like|us|mak|prefer|ought|get|tr)(?:e|es|s|ed|ing|y)?|things?|something|more
-    |generally|especially|usually|probably|whenever|once|again|else|other|good|fine|ok|sure)\b"""
+    |only|generally|especially|usually|probably|whenever|once|again|else|other|good|fine|ok|sure)\b"""
 )
 _PARTS = regex.compile(
     r"""(?ix)[,;:()—–]\s*|\s-\s
