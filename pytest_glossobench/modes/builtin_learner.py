@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
+from typing import NamedTuple
 
 from pydantic import PositiveInt
 
@@ -29,6 +30,15 @@ class Attempts(Frozen):
     """Whether the whole corpus shows each to be another way of saying the same."""
     readings: PositiveInt = 1
     """How many meanings the row's own message can have, by the whole corpus's grammar."""
+    shown: list[bool] = []
+    """Whether the examples had yet shown the language's own words for this meaning."""
+    at_last: str | None = None
+    """If they never did: a right attempt after learning from the rest of the corpus."""
+
+
+class _Word(NamedTuple):
+    form: str
+    values: frozenset[str]
 
 
 class Pupil:
@@ -42,11 +52,43 @@ class Pupil:
         own, *rivals = self._judge.weigh(
             self._lessons.said(message), [_meaning(row), *self._swapped(row)]
         )
+        allowed = [it == message or self._is_free_choice(it, row, message) for it in texts]
+        shown = [self._has_words_for(row, words) for words in self._words_shown]
+        at_last = None
+        if not (allowed[-1] or shown[-1]):
+            text = self._lessons.text(self._outsider.code_for(row.meaning, row).say(_meaning(row)))
+            at_last = text if text == message or self._is_free_choice(text, row, message) else None
+        readings = 1 + sum(rival > own - _AS_LIKELY for rival in rivals)
         return Attempts(
-            texts=texts,
-            allowed=[it == message or self._is_free_choice(it, row, message) for it in texts],
-            readings=1 + sum(rival > own - _AS_LIKELY for rival in rivals),
+            texts=texts, allowed=allowed, readings=readings, shown=shown, at_last=at_last
         )
+
+    def _has_words_for(self, row: Row, shown: Sequence[_Word]) -> bool:
+        """A value for which the language has no regular word is no excuse."""
+        values = _values(row)
+        needed = values & {value for word in self._words for value in word.values}
+        return needed <= {value for it in shown if it.values <= values for value in it.values}
+
+    @cached_property
+    def _words(self) -> list[_Word]:
+        """There may be two for one value, or one for two values."""
+        found = self._judge.evident if self._judge.has_slots else []
+        return [
+            _Word(self._lessons.text(it.form), frozenset(str(part["value"]) for part in it.means))
+            for it in found
+        ]
+
+    @cached_property
+    def _words_shown(self) -> list[list[_Word]]:
+        """By each lesson: those whose examples have no other value in common."""
+        everywhere = frozenset.intersection(*map(_values, self._corpus))
+
+        def is_shown(word: _Word, rows: Sequence[Row]) -> bool:
+            holding = (it for it in rows if word.form in self._lessons.message(it))
+            meanings = [it for it in map(_values, holding) if word.values <= it]
+            return bool(meanings) and frozenset.intersection(*meanings) <= word.values | everywhere
+
+        return [[it for it in self._words if is_shown(it, rows)] for rows in self._taught]
 
     def _is_free_choice(self, text: str, row: Row, message: str) -> bool:
         """A regular attempt is still a miss where the language's own message is an exception.
@@ -67,11 +109,11 @@ class Pupil:
         return [
             slots | {one: second, other: first}
             for (one, first), (other, second) in combinations(slots.items(), 2)
-            if first != second and {(one, str(second)), (other, str(first))} <= self._values
+            if first != second and {(one, str(second)), (other, str(first))} <= self._pairs
         ]
 
     @cached_property
-    def _values(self) -> set[tuple[str, str]]:
+    def _pairs(self) -> set[tuple[str, str]]:
         return {(slot, str(it)) for row in self._corpus for slot, it in row.meaning_slots.items()}
 
     @cached_property
@@ -89,11 +131,15 @@ class Pupil:
 
     @cached_property
     def _outsider(self) -> BuiltinReader:
-        return BuiltinReader(self._setup, _slots, self._corpus)
+        return BuiltinReader(self._setup, _slots, self._corpus, dictionary=False)
 
 
 def _slots(row: Row) -> Fields:
     return row.meaning_slots
+
+
+def _values(row: Row) -> frozenset[str]:
+    return frozenset(map(str, row.meaning_slots.values()))
 
 
 def _meaning(row: Row) -> Fields | str:

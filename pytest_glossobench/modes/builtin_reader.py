@@ -63,6 +63,9 @@ class Lessons:
     def _in_lists(self) -> bool:
         return not self._english and all(row.symbols is not None for row in self.rows)
 
+    def message(self, row: Row) -> str:
+        return row.ref_nl if self._english else self._language.normalize(row.ailang or "")
+
     def said(self, message: str) -> Said:
         return tuple(message.split()) if self._in_lists else message
 
@@ -73,10 +76,8 @@ class Lessons:
         self, rows: Iterable[Row], fields: Callable[[Row], Fields], dictionary: bool = False
     ) -> Code:
         """A row with no fields is learned by its English."""
-        examples = []
-        for row in rows:
-            message = row.ref_nl if self._english else self._language.normalize(row.ailang or "")
-            examples.append((self.said(message), json.dumps(fields(row)), row.meaning))
+        messages = ((self.said(self.message(row)), row) for row in rows)
+        examples = [(message, json.dumps(fields(row)), row.meaning) for message, row in messages]
         glosses = _glosses(self._language) if dictionary and not self._setup.control else ()
         return _learned(tuple(examples), glosses, self._setup.seed)
 
@@ -84,8 +85,14 @@ class Lessons:
 class BuiltinReader:
     """Learns from some rows, but never from one with the meaning that it is tested on."""
 
-    def __init__(self, setup: Setup, fields: Callable[[Row], Fields], rows: Sequence[Row]) -> None:
-        self._fields, self._rows = fields, rows
+    def __init__(
+        self,
+        setup: Setup,
+        fields: Callable[[Row], Fields],
+        rows: Sequence[Row],
+        dictionary: bool = True,
+    ) -> None:
+        self._fields, self._rows, self._dictionary = fields, rows, dictionary
         self.lessons = Lessons(setup)
         self._codes: dict[tuple[bool, frozenset[int]], Code] = {}
 
@@ -98,7 +105,7 @@ class BuiltinReader:
             rows = [it for fold, it in self._source if fold not in folds]
             fields = self._fields if fielded else lambda _: {}
             chosen = [it for it in rows if fields(it) or not fielded]
-            self._codes[fielded, folds] = self.lessons.learn(chosen, fields, dictionary=True)
+            self._codes[fielded, folds] = self.lessons.learn(chosen, fields, self._dictionary)
         return self._codes[fielded, folds]
 
     def read(self, row: Row, message: str, keys: Iterable[str]) -> dict[str, JsonValue] | str:

@@ -139,24 +139,24 @@ class Learnability(Axis[Attempts]):
             others = self._messages_by_meaning[meaning_key(case)]
             allowed = zip_longest(texts, answer.allowed[: len(texts)])
             hits = [bool(free or text in others) for text, free in allowed]
-            score, reason = self._share_of_knowable(case, hits, answer.readings)
-        if not hits[-1]:
+            score, reason = self._share_of_knowable(case, hits, answer)
+        if not (hits[-1] or answer.at_last):
             reason = f"not produced after {self.shots[-1]} examples"
         return Outcome(
             verdict="review" if reason else "pass",
             score=score,
             reason=reason,
-            answer=texts[-1],
+            answer=answer.at_last or texts[-1],
             details=details | {"hits": hits},
         )
 
-    def _share_of_knowable(
-        self, row: Row, hits: Sequence[bool], readings: int
-    ) -> tuple[float, str]:
+    def _share_of_knowable(self, row: Row, hits: list[bool], answer: Attempts) -> tuple[float, str]:
         """With why it falls short, if it does."""
-        could = [hit or known for hit, known in zip(hits, self._knowable(row), strict=True)]
+        hits = [*hits[:-1], hits[-1] or bool(answer.at_last)]
+        steps = zip_longest(hits, self._knowable(row), answer.shown[: len(hits)], fillvalue=True)
+        could = [hit or (known and shown) for hit, known, shown in steps]
         share = mean_height(self.shots, hits) / mean_height(self.shots, [*could[:-1], True])
-        worth = min(1 / readings, self.corpus_expressivity[self.corpus_message(row)])
+        worth = min(1 / answer.readings, self.corpus_expressivity[self.corpus_message(row)])
         if share * worth > _PASSING:
             return share * worth, ""
         late = "it took more examples than it need have"

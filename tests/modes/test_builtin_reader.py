@@ -31,7 +31,7 @@ def summary(mode, words):
     return run(mode_of(mode, words, **BUILTIN), lambda _: "{}")[1]
 
 
-@pytest.mark.parametrize("kind", ["ovs", "case", "particles", "integers", "emoji"])
+@pytest.mark.parametrize("kind", ["ovs", "case", "integers", "fused", "synonyms"])
 def test_a_regular_grammar_is_read_and_learned_as_well_as_english_order(kind):
     words = language(kind)
     for mode in ("recoverability", "task_effectiveness", "choice"):
