@@ -1,17 +1,22 @@
 """The cases in `report.md`: a line each, those that fell short in full, and what was parsed."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
 
 from pytest_glossobench.core.blocks import Block, Cell, Facts, Grid, Section, Text
 from pytest_glossobench.core.outcome import Exchange, Outcome, Record
 from pytest_glossobench.models.request import CountRequest
 from pytest_glossobench.report.glosses import gloss_of, key_blocks
 from pytest_glossobench.report.scores import spelled
-from pytest_glossobench.report.size import chosen_cases, clipped, left_out
+from pytest_glossobench.report.size import clipped
 from pytest_glossobench.report.subject import Subject, shows_details
 
 _MOST_CASES, _LONGEST_TEXT = 2000, 2000
+
+Place = tuple[int, int]
+"""Of a run among the subjects, and of a record in that run."""
 
 
 def case_sections(subject: Subject) -> list[Section]:
@@ -30,6 +35,30 @@ def case_sections(subject: Subject) -> list[Section]:
         Section("Errors", [_in_full(subject, r) for r in records if r.verdict == "error"]),
         Section("Parsed replies", [Section(mode, _parsed(it)) for mode, it in by_mode.items()]),
     ]
+
+
+def chosen_cases(subjects: Sequence[Subject], most: int) -> list[Place]:
+    """The most telling first: in turn from each run, mode and verdict, the lowest score first."""
+    groups = defaultdict(list)
+    for run, subject in enumerate(subjects):
+        for place, it in enumerate(subject.run.records):
+            graded = (it.mode, it.id) in subject.grades
+            groups[run, it.mode, it.verdict, graded].append(place)
+
+    def lowest(run: int, places: list[int]) -> list[Place]:
+        records = subjects[run].run.records
+        return [(run, it) for it in heapq.nsmallest(most, places, lambda it: records[it].score)]
+
+    turns = zip_longest(*(lowest(key[0], places) for key, places in groups.items()))
+    return list(islice((place for turn in turns for place in turn if place), most))
+
+
+def left_out(shown: int, total: int) -> str:
+    """What to say of `chosen_cases`."""
+    return (
+        f"This report lists {shown:,} of the {total:,} cases: the lowest scores of each mode and "
+        "verdict. Every score counts them all, and results.jsonl holds them all."
+    )
 
 
 def asked(exchanges: Iterable[Exchange]) -> list[Exchange]:

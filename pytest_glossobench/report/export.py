@@ -1,47 +1,26 @@
 """A report's figures as files for a paper: CSV, a LaTeX table, and the plots."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from pytest_glossobench.core.blocks import (
-    ABSENT,
-    Cell,
-    Grid,
     Notice,
-    Number,
     Plot,
     Scale,
     plots_in,
-    text_of,
 )
 from pytest_glossobench.core.scorecard import CASE_FIELDS
 from pytest_glossobench.errors import InputError, Problem
-from pytest_glossobench.files.escape import path_part, printable
+from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.tables import column_name, csv_text
 from pytest_glossobench.report.contents import Contents
 from pytest_glossobench.report.drawing import FORMATS, Format, as_file
+from pytest_glossobench.report.latex import latex, tabular
 from pytest_glossobench.report.plot_layout import XY
 from pytest_glossobench.report.score_plots import register_plots, score_plots
 from pytest_glossobench.report.scores import score_grid, scores_of
 from pytest_glossobench.report.side_by_side import scores_grid
 from pytest_glossobench.report.study import GROUPS, study_files
 from pytest_glossobench.report.subject import Subject
-
-# Brackets and stars are braced because `\\` and the rules would take them as their own options.
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r"\texttt{\char34}",
-    "`": r"\textasciigrave{}",
-    ABSENT: "--",
-}
-_BEYOND_PDFLATEX = re.compile("[^ -~À-ÏÑ-Ýß-ïñ-ýÿ]")
 
 
 def exported_files(
@@ -100,19 +79,6 @@ def _group_rows(subject: Subject) -> list[dict[str, object]]:
     return [{f"_{k}" if k in row else k: it for k, it in run.items()} | row for row in own]
 
 
-def latex(text: str) -> str:
-    """Text that any TeX engine sets as it stands; what pdfLaTeX has no glyph for is spelled out."""
-    line = " ".join(printable(text).split())
-    # TeX would join repeated hyphens and quotes into one sign.
-    unjoined = re.split("(?<=-)(?=-)|(?<=')(?=')", line)
-    return "{}".join("".join(map(_latex_character, part)) for part in unjoined)
-
-
-def _latex_character(character: str) -> str:
-    beyond = character not in _LATEX and _BEYOND_PDFLATEX.match(character)
-    return f"{{[}}U+{ord(character):04X}{{]}}" if beyond else _LATEX.get(character, character)
-
-
 def _scores_csv(subjects: Sequence[Subject]) -> str:
     columns = ("run", "language", "model_id", "bench_version", "extent", "rankable")
     figures = ("mode", "condition", "score", "ci_low", "ci_high", "n", "errors")
@@ -165,7 +131,7 @@ def _scores_tex(contents: Contents) -> str:
     subjects = contents.subjects
     grid = scores_grid(subjects) if subjects[1:] else score_grid(subjects[0].run.scorecard)
     caveats = [f"% {latex(text)}" for text in _caveats(contents)]
-    return "\n".join([r"% Needs \usepackage{booktabs}.", *caveats, *_tabular(grid)]) + "\n"
+    return "\n".join([r"% Needs \usepackage{booktabs}.", *caveats, *tabular(grid)]) + "\n"
 
 
 def _caveats(contents: Contents) -> Iterator[str]:
@@ -174,18 +140,3 @@ def _caveats(contents: Contents) -> Iterator[str]:
             yield f"{it.lead} {it.text}"
         else:
             yield from (headline.text for headline in (*it.failed, *it.doubts))
-
-
-def _tabular(grid: Grid) -> list[str]:
-    rows = []
-    for row in grid.rows:
-        rules = [r"\midrule"] if grid.is_total(row) else []
-        rows += [*rules, _tex_row(row), *(rules if row is not grid.rows[-1] else ())]
-    alignment = "".join("r" if right else "l" for right in grid.numeric)
-    head = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", _tex_row(grid.columns), r"\midrule"]
-    return [*head, *rows, r"\bottomrule", r"\end{tabular}"]
-
-
-def _tex_row(cells: Sequence[Cell]) -> str:
-    texts = (cell.text if isinstance(cell, Number) else latex(text_of(cell)) for cell in cells)
-    return " & ".join(texts) + r" \\"

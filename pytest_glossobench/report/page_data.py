@@ -12,9 +12,9 @@ from functools import partial
 from pytest_glossobench.core.outcome import Exchange, Outcome, Record
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.models.request import ClassifyRequest, Message, ScoreRequest
-from pytest_glossobench.report.case_lists import asked, grade_of
+from pytest_glossobench.report.case_lists import Place, asked, chosen_cases, grade_of, left_out
 from pytest_glossobench.report.glosses import gloss_of
-from pytest_glossobench.report.size import Place, chosen_cases, clipped, left_out
+from pytest_glossobench.report.size import clipped
 from pytest_glossobench.report.subject import Subject, shows_details
 from pytest_glossobench.report.web_page import Casebook
 

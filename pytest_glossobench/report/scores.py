@@ -96,7 +96,7 @@ def strip_of(score: Score) -> Strip:
 def scorecard_blocks(card: Scorecard) -> list[Block]:
     blocks: list[Block] = [] if card.axes else [Text("No case ran.")]
     if card.study and not card.rankable:  # Nobody asked for its overall score, or for a rank.
-        card = card.replace(ms=None, unasked=tuple(ms_axes()))
+        card = card.replace(ms=None, unasked=(*card.unasked, *ms_axes()))
         blocks.append(Text("Means over all the languages, whatever their condition and time."))
     shown = {name for summary in card.axes.values() for name in summary.controls}
     blocks += [score_grid(card), Facts([it for it in CONTROLS.items() if it[0] in shown])]

@@ -1,10 +1,7 @@
-"""Keeps a report in proportion, whatever the size of the run. What is left out is said."""
+"""Keeps blocks in proportion, however much they hold. What is left out is said."""
 
-import heapq
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice, zip_longest
 from typing import TypeVar
 
 from pytest_glossobench.core.blocks import (
@@ -22,44 +19,17 @@ from pytest_glossobench.core.blocks import (
     Verbatim,
     text_of,
 )
-from pytest_glossobench.report.subject import Subject
 
-_ELSEWHERE = "The run's results.jsonl and scorecard.json leave out nothing."
+_ELSEWHERE = "The JSON leaves out nothing."
 _FEWEST = 4
 _CHARACTERS, _POINTS = 50, 10
 """How long a text, and how many points a plot may have, for each row that a table may."""
 
 BlockT = TypeVar("BlockT", bound=Block)
-Place = tuple[int, int]
-"""Of a run among the subjects, and of a record in that run."""
 
 
 def clipped(text: str, longest: int = 100) -> str:
     return text if len(text) <= longest else f"{text[:longest]}… ({len(text):,} characters)"
-
-
-def chosen_cases(subjects: Sequence[Subject], most: int) -> list[Place]:
-    """The most telling first: in turn from each run, mode and verdict, the lowest score first."""
-    groups = defaultdict(list)
-    for run, subject in enumerate(subjects):
-        for place, it in enumerate(subject.run.records):
-            graded = (it.mode, it.id) in subject.grades
-            groups[run, it.mode, it.verdict, graded].append(place)
-
-    def lowest(run: int, places: list[int]) -> list[Place]:
-        records = subjects[run].run.records
-        return [(run, it) for it in heapq.nsmallest(most, places, lambda it: records[it].score)]
-
-    turns = zip_longest(*(lowest(key[0], places) for key, places in groups.items()))
-    return list(islice((place for turn in turns for place in turn if place), most))
-
-
-def left_out(shown: int, total: int) -> str:
-    """What to say of `chosen_cases`."""
-    return (
-        f"This report lists {shown:,} of the {total:,} cases: the lowest scores of each mode and "
-        "verdict. Every score counts them all, and results.jsonl holds them all."
-    )
 
 
 def fitted(render: Callable[[int], str], most_rows: int, most_bytes: int) -> str:

@@ -34,7 +34,6 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.files.atomic import write_text
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.report.size import cut, fitted
-from pytest_glossobench.report.wording import CONTROLS_IN_BRIEF
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MOST_BYTES, _MOST_ROWS = 9_500_000, 5000
@@ -44,6 +43,15 @@ _PROSE = 30
 _PHONE = 50
 """How many characters a phone has room for in a row of a table."""
 _PALETTE = 8
+_MARKS = {
+    "chance": "guessing",
+    "word_for_word": "copying out the English for each word",
+    "english": "the same test in plain English",
+    "no_primer": "a reader not taught the language",
+    "builtin": "the built-in reader, from the examples alone",
+    "ideal": "an ideal learner",
+}
+"""The key to the controls on a strip."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +105,7 @@ def web_page(
             notices=cut(Section("", notices), most).blocks,
             sections=[cut(it, most) for it in blocks if isinstance(it, Section) and it.blocks],
             cases=cases,
-            controls=CONTROLS_IN_BRIEF,
+            controls=_MARKS,
             svg=svg,
             script=Markup(script),
             script_hash=Markup(digest),

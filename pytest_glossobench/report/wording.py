@@ -30,15 +30,6 @@ CONTROL_NAMES = {
     "ideal": "ideal",
 }
 
-CONTROLS_IN_BRIEF = {
-    "chance": "guessing",
-    "word_for_word": "copying out the English for each word",
-    "english": "the same test in plain English",
-    "no_primer": "a reader not taught the language",
-    "builtin": "the built-in reader, from the examples alone",
-    "ideal": "an ideal learner",
-}
-
 VERDICTS = {"pass": "passed", "review": "fell short", "error": "got no answer"}
 VERDICT_TONES: dict[str, Tone] = {"pass": "good", "review": "warn", "error": "bad"}
 

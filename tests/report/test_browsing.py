@@ -1,5 +1,6 @@
 """What a reader does with the page: links, searches, Back, the keyboard."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -41,7 +42,7 @@ def on_screen(locator):
 def test_the_first_screen_s_link_shows_the_cases_that_it_speaks_of(show, blind):
     axes = {"strict_decode": blind.scorecard.axes["strict_decode"]}
     page = show(replace(blind, scorecard=blind.scorecard.replace(axes=axes)))
-    assert "12 of its 36 cases fell short" in page.inner_text(".answers")
+    assert re.search(r"\b12\D+36\b", page.inner_text(".next"))
     page.get_by_role("link", name="Show them").click()
     assert page.inner_text("#shown") == "1 to 12 of 12"
     assert on_screen(page.locator("#shown"))

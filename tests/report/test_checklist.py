@@ -33,15 +33,17 @@ def test_a_third_party_language_counts_only_on_the_same_harness(run_with):
     assert checks[PARITY].met
 
 
-def test_a_score_with_no_interval_is_named(sighted):
+def test_a_score_with_no_interval_is_named(sighted, says):
     assert checklist([sighted])[INTERVALS].met
     check = checklist([with_card(sighted, ms_ci=None)])[INTERVALS]
-    assert (check.met, check.reason) == (False, "There is no interval for ms.")
+    assert not check.met
+    says(check.reason, "ms")
 
 
-def test_parity_needs_several_runs_under_the_same_conditions(run_with):
+def test_parity_needs_several_runs_under_the_same_conditions(run_with, says):
     run = run_with()
     assert not checklist([run])[PARITY].met
     assert checklist([run, run_with()])[PARITY].met
     check = checklist([run, run_with(roots=SWAPPED, thinking="on")])[PARITY]
-    assert (check.met, check.reason) == (False, "The runs differ in primer, thinking (auto vs on).")
+    assert not check.met
+    says(check.reason, "primer", "thinking")

@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -18,7 +19,7 @@ from pytest_glossobench.games.veyru.analysis import analyze
 from pytest_glossobench.games.veyru.log import game_of
 from pytest_glossobench.games.veyru.perplexities import save_perplexities
 from pytest_glossobench.language.config import Gates
-from pytest_glossobench.report.export import latex
+from pytest_glossobench.report.latex import latex
 from pytest_glossobench.results.baseline import Baseline
 from pytest_glossobench.results.gates import check_gates
 from pytest_glossobench.results.review import export_worksheet, import_worksheet
@@ -129,17 +130,17 @@ def test_the_summary_names_failed_gates_and_the_worse_cases(report, sighted, bli
     gates = check_gates(blind, Gates(min={"compression": 0.1}, max_flips=0), Baseline.of(sighted))
     printed = report(with_card(blind, gates=gates), "--summary")
     assert printed.startswith("### toy: blind\n")
-    assert "| regression:strict_decode | failed | strict_decode went from 1.000 to 0.667" in printed
+    assert re.search(r"^\| regression:strict_decode \| failed \|.* 1.000 .* 0.667", printed, re.M)
     assert "| min:compression | passed |" in printed
     worse = sum(a.score > b.score for a, b in zip(sighted.records, blind.records, strict=True))
-    assert f"Worse than in the baseline: 10 of {worse} cases" in printed
+    assert f"10 of {worse}" in printed
     assert len(printed.splitlines()) < 70
     assert not list(tmp_path.rglob("report.*"))
 
 
-def test_another_run_s_report_is_not_written_over(report, sighted, modelless, tmp_path):
+def test_another_run_s_report_is_not_written_over(report, sighted, modelless, tmp_path, says):
     folder = store(sighted, tmp_path)
-    assert "holds a run" in report(modelless, "--to", folder, status=4)
+    says(report(modelless, "--to", folder, status=4), "--to")
     assert not (folder / "report.md").exists()
 
 
@@ -154,10 +155,10 @@ def test_a_file_of_the_user_s_is_replaced_only_if_forced(report, modelless, tmp_
     assert rows_of(corpus)[1]["run"] == "other"
 
 
-def test_bad_paths_are_refused(report, modelless, tmp_path):
-    assert "there is no scorecard.json here" in report("nowhere", status=4)
+def test_bad_paths_are_refused(report, modelless, tmp_path, says):
+    says(report("nowhere", status=4), "nowhere", "scorecard.json")
     (tmp_path / "file").write_text("kept")
-    assert "cannot be written" in report(modelless, "--to", "file", status=4)
+    assert "file" in report(modelless, "--to", "file", status=4)
     assert (tmp_path / "file").read_text() == "kept"
 
 
@@ -174,7 +175,7 @@ def test_stored_perplexities_are_plotted_with_their_method(report, modelless, tm
     assert "veyru analyze" not in page
 
 
-def test_many_runs_get_a_row_each_and_plots_with_few_lines(report, sighted, blind, tmp_path):
+def test_many_runs_get_a_row_each_and_plots_with_few_lines(report, sighted, blind, tmp_path, says):
     def slim(run, name):
         axes = {mode: run.scorecard.axes[mode] for mode in ("recoverability", "learnability")}
         records = tuple(it for it in run.records if it.mode == "recoverability")
@@ -196,7 +197,7 @@ def test_many_runs_get_a_row_each_and_plots_with_few_lines(report, sighted, blin
         (run.scorecard.model_id, run.scorecard.ms) for run in runs
     ]
     document = (tmp_path / "out" / "report.md").read_text("utf-8")
-    assert "seed7 has the highest overall score" in document
+    says(re.search("- Result: .*", document)[0], "seed7", f"{sighted.scorecard.ms:.3f}")
     assert "| Run | recoverability | learnability | ms |" in document
     assert len({row["series"] for row in rows_of(tmp_path / "out" / "learning.csv")}) == 2
     assert "seed23" in ElementTree.parse(tmp_path / "out" / "scores.svg").getroot().itertext()

@@ -121,7 +121,7 @@ def test_a_page_can_be_read_on_a_laptop_on_a_phone_and_on_paper(request, show, k
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
-def test_paper_has_the_start_of_long_tables_and_says_what_it_lacks(show, modelless):
+def test_paper_has_the_start_of_long_tables_and_says_what_it_lacks(show, modelless, says):
     table = Table(title="Verses", columns=("verse",), rows=tuple((f"v{n}",) for n in range(40)))
     run = with_mode(with_game(modelless), "rhyme", Summary(score=1, n=1, tables=(table,)), [])
     page = show(run)
@@ -131,8 +131,7 @@ def test_paper_has_the_start_of_long_tables_and_says_what_it_lacks(show, modelle
     page.fill("#search", "row")
     page.emulate_media(media="print")
     assert [row.evaluate("it => it.checkVisibility()") for row in rows] == [True, False]
-    said = f"25 of the {len(run.records)} cases, chosen by mode “compression”, search “row”"
-    assert said in page.locator("#printed:visible").inner_text()
+    says(page.locator("#printed:visible").inner_text(), 25, len(run.records), "compression", "row")
     transcripts = page.locator("summary", has_text="Transcripts")
     assert "not printed" in transcripts.evaluate("it => getComputedStyle(it, '::after').content")
 

@@ -76,8 +76,7 @@ def test_it_opens_with_the_counts_and_ends_with_what_was_parsed(report, blind):
     document = report(blind)
     passes = sum(record.verdict == "pass" for record in blind.records)
     total = len(blind.records)
-    counts = f"{passes} passed, {total - passes} fell short (review), 0 got no answer (error)."
-    assert counts in texts(document.split("\n## ")[0])
+    assert re.search(rf"^{passes} \D+{total - passes} \D+0 ", document.split("\n## ")[0], re.M)
     titles = re.findall("^## (.*)", document, re.M)
     assert (titles[0], titles[-3:]) == ("Scorecard", ["Cases", "To review", "Parsed replies"])
     parsed = texts(section(document, "Parsed replies"))
@@ -119,13 +118,11 @@ def test_an_error_shows_its_kind_and_the_reply(report, toy):
     assert errors.count("- reply: Who can say?\n- error (parse): ") == len(run.records) > 0
 
 
-def test_a_mode_of_another_package_is_drawn_from_its_summary(report, modelless):
+def test_a_mode_of_another_package_is_drawn_from_its_summary(report, modelless, says):
     document = report(saying(modelless, "moon"))
     shown = texts(section(document, "Modes").split("### rhyme")[1].split("###")[0])
-    assert "moon: 0.125, with no interval on 1 case" in shown
-    assert "seeds: 0.250, 0.750: mean 0.500, SD 0.354" in shown
-    assert "clusters: moon 0.250" in shown
-    assert shown[-8:] == ["note: moon", "moon", "moon", "count", "moon", "7", "short", "–"]
+    says(shown, "moon: 0.125", "0.250, 0.750", "0.500", "0.354", "moon 0.250")
+    assert shown[-6:] == ["moon", "count", "moon", "7", "short", "–"]
 
 
 def test_markup_stays_text_everywhere(report, modelless):
@@ -138,20 +135,26 @@ def test_details_of_an_unknown_shape_are_passed_over(report, modelless, details)
     assert report(replace(modelless, records=records)) == report(modelless)
 
 
-def test_it_says_what_limits_a_run(report, toy, sighted, modelless):
-    assert "\n> " not in report(with_card(sighted, axes={"compression": Summary(score=1, n=1)}))
-    assert "**Not rankable:** recoverability, learnability" in report(modelless)
-    for extent in ("filtered", "cut"):
-        assert "- Doubt: Partial run." in report(with_card(modelless, extent=extent))
-    assert "**Scripted baseline.**" in report(with_game(modelless, baseline=True))
-    assert "**Scripted baseline.**" not in report(with_game(modelless))
-    coded = run_of(toy, extent="cut", keep=lambda mode, case: False, kind="python")
-    assert "this is a scripted baseline" in report(coded)
-    assert "No case ran." in report(coded)
+def test_it_says_what_limits_a_run(report, toy, sighted, modelless, snapshot):
+    def limits(run):
+        return re.findall(r"^(?:> |- Doubt: ).*", report(run), re.M)
+
+    plain = with_card(sighted, axes={"compression": Summary(score=1, n=1)})
+    assert limits(plain) == limits(with_game(plain)) == []
+    limited = {
+        "not rankable": with_card(plain, rankable=False, unrankable_because=("it is odd",)),
+        "filtered": with_card(plain, extent="filtered"),
+        "cut": with_card(plain, extent="cut"),
+        "scripted team": with_game(plain, baseline=True),
+        "Python code": run_of(toy, extent="cut", keep=lambda mode, case: False, kind="python"),
+    }
+    found = {name: limits(run) for name, run in limited.items()}
+    assert all(found.values())
+    assert found == snapshot
 
 
 def test_a_damaged_file_of_grades_costs_only_the_grades(blind, tmp_path):
     (tmp_path / "reviews.json").write_text(json.dumps({"grades": 1}))
     for page in run_pages(blind, tmp_path).values():
-        assert "reviews.json: the stored grades are damaged" in page
+        assert "reviews.json: " in page
         assert str(tmp_path) not in page

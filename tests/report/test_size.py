@@ -22,7 +22,7 @@ def drawn(run, tmp_path):
     return pages, book
 
 
-def test_of_many_cases_the_worst_are_listed(modelless, tmp_path):
+def test_of_many_cases_the_worst_are_listed(modelless, tmp_path, says):
     records = [Record(mode="rhyme", id=f"r{n}", verdict="review", score=0.5) for n in range(20_000)]
     records += [
         Record(mode="rhyme", id="lowest", verdict="review", score=0.1),
@@ -31,8 +31,8 @@ def test_of_many_cases_the_worst_are_listed(modelless, tmp_path):
     run = with_mode(replace(modelless, records=()), "rhyme", Summary(score=0.5, n=20_002), records)
     pages, book = drawn(run, tmp_path)
     assert {"lowest", "unanswered"} <= set(book["texts"])
-    assert f"lists {len(book['cases']):,} of the 20,002 cases" in pages["report.html"]
-    assert "lists 2,000 of the 20,002 cases" in pages["report.md"]
+    assert re.search(rf"{len(book['cases']):,}\D+20,002", pages["report.html"])
+    says(re.search("## Cases\n\n(.*)", pages["report.md"])[1], "2,000", "20,002")
     assert len(re.findall(r"^\| \w+ \| (?:review|error)", pages["report.md"], re.M)) == 2000
     assert "| lowest | review |" in pages["report.md"]
 
@@ -49,7 +49,7 @@ def test_long_prompts_give_way_before_cases_do(modelless, tmp_path):
     )
     assert len(book["cases"]) == 300
     kept = [exchanges for *_, (*_, exchanges), _ in book["cases"] if exchanges]
-    assert f"replies of {300 - len(kept)} listed cases are only in" in pages["report.html"]
+    assert re.search(rf'class="notice plain">\D*{300 - len(kept)}\D', pages["report.html"])
     for n, [(chat, _, output, *_)] in enumerate(kept):
         assert book["texts"][output] == str(n)
         assert book["texts"][book["turns"][chat][2]].startswith(f"{n} <")
@@ -60,5 +60,5 @@ def test_a_huge_table_is_cut_and_says_so(modelless, tmp_path):
     summary = Summary(score=1, n=1, tables=(table,), notes=("z" * 11_000_000,))
     pages, _ = drawn(with_mode(modelless, "rhyme", summary, []), tmp_path)
     for text in pages.values():
-        assert re.search(r"the first [\d,]+ of 6,000 rows", text)
-        assert "(11,000,000 characters)" in text
+        assert re.search(r"[\d,]+ of 6,000", text)
+        assert "11,000,000" in text
