@@ -25,7 +25,6 @@ from pytest_glossobench.core.blocks import (
     Plot,
     Section,
     Term,
-    Verbatim,
     counted,
     plots_in,
     text_of,
@@ -175,24 +174,19 @@ def _wide(grid: Grid) -> bool:
     """Whether a phone could not show all its columns, even with their texts wrapped."""
 
     def narrowest(cell: Cell) -> int:
-        text = text_of(cell)
-        return len(text) if isinstance(cell, Number) else max(map(len, text.split()), default=0)
+        words = [text_of(cell)] if isinstance(cell, Number | Badge) else text_of(cell).split()
+        return max(map(len, words), default=0)
 
     columns = zip(grid.columns, *grid.rows, strict=False)
     return sum(max(map(narrowest, column)) + 2 for column in columns) > _PHONE
 
 
 def _prose(grid: Grid) -> list[bool]:
-    """For each column, whether it is too wide to share a phone's width with the others."""
-    crowded = len(grid.columns) > 3 and not any(grid.drawn)
-    return [
-        not numeric
-        and any(
-            isinstance(cell, Marked | Glossed | Verbatim)
-            or (isinstance(cell, Term) and bool(cell.hint))
-            or (isinstance(cell, Badge) and crowded)
-            or len(text_of(cell)) > _PROSE
-            for cell in column
-        )
-        for numeric, column in zip(grid.numeric, zip(*grid.rows, strict=True), strict=False)
-    ]
+    """For each column, whether it takes a line of its own on a phone."""
+
+    def is_long(cell: Cell) -> bool:
+        hint = cell.hint if isinstance(cell, Term) else ""
+        return isinstance(cell, Marked | Glossed) or len(text_of(cell) + hint) > _PROSE
+
+    columns = zip(grid.numeric, zip(*grid.rows, strict=True), strict=False)
+    return [not numeric and any(map(is_long, column)) for numeric, column in columns]

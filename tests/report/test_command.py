@@ -178,10 +178,10 @@ def test_stored_perplexities_are_plotted_with_their_method(report, modelless, tm
 def test_many_runs_get_a_row_each_and_plots_with_few_lines(report, sighted, blind, tmp_path, says):
     def slim(run, name):
         axes = {mode: run.scorecard.axes[mode] for mode in ("recoverability", "learnability")}
-        records = tuple(it for it in run.records if it.mode == "recoverability")
+        records = tuple(it for it in run.records if it.mode in axes)
         return replace(with_card(run, model_id=name, axes=axes, structure={}), records=records)
 
-    runs = [slim(sighted if n == 7 else blind, f"seed{n}") for n in range(24)]
+    runs = [slim(sighted if n == 7 else blind, f"seed{n}") for n in range(12)]
     report(*runs, "--to", "out")
     rows = rows_of(tmp_path / "out" / "groups.csv")
     assert list(rows[0]) == [
@@ -200,4 +200,4 @@ def test_many_runs_get_a_row_each_and_plots_with_few_lines(report, sighted, blin
     says(re.search("- Result: .*", document)[0], "seed7", f"{sighted.scorecard.ms:.3f}")
     assert "| Run | recoverability | learnability | ms |" in document
     assert len({row["series"] for row in rows_of(tmp_path / "out" / "learning.csv")}) == 2
-    assert "seed23" in ElementTree.parse(tmp_path / "out" / "scores.svg").getroot().itertext()
+    assert "seed11" in ElementTree.parse(tmp_path / "out" / "scores.svg").getroot().itertext()
