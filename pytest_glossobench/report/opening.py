@@ -37,7 +37,7 @@ _LEVELS = ((0.8, "high"), (0.6, "fairly high"), (0.35, "middling"), (0.1, "low")
 """By how much of the way a score has come from its floor to the top of its range."""
 _VAGUE = 0.7
 """An interval that spans more of the range than this places a score nowhere."""
-_MOST_GATES, _MOST_DOUBTS, _MOST_STEPS = 2, 2, 2
+_MOST_DOUBTS, _MOST_STEPS = 2, 2
 _LONGEST_REASON = 160
 _PARTIAL = {
     "filtered": "Only the selected cases ran, so the scores are not the whole benchmark's.",
@@ -127,20 +127,19 @@ def _shown(card: Scorecard, jobs: Sequence[Opening]) -> Scores:
 
 def _failures(run: Run, name_case: bool) -> Iterator[Headline]:
     failed = [gate for gate in run.scorecard.gates if gate.status == "failed"]
-    named: set[tuple[str, str]] = set()
-    for gate in failed[:_MOST_GATES]:
+    worst: list[Record] = []
+    for gate in failed[:1]:
         reason = gate.reason.partition("\n")[0]
         yield Headline(f"Gate {gate.name}: {reason}", "gates", "Gates")
-        worst = worse_cases(run, gate)[:1] or _lowest(run, _of(gate))
-        for record in worst if name_case and not named else ():
-            named.add((record.mode, record.id))
-            yield _case("The worst case", record)
-    if more := failed[_MOST_GATES:]:
-        yield Headline(f"Also failed: {listed([gate.name for gate in more])}.", "gates", "Gates")
+        culprits = (worse_cases(run, it) or _lowest(run, _of(it)) for it in failed)
+        worst = next(filter(None, culprits), []) if name_case else []
+        yield from (_case("The worst case", record) for record in worst[:1])
+    if failed[1:]:
+        yield Headline(f"Also failed: {listed([gate.name for gate in failed[1:]])}.")
     if errors := [record for record in run.records if record.verdict == "error"]:
         text = f"{counted(len(errors), 'case')} got no answer, which scores 0."
         yield Headline(text, "cases:error:", "Show them")
-        yield from [] if named else [_case("The first", errors[0])]
+        yield from [] if worst else [_case("The first", errors[0])]
 
 
 def _lowest(run: Run, name: str) -> list[Record]:
@@ -211,12 +210,14 @@ def _model_name(card: Scorecard, seat: str) -> str:
 
 
 def _passed_gates(card: Scorecard) -> Iterator[Headline]:
-    if passed := [gate for gate in card.gates if gate.status == "passed"]:
-        other = "other gate" if any(it.status == "failed" for it in card.gates) else "gate"
-        text = f"It passed {counted(len(passed), other)}."
-        if catches := "; ".join(f"{_of(it)} {it.catches}" for it in passed if it.catches):
-            text += f" The smallest drops that they would catch: {catches}."
-        yield Headline(text, "gates", "Gates")
+    """Where all passed, a reader must know how much could have slipped through."""
+    passed = [gate for gate in card.gates if gate.status == "passed"]
+    if passed and any(gate.status == "failed" for gate in card.gates):
+        yield Headline(f"It passed {counted(len(passed), 'other gate')}.")
+    elif passed:
+        catches = "; ".join(f"{_of(it)} {it.catches}" for it in passed if it.catches)
+        catches = catches and f" The smallest drop that would be caught: {catches}."
+        yield Headline(f"It passed {counted(len(passed), 'gate')}.{catches}", "gates", "Gates")
 
 
 def _results(card: Scorecard, shown: Scores) -> Iterator[Headline]:
