@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements/pins.txt
 SOURCES := pyproject.toml requirements/pins.txt
-BENCHMARKS := inference scoring overhead smatch_speed structure study fidelity \
+BENCHMARKS := inference scoring overhead smatch_speed structure study study_calibration fidelity \
 	human chains sensitivity calibration structure_intervals drift
 
 # Without cached bytecode pytest compiles its plugins at every start, which doubles a cached run.

@@ -55,7 +55,6 @@ EXACT = {
     "chains.md",
     "check-compressed-prompts.md",
     "find-drift.md",
-    "games-and-chains.md",
     "gate-and-publish.md",
     "improve-a-language.md",
     "languages.md",

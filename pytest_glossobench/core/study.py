@@ -53,6 +53,8 @@ class StudyTest(Difference):
     time: str | None
     n_a: int
     n_b: int
+    means: tuple[float, float] | None = None
+    """Of the units of `a`, and of `b`."""
 
 
 class Study(Frozen):

@@ -198,7 +198,7 @@ def _figures(found: units.Tested) -> dict[str, object]:
 def _welch(ours: Sequence[float], theirs: Sequence[float], **names: object) -> StudyTest | None:
     if min(len(ours), len(theirs)) < 2:
         return None
-    sizes = {"n_a": len(ours), "n_b": len(theirs)}
+    sizes = {"n_a": len(ours), "n_b": len(theirs), "means": (mean(ours), mean(theirs))}
     return StudyTest.model_validate(dict(welch(ours, theirs)) | sizes | names)
 
 

@@ -25,8 +25,8 @@ class Tested(NamedTuple):
 def band(values: Sequence[float], bounds: Bounds = ANYWHERE) -> Bounds | None:
     """Student's interval for the mean, within `bounds`, and longer on the side of a long tail.
 
-    Scores near a limit are skewed, and Student's own interval then covers about 91%. The extra
-    length is the first term of the Cornish-Fisher expansion of t (Johnson 1978).
+    Scores near a limit are skewed, and Student's own interval then covers about 90%. The extra
+    length is the first term of the Cornish-Fisher expansion of t (Johnson 1978), and at most t.
     """
     if (n := len(values)) < 2:
         return None
@@ -35,6 +35,7 @@ def band(values: Sequence[float], bounds: Bounds = ANYWHERE) -> Bounds | None:
     if n > 2 and error > _NEGLIGIBLE:
         cubes = math.fsum(((value - centre) / error) ** 3 for value in values)
         extra = cubes / (n * (n - 1) * (n - 2)) * (2 * t * t + 1) / 6
+        extra = max(-t, min(t, extra * (1 + 6 / n)))  # Few values understate their skew.
     low, high = centre - error * (t - min(extra, 0)), centre + error * (t + max(extra, 0))
     return min(centre, max(bounds[0], low)), max(centre, min(bounds[1], high))
 

@@ -80,7 +80,7 @@ def _of_one(run: Run) -> list[Block]:
         doubts=[Headline(sentence(it)) for it in _doubts(findings)],
         next=[
             Headline(
-                f"The page has a plot of each measure. The figures are in {files}.",
+                f"The page plots every measure. All figures and tests are in {files}.",
                 "study",
                 "Study",
             )

@@ -160,7 +160,11 @@ def differences_in(
         best = min(found, key=lambda it: (it.of != "slope", it.p))
         higher, lower = map(named, (best.a, best.b) if best.diff > 0 else (best.b, best.a))
         if best.of == "slope":
-            text = f"the trend in {spoken(measure)} is more upward for {higher} than for {lower}"
+            text = f"the slope of {spoken(measure)} is higher for {higher} than for {lower}"
+            if best.means and min(best.means) > 0:
+                text = f"{spoken(measure)} rose faster for {higher} than for {lower}"
+            elif best.means and max(best.means) < 0:
+                text = f"{spoken(measure)} fell faster for {lower} than for {higher}"
             size = _size(best, *_step(study))
         else:
             when = f"at {study.time} {best.time}, " if best.time else ""
@@ -191,7 +195,9 @@ def _digits(size: float, significant: int) -> int:
 def _size(test: Difference, scale: float, step: str) -> str:
     """Without its sign, which the sentence gives."""
     scale = math.copysign(scale, test.diff)
+    low, high = test.ci or (0, 0)
     digits = _digits(test.diff * scale, 2)
+    digits += abs((high - low) * scale) < 2 * 10.0**-digits and high > low
     ends = [f"{end:,.{digits}f}" for end in sorted(scale * end for end in test.ci or ())]
     parts = f"{test.diff * scale:,.{digits}f}", step, f"[{', '.join(ends)}]" if ends else ""
     return " ".join(filter(None, parts))

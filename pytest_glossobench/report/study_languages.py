@@ -16,7 +16,6 @@ from pytest_glossobench.core.blocks import (
     Grid,
     Section,
     Text,
-    Verbatim,
     counted,
 )
 from pytest_glossobench.core.plan import setup_of
@@ -29,8 +28,9 @@ from pytest_glossobench.metrics.seeded import seeded_order
 
 _MOST_WORDS = 9000
 """On the whole page."""
-_FEWEST_DECIPHERED, _MOST_DECIPHERED = 12, 48
-"""Between these, a third of the languages are: each unit's latest first."""
+_FEWEST_TESTED, _MOST_TESTED, _MOST_ROUGH = 3, 12, 15
+"""A dictionary takes six fits, so a tenth of the languages get one: each unit's latest first.
+The next few get the rougher one of a single fit."""
 _LONGEST_DECIPHERED = 120
 _MOST_MEANINGS, _MOST_ACROSS, _LONGEST = 64, 5, 60
 
@@ -59,19 +59,15 @@ def _blocks(run: Run) -> list[Block]:
     assert study
     lines = _affordable(study, languages)
     latest = filter(None, chain.from_iterable(zip_longest(*map(reversed, lines))))
-    most = min(_MOST_DECIPHERED, max(_FEWEST_DECIPHERED, len(study.groups) // 3))
-    deciphered = set(map(_key, islice(latest, most)))
+    tested = min(_MOST_TESTED, max(_FEWEST_TESTED, len(study.groups) // 10))
+    is_tested = {_key(it): n < tested for n, it in enumerate(islice(latest, tested + _MOST_ROUGH))}
     source = "CONFIG" if run.language.config.study else "languages.jsonl"
 
     def dictionary(group: Group) -> Iterator[Block]:
+        if (key := _key(group)) in is_tested:
+            yield from _deciphered(languages[key], is_tested[key])
         where = shlex.quote(",".join(f"{column}={it}" for column, it in group.key.items()))
-        text = f"For its whole dictionary: `glossobench decipher {source} --where {where}`"
-        if _key(group) not in deciphered:
-            yield Text(text)
-        elif words := _evident_words(languages[_key(group)]):
-            yield from (Grid(("Form", "Means", "Uses"), words), Text(text))
-        else:
-            yield Text(f"No part of its messages plainly stands for one thing. {text}")
+        yield Text(f"To decipher it in full: `glossobench decipher {source} --where {where}`")
 
     folds: dict[str, list[Block]] = defaultdict(list)
     for line in lines:
@@ -87,23 +83,22 @@ def _blocks(run: Run) -> list[Block]:
     return [Text(key), *blocks] if blocks else []
 
 
-def _evident_words(rows: Sequence[Row]) -> list[Sequence[Cell]]:
-    """From one fit to a sample, which is all that a page can wait for."""
+def _deciphered(rows: Sequence[Row], tested: bool) -> list[Block]:
     from pytest_glossobench.deciphering.code import Code, Example
+    from pytest_glossobench.report.code import dictionary_grid
 
     said = [it for it in rows if it.ailang and len(it.ailang) <= _LONGEST_DECIPHERED]
     sample = seeded_order(said, 0, lambda row: row.id)[:_MOST_MEANINGS]
     code = Code(
         Example(it.symbols or it.ailang or "", it.meaning_slots, it.meaning) for it in sample
     )
-    return [
-        (
-            Verbatim(it.form if isinstance(it.form, str) else " ".join(map(str, it.form))),
-            it.gloss,
-            it.count,
-        )
-        for it in code.evident[:_MOST_MEANINGS]
-    ]
+    some = f", from {len(sample):,} of its {len(rows):,} rows" * (len(sample) < len(rows))
+    if words := (code.dictionary if tested else code.evident)[:_MOST_MEANINGS]:
+        return [
+            Text(f"Its {'dictionary' if tested else 'plainest forms'}{some}:"),
+            dictionary_grid(words),
+        ]
+    return [Text(f"No dictionary could be worked out{some}.")] if tested and sample else []
 
 
 def _languages(run: Run) -> Languages:

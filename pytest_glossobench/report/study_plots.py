@@ -86,8 +86,7 @@ class StudyPlots:
             for point in _points(condition)
             if point.time and (it := point.measures.get(measure))
         ]
-        unit = condition.study.unit
-        alone = f"mean over each {unit}, with its 95% band" if lines[1:] else ""
+        alone = f"mean of {len(lines):,}, with 95% band" if lines[1:] else ""
         yield Series(condition.name or alone, sorted(means, key=lambda it: it.x), "band", colour)
         most = _MOST_FAINT // min(self.most, len(self.conditions))
         for line in lines[:most] if lines[1:] and means else ():

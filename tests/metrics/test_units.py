@@ -68,3 +68,9 @@ def test_a_correlation_is_scipys_and_counts_clusters_not_points():
 def test_repeated_answers_are_matched(before, now, expected):
     found = matched_distance(Counter(before.split()), Counter(now.split()))
     assert found == pytest.approx(expected)
+
+
+def test_thousands_of_answers_are_matched_from_a_sample():
+    before, now = (Counter(f"{n:04}{end}" for n in range(5000)) for end in "xy")
+    assert matched_distance(before, now) == pytest.approx(0.2)
+    assert matched_distance(before + now, now) == pytest.approx(0.1)

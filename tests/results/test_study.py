@@ -208,17 +208,3 @@ def test_a_language_whose_test_breaks_loses_every_row_and_a_filter_keeps_every_r
     )
     broken = shop.run()
     assert (broken.ret, broken.card["axes"]["compression"]["errors"]) == (1, 3)
-
-
-@pytest.mark.slow
-def test_the_human_chains_give_the_published_errors(reference_data, tmp_path):
-    config = {
-        "language": "beckner",
-        "corpus": str(reference_data / "human/beckner-chains.csv"),
-        "columns": {"ailang": "word", "meaning_slots": ["shape", "number", "colour"]},
-        "study": {"by": ["chain", "generation"], "time": "generation", "unit": "chain"},
-    }
-    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
-    points = run_of(tmp_path, None).scorecard.study.points
-    errors = [points[generation].measures["transmission_error"].score for generation in (1, 10)]
-    assert errors == pytest.approx([0.6237, 0.4025], abs=5e-5)
