@@ -19,7 +19,7 @@ Progress = Callable[[str], None]
 
 _FOLDS = 6
 _ENOUGH_TESTED = 150
-_MOST_TESTED = 600
+_MOST_TESTED, _MOST_TAUGHT = 600, 8000
 EVIDENCE = log(100)
 """Guessing is this lucky at most once in a hundred times."""
 
@@ -33,8 +33,9 @@ def folds(
     for fold in range(count):
         progress(f"reading rows that were held back, part {fold + 1}")
         held = set(meanings[fold::count][:_MOST_TESTED])
+        taught = set([it for it in meanings if it not in held][:_MOST_TAUGHT])
         yield (
-            [it for it in rows if meaning(it) not in held],
+            [it for it in rows if meaning(it) in taught],
             [it for it in rows if meaning(it) in held],
         )
         if (tested := tested + len(held)) >= _ENOUGH_TESTED:
