@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from pytest_glossobench.deciphering import faults
 from pytest_glossobench.deciphering.alphabet import Alphabet, Message, Written, as_text
 from pytest_glossobench.deciphering.dictionary import Dictionary, evident_stems
-from pytest_glossobench.deciphering.english import Pattern
 from pytest_glossobench.deciphering.meanings import Meaning, Slots, atoms_of
 from pytest_glossobench.deciphering.parts import Entry, Means, Row, Sense
+from pytest_glossobench.deciphering.pattern import Pattern
 from pytest_glossobench.deciphering.rules import Names, Rules
 from pytest_glossobench.deciphering.sentence_code import SentenceCode
 from pytest_glossobench.deciphering.slot_code import SlotCode
@@ -132,7 +132,7 @@ class Code:
     def say(self, meaning: Meaning) -> Written:
         """The likeliest message. What it has no word for is left out."""
         if isinstance(self._code, SentenceCode):
-            return self._alphabet.sentence(" ".join(self._code.say(self._text(meaning))))
+            return self._alphabet.sentence(self._code.say(self._text(meaning)))
         return self._alphabet.sentence(self._code.say(self._atoms(meaning)))
 
     def weigh(self, message: Message, meanings: Sequence[Meaning]) -> list[float]:

@@ -32,7 +32,12 @@ def unsaid(code: SlotCode, trial: Trial) -> list[str]:
         kinds = len(values) + (values.total() < rows)
         tested = kinds > 1 and values.total() >= _FEWEST_USES * len(values)
         accounted = (trial.told and explained > 0.85 * total) or shared > 0.9 * rows
-        if slot not in trial.told and tested and accounted and not _has_forms(code, slot):
+        if (
+            slot not in trial.told
+            and tested
+            and accounted
+            and not (trial.told and _has_forms(code, slot))
+        ):
             found.append(slot)
     return sorted(found)
 

@@ -22,11 +22,16 @@ def fused(parses: Sequence[Parse]) -> list[Parse]:
     parses = list(parses)
     for pair in permutations(sorted({slot for it in parses for slot, _ in it.atoms}), 2):
         parses = _unwrapped(parses, *pair)
+    # Where values go unsaid only now and then, fused forms are to be expected.
+    quiet = Counter(atom for parse in parses for atom in parse.silent)
+    met = Counter(atom for parse in parses for atom in parse.atoms)
+    fitful = sum(count for atom, count in quiet.items() if count < _NEARLY_ALL * met[atom])
+    needed = _EVIDENCE / 4 if fitful > 0.05 * met.total() else _EVIDENCE
     for _ in range(3):
-        if (joined := _joined(parses)) == parses:
+        if (joined := _joined(parses, needed)) == parses:
             break
         parses = joined
-    return _with_leftovers(_with_silent(parses))
+    return _with_leftovers(_with_silent(parses, needed))
 
 
 def _unwrapped(parses: list[Parse], inner: str, outer: str) -> list[Parse]:
@@ -89,7 +94,7 @@ def _words(parses: Iterable[Parse]) -> Counter[Word]:
 
 
 def _convincing(
-    gains: dict[tuple[Word, Sense], tuple[int, float]], words: Counter[Word]
+    gains: dict[tuple[Word, Sense], tuple[int, float]], words: Counter[Word], needed: float
 ) -> set[tuple[Word, Sense]]:
     """Of words that always come with something: those for which that is no accident."""
     uses: Counter[str] = Counter()
@@ -107,7 +112,7 @@ def _convincing(
     return {
         (word, other)
         for (word, other), (_, gain) in gains.items()
-        if gain > _EVIDENCE or (gain > 0 and (word[0][0][0], other[0][0]) in whole)
+        if gain > needed or (gain > 0 and (word[0][0][0], other[0][0]) in whole)
     }
 
 
@@ -116,7 +121,7 @@ def _join(one: Piece, other: Piece) -> Piece:
     return Piece(tuple(sorted(one.sense + other.sense)), one.apart, one.prefix, stem, other.suffix)
 
 
-def _joined(parses: Sequence[Parse]) -> list[Parse]:
+def _joined(parses: Sequence[Parse], needed: float) -> list[Parse]:
     words = _words(parses)
     senses = Counter(piece.sense for parse in parses for piece in parse.pieces)
     pairs = Counter((_word(a), _word(b)) for it in parses for a, b in pairwise(it.pieces))
@@ -125,7 +130,7 @@ def _joined(parses: Sequence[Parse]) -> list[Parse]:
         for (one, other), count in pairs.items()
         if count > 1 and count >= _NEARLY_ALL * max(words[one], words[other])
     }
-    bound, found = _convincing(gains, words), []
+    bound, found = _convincing(gains, words, needed), []
     for parse in parses:
         pieces = list(parse.pieces[:1])
         for piece in parse.pieces[1:]:
@@ -136,7 +141,7 @@ def _joined(parses: Sequence[Parse]) -> list[Parse]:
     return found
 
 
-def _with_silent(parses: Sequence[Parse]) -> list[Parse]:
+def _with_silent(parses: Sequence[Parse], needed: float) -> list[Parse]:
     words = _words(parses)
     beside = Counter((_word(it), atom) for p in parses for atom in p.silent for it in p.pieces)
     senses = Counter(piece.sense for parse in parses for piece in parse.pieces)
@@ -147,7 +152,7 @@ def _with_silent(parses: Sequence[Parse]) -> list[Parse]:
         if count > 1 and count >= _NEARLY_ALL * words[word]
     }
     known: dict[str, dict[Word, set[Atom]]] = defaultdict(dict)
-    for word, other in sorted(_convincing(gains, words)):
+    for word, other in sorted(_convincing(gains, words, needed)):
         known[word[1]].setdefault(word, set(word[0])).update(other)
 
     def completed(parse: Parse) -> Parse:

@@ -23,7 +23,9 @@ _SMOOTHING = 1.0
 _PULL = 1.0
 
 
-class _Side:
+class Side:
+    """The words of all the messages, or of all the meanings, as numbers."""
+
     def __init__(self, texts: Sequence[Words]) -> None:
         self.counts = Counter(chain.from_iterable(texts))
         self.words = sorted(self.counts)
@@ -44,16 +46,20 @@ class _Side:
         return np.array([self.numbers.get(it, len(self.words)) for it in words], dtype=np.int64)
 
 
+def links(said: Side, meant: Side) -> tuple[Integers, Integers]:
+    """Each word of a message with each word of its meaning, by their places among the tokens."""
+    across = np.repeat(meant.lengths, said.lengths)
+    here = np.repeat(np.arange(len(said.tokens)), across)
+    shift = np.repeat(meant.starts, said.lengths) - (np.cumsum(across) - across)
+    return here, np.arange(len(here)) + np.repeat(shift, across)
+
+
 class Glossary:
     def __init__(self, pairs: Sequence[tuple[Words, Words]]) -> None:
         """Each pair has a message's words, and then its meaning's."""
-        self.said, self.meant = _Side([it[0] for it in pairs]), _Side([it[1] for it in pairs])
+        self.said, self.meant = Side([it[0] for it in pairs]), Side([it[1] for it in pairs])
         said, meant = self.said, self.meant
-        # A link is a word of a message with a word of its meaning.
-        across = np.repeat(meant.lengths, said.lengths)
-        here = np.repeat(np.arange(len(said.tokens)), across)
-        shift = np.repeat(meant.starts, said.lengths) - (np.cumsum(across) - across)
-        there = np.arange(len(here)) + np.repeat(shift, across)
+        here, there = links(said, meant)
         self._width = len(meant.words) + 1
         keys = said.tokens[here] * self._width + meant.tokens[there]
         self._keys, pair = np.unique(keys, return_inverse=True)
@@ -63,23 +69,23 @@ class Glossary:
         ways = [(said, here, self._forms), (meant, there, self._glosses)]
         priors = [near / np.bincount(at, near)[at] * (1 - _UNMATCHED) for _, at, _ in ways]
         chances = [side.shares[words] for side, _, words in ways]
-        self.links = np.zeros(len(self._keys))
+        self._linked = np.zeros(len(self._keys))
         for _ in range(_ROUNDS):
             beliefs = []
             for (side, at, _), prior, chance in zip(ways, priors, chances, strict=True):
                 odds = prior * chance[pair]
                 alone = _UNMATCHED * side.shares[side.tokens]
                 beliefs.append(odds / (np.bincount(at, odds, len(alone)) + alone)[at])
-            self.links = np.bincount(pair, np.sqrt(beliefs[0] * beliefs[1]), len(self._keys))
-            self._matched = [np.bincount(it, self.links, len(s.uses)) for s, _, it in ways]
-            chances = list(self._chances(self.links, self._forms, self._glosses))
+            self._linked = np.bincount(pair, np.sqrt(beliefs[0] * beliefs[1]), len(self._keys))
+            self._matched = [np.bincount(it, self._linked, len(s.uses)) for s, _, it in ways]
+            chances = list(self._chances(self._linked, self._forms, self._glosses))
 
-    def _chances(self, links: Floats, forms: Integers, glosses: Integers) -> tuple[Floats, Floats]:
+    def _chances(self, linked: Floats, forms: Integers, glosses: Integers) -> tuple[Floats, Floats]:
         """Of the form given the gloss, and of the gloss given the form."""
         by_form, by_gloss = self._matched
         return (
-            (links + _SMOOTHING * self.said.shares[forms]) / (by_gloss[glosses] + _SMOOTHING),
-            (links + _SMOOTHING * self.meant.shares[glosses]) / (by_form[forms] + _SMOOTHING),
+            (linked + _SMOOTHING * self.said.shares[forms]) / (by_gloss[glosses] + _SMOOTHING),
+            (linked + _SMOOTHING * self.meant.shares[glosses]) / (by_form[forms] + _SMOOTHING),
         )
 
     def weigh(self, message: Words, meaning: Words) -> float:
@@ -89,7 +95,7 @@ class Glossary:
         forms, glosses = self.said.find(message)[:, None], self.meant.find(meaning)[None, :]
         keys = forms * self._width + glosses
         at = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
-        there, back = self._chances(self.links[at] * (self._keys[at] == keys), forms, glosses)
+        there, back = self._chances(self._linked[at] * (self._keys[at] == keys), forms, glosses)
         places = [(np.arange(len(it)) + 0.5) / len(it) for it in (message, meaning)]
         near = np.exp(-_PULL * np.abs(places[0][:, None] - places[1]))
         gains = (
@@ -102,9 +108,9 @@ class Glossary:
     def senses(self) -> dict[str, list[tuple[str, int]]]:
         """Each form's glosses, the best first, with how many of its uses had that word too."""
         found: dict[str, list[tuple[str, int]]] = {}
-        (kept,) = (self.links > 0.5).nonzero()
+        (kept,) = (self._linked > 0.5).nonzero()
         # A gloss must be frequent with the form, and be the form's more than any other's.
-        merit = self.links[kept] ** 2 / (self.meant.uses[self._glosses[kept]] + 3)
+        merit = self._linked[kept] ** 2 / (self.meant.uses[self._glosses[kept]] + 3)
         for at in kept[np.argsort(-merit.round(9), kind="stable")].tolist():
             sense = (self.meant.words[self._glosses[at]], int(self._together[at]))
             found.setdefault(self.said.words[self._forms[at]], []).append(sense)

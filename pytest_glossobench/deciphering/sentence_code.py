@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
+from math import log
 from statistics import fmean
 
 from pytest_glossobench.deciphering.english import Stems, words_of
 from pytest_glossobench.deciphering.glossary import Glossary, Words
 from pytest_glossobench.deciphering.parts import Entry
 from pytest_glossobench.deciphering.phrases import joined, phrases
+from pytest_glossobench.deciphering.spacing import Spacing, is_unspaced
 from pytest_glossobench.deciphering.trial import EVIDENCE, Progress, evidence, folds
 
 Pair = tuple[tuple[str, ...], str]
@@ -17,7 +20,7 @@ Pair = tuple[tuple[str, ...], str]
 MOST_WORDS = 200
 _SURE = 0.1
 """A word is glossed if its gloss is in this share of its meanings, beyond what chance gives."""
-_LUCK = 0.01
+_EVIDENCE_OF_SENSE = 3.5
 _MOST_SENSES = 4
 
 
@@ -28,7 +31,11 @@ class SentenceCode:
         self.pairs, self._listed, self._seed = pairs, listed, seed
         meanings = {text: words_of(text) for _, text in pairs}
         self._stems = Stems(word for words in meanings.values() for word in words)
-        stemmed = ((said, tuple(map(self._stems.stem, meanings[text]))) for said, text in pairs)
+        words = [word for said in dict(pairs) for word in said]
+        self._spacing = Spacing(words) if is_unspaced(words) else None
+        stemmed = (
+            (self._cut(said), tuple(map(self._stems.stem, meanings[text]))) for said, text in pairs
+        )
         self._lesson = [
             it for it in dict.fromkeys(stemmed) if all(0 < len(x) <= MOST_WORDS for x in it)
         ]
@@ -45,7 +52,7 @@ class SentenceCode:
         return Glossary([*self._lesson, *(it for it in self._hints if it[1])])
 
     @cached_property
-    def _phrases(self) -> dict[tuple[str, str], float]:
+    def _phrases(self) -> dict[str, float]:
         return phrases(self._lesson)
 
     @cached_property
@@ -56,8 +63,6 @@ class SentenceCode:
     @cached_property
     def senses(self) -> dict[str, list[Entry]]:
         """Each form's senses, the best first, less those that luck would give."""
-        from scipy.special import bdtrc  # Late, as it is slow to import and slots do without it.
-
         glossary, rows = self._by_phrase, len(self._lesson)
         entries = []
         for form, senses in glossary.senses.items():
@@ -67,7 +72,7 @@ class SentenceCode:
                 sure = (together / (uses + 1) - usual) / (1 - usual)
                 # A particle goes a little with the commonest words, and means none of them.
                 telling = word != "?" and together > 1 and sure > min(2 * usual, 0.3)
-                if telling and bdtrc(together - 1, uses, usual) < _LUCK:
+                if telling and _surprise(together, uses, usual) > _EVIDENCE_OF_SENSE:
                     entries.append(Entry(form, ((None, word),), None, None, together, sure))
         # A name's title comes with the name's gloss too, but the name accounts for it.
         owners = {
@@ -82,24 +87,39 @@ class SentenceCode:
                 found.setdefault(it.form, []).append(it)
         return {form: each[:_MOST_SENSES] for form, each in found.items()}
 
+    def _is_entry(self, form: str) -> bool:
+        """A phrase must mean something new, and neither hide a sure word nor hold a particle."""
+        if form not in self.senses or " " not in form:
+            return form in self.senses
+        means, rows = self.senses[form][0].means, len(self._lesson)
+        return all(
+            self.senses[word][0].confidence < 0.8
+            and all(it.means != means for it in self.senses[word])
+            if word in self.senses
+            else self._by_phrase.said.counts[word] < 0.1 * rows
+            for word in form.split(" ")
+        )
+
     def entries(self) -> list[Entry]:
-        """The commonest forms first. A phrase that means what one of its words does is left out."""
+        """The commonest forms first."""
         counts = self._by_phrase.said.counts
+        forms = sorted(filter(self._is_entry, self.senses), key=lambda it: (-counts[it], it))
+        return [it._replace(form=self._shown(form)) for form in forms for it in self.senses[form]]
 
-        def is_new(form: str, best: Entry) -> bool:
-            parts = (it for word in form.split(" ") for it in self.senses.get(word, ())[:1])
-            return " " not in form or all(it.means != best.means for it in parts)
+    def _shown(self, form: str) -> str:
+        return form.replace(" ", "") if self._spacing else form
 
-        forms = sorted(self.senses, key=lambda it: (-counts[it], it))
-        return [
-            it for form in forms for it in self.senses[form] if is_new(form, self.senses[form][0])
-        ]
+    def _cut(self, message: Words) -> tuple[str, ...]:
+        spacing = self._spacing
+        return (
+            tuple(it for word in message for it in spacing.cut(word)) if spacing else tuple(message)
+        )
 
     def gloss(self, message: Words) -> Iterator[tuple[str, Entry | None]]:
-        for phrase in joined(message, self._phrases):
-            for form in [phrase] if phrase in self.senses else phrase.split(" "):
-                best = self.senses.get(form, [None])[0]
-                yield form, best if best and best.confidence >= _SURE else None
+        for phrase in joined(self._cut(message), self._phrases):
+            for form in [phrase] if self._is_entry(phrase) else phrase.split(" "):
+                best = self.senses[form][0] if form in self.senses else None
+                yield self._shown(form), best if best and best.confidence >= _SURE else None
 
     @cached_property
     def _unmet(self) -> dict[str, str]:
@@ -116,21 +136,24 @@ class SentenceCode:
 
     @cached_property
     def _forms(self) -> dict[str, str]:
-        entries = sorted(
-            (it.uses * it.confidence, it) for each in self.senses.values() for it in each
-        )
+        entries = sorted(self.entries(), key=lambda it: it.uses * it.confidence)
         listed = {gloss: forms[0] for gloss, forms in self._listed.items()}
-        return listed | {it.means[0][1]: it.form for _, it in entries}
+        return listed | {it.means[0][1]: it.form for it in entries}
 
-    def say(self, text: str) -> tuple[str, ...]:
-        forms = dict.fromkeys(self._forms.get(word, "") for word in self._stems.of(text))
-        return self._said.get(text) or tuple(" ".join(forms).split())
+    def say(self, text: str) -> str:
+        """Word for word, unless the meaning was met."""
+        forms = " ".join(self._forms.get(word, "") for word in self._stems.of(text))
+        words = self._said.get(text) or [word for word, _ in groupby(forms.split())]
+        return ("" if self._spacing and text not in self._said else " ").join(words)
 
     def weigh(self, message: Words, text: str) -> float:
-        return self._by_word.weigh(message[:MOST_WORDS], self._stems.of(text)[:MOST_WORDS])
+        words = self._cut(message)[:MOST_WORDS]
+        return self._by_word.weigh(words, self._stems.of(text)[:MOST_WORDS])
 
     def accepts(self, message: tuple[str, ...], text: str) -> bool:
-        return bool(message) and (message == self.say(text) or self._read.get(message) == text)
+        return bool(message) and (
+            " ".join(message) == self.say(text) or (message, text) in self.pairs
+        )
 
     def tried(self, progress: Progress) -> tuple[float, float, int, bool]:
         """On held-out rows: word F1, that of guessing, their number, and whether it beat luck."""
@@ -147,6 +170,12 @@ class SentenceCode:
                 if scores[-1] != (mistaken := _f1(read, student._stems.of(other))):
                     wins.append((scores[-1] > mistaken, 0.5))
         return fmean(scores), fmean(guesses), len(scores), evidence(wins) > EVIDENCE
+
+
+def _surprise(hits: int, tries: int, chance: float) -> float:
+    """In nats: how much better their own rate explains the hits than chance does."""
+    parts = ((hits, chance), (tries - hits, 1 - chance))
+    return sum(count * log(count / tries / share) for count, share in parts if count > 0)
 
 
 def _f1(read: Words, meant: Words) -> float:
