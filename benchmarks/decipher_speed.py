@@ -60,13 +60,9 @@ def main():
     more = tenfold(pairs)
     small, large, memory = seconds(ours, pairs), seconds(ours, more, 2), peak_megabytes()
     theirs = seconds(peer, pairs, 2)
-    print(
-        f"{len(pairs):,} pairs: {small:.2f} s, and NLTK {metadata.version('nltk')} {theirs:.2f} s"
-    )
+    print(f"{len(pairs):,} pairs: {small:.2f} s, NLTK {metadata.version('nltk')} {theirs:.2f} s")
     print(f"{theirs / small:.1f} times as fast (target: {SPEED})")
-    print(
-        f"{len(more):,} pairs: {large:.2f} s, {large / small:.1f} times as long (limit: {GROWTH})"
-    )
+    print(f"{len(more):,} pairs: {large:.2f} s, {large / small:.1f} times that (limit: {GROWTH})")
     print(f"peak memory {memory:.0f} MB (limit: {MEGABYTES})")
     return int(theirs / small < SPEED or large / small > GROWTH or memory > MEGABYTES)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import regex
 
+from pytest_glossobench.deciphering.doubling import Doubling
 from pytest_glossobench.learner.spelling import Spelling
 
 Message = str | Sequence[str]
@@ -37,6 +38,7 @@ class Alphabet:
         selected = (it for text in texts if _SELECTOR in text for it in _GRAPHEME.findall(text))
         self._usual = {it.replace(_SELECTOR, ""): it for it in selected if _SELECTOR in it}
         self._spelling = Spelling()
+        self.doubling: Doubling | None = None
 
     def encode(self, message: Message) -> str:
         if self.of_lists:
@@ -48,7 +50,8 @@ class Alphabet:
         if self._usual or _SELECTOR in text:
             bare = (it.replace(_SELECTOR, "") for it in _GRAPHEME.findall(text))
             text = "".join(self._usual.get(it, it) for it in bare)
-        return self._spelling.write(text)
+        text = self._spelling.write(text)
+        return self.doubling.fold(text) if self.doubling else text
 
     def words(self, message: Message) -> tuple[str, ...]:
         """Encoded. A symbol of a list is a word, as is an emoji or a Han character."""
@@ -61,13 +64,14 @@ class Alphabet:
 
     def decode(self, text: str) -> Written:
         if not self.of_lists:
-            return self._spelling.read(text)
+            return self._spelling.read(self.doubling.unfold(text) if self.doubling else text)
         symbols = [self._spelling.read(character) for character in text.replace(" ", "")]
         return [*map(int, symbols)] if self._integers and _are_integers(symbols) else symbols
 
     def sentence(self, text: str) -> Written:
         """A whole message."""
-        return self.decode(text[:1].upper() + text[1:] if self._capital else text)
+        said = self.decode(text)
+        return said[:1].upper() + said[1:] if self._capital and isinstance(said, str) else said
 
 
 def _are_integers(symbols: Sequence[str]) -> bool:

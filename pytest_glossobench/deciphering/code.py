@@ -1,7 +1,7 @@
 """`Code`: what can be worked out of a language from examples of its use."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from pytest_glossobench.deciphering import faults
 from pytest_glossobench.deciphering.alphabet import Alphabet, Message, Written, as_text
 from pytest_glossobench.deciphering.dictionary import Dictionary, evident_stems
-from pytest_glossobench.deciphering.meanings import Meaning, Slots, atoms_of
+from pytest_glossobench.deciphering.doubling import Doubling
+from pytest_glossobench.deciphering.meanings import Meaning, Slots
 from pytest_glossobench.deciphering.parts import Entry, Means, Row, Sense
 from pytest_glossobench.deciphering.pattern import Pattern
 from pytest_glossobench.deciphering.rules import Names, Rules
@@ -73,26 +74,47 @@ class Code:
         self.examples = sorted(examples, key=_content)
         self._progress = progress
         self._alphabet = alphabet = Alphabet([it.message for it in self.examples])
-        listed: dict[str, list[str]] = defaultdict(list)
-        for form, gloss in sorted(vocabulary):
-            listed[gloss.lower()].append(alphabet.encode(form.strip("-") or form))
         self._meanings: Slots | Pattern | None
-        self._code: SlotCode | SentenceCode
-        self._rows: list[Row] = []
         if 2 * sum(bool(it.slots) for it in self.examples) >= max(len(self.examples), 1):
             self._meanings = Slots([(it.slots, it.text) for it in self.examples], seed)
-            meant = [atoms_of(it.slots) for it in self.examples]
         else:
             texts = seeded_order({it.text for it in self.examples if it.text}, seed, str)
-            self._meanings = pattern = Pattern.of(texts)
-            meant = [pattern.atoms(it.text) for it in self.examples] if pattern else []
+            self._meanings = Pattern.of(texts)
+        self._rows = self._as_rows()
+        if doubling := Doubling.of(self._rows):
+            alphabet.doubling = doubling
+            self._rows = self._as_rows()
+        listed: dict[str, list[str]] = {}
+        for form, gloss in sorted(vocabulary):
+            listed.setdefault(gloss.lower(), []).append(alphabet.encode(form.strip("-") or form))
+        self._code: SlotCode | SentenceCode
         if self._meanings:
-            messages = (alphabet.encode(it.message) for it in self.examples)
-            self._rows = [Row(*pair) for pair in zip(messages, meant, strict=True)]
-            self._code = SlotCode([it for it in self._rows if it.atoms], dict(listed), seed)
+            self._code = SlotCode(self._rows, listed, seed)
+            self._try_digits(self._code)
         else:
             pairs = [(alphabet.words(it.message), it.text) for it in self.examples if it.text]
-            self._code = SentenceCode(pairs, dict(listed), seed)
+            self._code = SentenceCode(pairs, listed, seed)
+
+    def _as_rows(self) -> list[Row]:
+        meanings, encode = self._meanings, self._alphabet.encode
+        if isinstance(meanings, Slots):
+            return [Row(encode(it.message), meanings.atoms(it.slots)) for it in self.examples]
+        return (
+            [Row(encode(it.message), meanings.atoms(it.text)) for it in self.examples]
+            if meanings
+            else []
+        )
+
+    def _try_digits(self, code: SlotCode) -> None:
+        """Numbers that seldom recur may be said digit by digit."""
+        slots = self._meanings
+        if isinstance(slots, Slots) and slots.numbers and code.grammar.regularity < 0.8:
+            slots.in_digits = True
+            rows = self._as_rows()
+            other = SlotCode(rows, code.listed, code.seed)
+            slots.in_digits = other.grammar.regularity > max(0.7, code.grammar.regularity + 0.2)
+            if slots.in_digits:
+                self._rows, self._code = rows, other
 
     def __repr__(self) -> str:
         return f"<Code learned from {len(self.examples):,} examples>"
@@ -269,10 +291,11 @@ class Code:
     def _word(self, entry: Entry) -> Word:
         means = self._means(entry.means)
         marks = entry.marks and self._slot(entry.marks)
+        named = marks or ""
         values = [str(it["value"]) for it in means]
         if isinstance(self._meanings, Slots):
             values = [*map(self._meanings.label, entry.means)]
-        gloss = ".".join(values) or (marks or "").partition(" (")[0].upper()
+        gloss = ".".join(values) or (named if self.has_slots else named.partition(" (")[0]).upper()
         form, confidence = self._alphabet.decode(entry.form), round(entry.confidence, 3)
         return Word(form, gloss, means, marks, entry.position, entry.uses, confidence)
 

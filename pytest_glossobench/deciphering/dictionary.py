@@ -114,5 +114,8 @@ class Dictionary:
         return judged((entry.form, entry.means), usual)
 
     def find(self, piece: Piece) -> Entry | None:
-        senses = (_means(self._grammar, piece), ((None, piece.sense[0][1]),))
+        (slot, value), *_ = piece.sense
+        if (literal := self._grammar.literal[slot]) > 0.5 and piece.stem.lower() == value:
+            return Entry(piece.stem, piece.sense, None, None, 0, literal)
+        senses = (_means(self._grammar, piece), ((None, value),))
         return next(filter(None, (self._by_stem.get((piece.stem, it)) for it in senses)), None)

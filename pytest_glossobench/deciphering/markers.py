@@ -35,7 +35,21 @@ def with_markers(parses: Sequence[Parse]) -> list[Parse]:
     cost = {it: log(letters.total() / count) for it, count in letters.items()}
     for _ in range(2):  # The second time, from the other end.
         parses = _mirrored(_with_suffixes(parses, cost))
-    return _attached(parses)
+    return _attached([*map(_by_words, parses)])
+
+
+def _by_words(parse: Parse) -> Parse:
+    """A marker goes with the stem whose word it is in."""
+    pieces = list(parse.pieces)
+    for at, other in enumerate(parse.pieces[1:]):
+        gap = pieces[at].suffix + other.prefix
+        if not other.apart and " " in gap:
+            suffix, _, prefix = (
+                gap.rpartition(" ") if " " in pieces[at].suffix else gap.partition(" ")
+            )
+            pieces[at] = pieces[at]._replace(suffix=suffix)
+            pieces[at + 1] = other._replace(apart=True, prefix=prefix)
+    return parse._replace(pieces=tuple(pieces))
 
 
 def _attached(parses: Sequence[Parse]) -> list[Parse]:

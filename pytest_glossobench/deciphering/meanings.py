@@ -1,15 +1,20 @@
 """Meanings that are slots: as the user wrote them, as atoms, and as English."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from pytest_glossobench.deciphering.english import Stems, words_of
-from pytest_glossobench.deciphering.parts import Row, Sense, cased_like
+from pytest_glossobench.deciphering.parts import Atom, Row, Sense, cased_like
 from pytest_glossobench.deciphering.slot_code import SlotCode
 from pytest_glossobench.files.numbers import as_number
 from pytest_glossobench.learner.spelling import Spelling
 from pytest_glossobench.metrics.slots import canonical_slots
+
+_PLACES = ("units", "tens", "hundreds", "thousands")
+_WHOLE = re.compile(r"0|[1-9][0-9]{0,3}")
 
 Meaning = str | Mapping[str, Any]
 
@@ -32,17 +37,43 @@ class Slots:
                 self._values.setdefault((None, text), value)
         self._models = {slot: value for (slot, _), value in self._values.items()}
         self._spelling = Spelling()
+        whole: dict[str, list[str]] = defaultdict(list)
+        for slot, text in self._values:
+            whole[slot or ""].append(text)
+        self.numbers = {
+            slot
+            for slot, texts in whole.items()
+            if slot and len(texts) > 10 and all(map(_WHOLE.fullmatch, texts))
+        }
+        """The slots that could be said digit by digit."""
+        self.in_digits = False
 
     def atoms(self, meaning: Meaning) -> Sense:
         if isinstance(meaning, str):
-            return self._english.parse(self._words(meaning)).atoms
-        return atoms_of(meaning)
+            atoms = self._english.parse(self._words(meaning)).atoms
+        else:
+            atoms = atoms_of(meaning)
+        return tuple(sorted(it for atom in atoms for it in self._digits(atom)))
+
+    def _digits(self, atom: Atom) -> list[Atom]:
+        slot, text = atom
+        if not (self.in_digits and slot in self.numbers and _WHOLE.fullmatch(text)):
+            return [atom]
+        return [(f"{slot}\0{power}", digit) for power, digit in enumerate(reversed(text))]
 
     def meaning(self, atoms: Sense) -> dict[str, Any]:
-        return {self._names[atom[0]]: self.value(atom) for atom in atoms}
+        whole: dict[str, str] = {}
+        for name, text in atoms:
+            slot, _, power = name.partition("\0")
+            if not power:
+                whole[slot] = text
+            elif text.isdecimal():
+                whole[slot] = str(int(whole.get(slot, 0)) + int(text) * 10 ** int(power))
+        return {self._names[atom[0]]: self.value(atom) for atom in whole.items()}
 
     def slot(self, slot: str) -> str:
-        return self._names[slot]
+        name, _, power = slot.partition("\0")
+        return self._names[name] + (f" ({_PLACES[int(power)]})" if power else "")
 
     def value(self, atom: tuple[str | None, str]) -> Any:
         """One that the examples lack is written like those that they have."""

@@ -111,6 +111,8 @@ class Rules:
         for marker in self._markers:
             means = self._tells(marker)
             marks = marker.slot if not means and self._marks(marker, self._markers) else None
+            cause = self._grammar.habits[marker.side, marker.slot].cause
+            marks = cause if marks and cause in self._grammar.values else marks
             groups[marker.text.strip(), means, marks].append(marker)
         found: dict[tuple[str, str, str], Entry] = {}
         for (form, means, marks), each in groups.items():
@@ -136,7 +138,8 @@ class Rules:
         if causes:
             cause, orders = causes.most_common(1)[0][0], defaultdict(list)
             for value in sorted(self._grammar.values[cause]):
-                slots = [it for it in self._arranged if self._uses[it]]
+                rows = (it for it in self._grammar.parses if (cause, value) in it.atoms)
+                slots = list({piece.slot for parse in rows for piece in parse.pieces})
                 orders[tuple(order.arrange(slots, {cause: value}))].append(value)
             for each, values in orders.items():
                 when = f"When {name(cause)} is {_either(values)}"
@@ -163,10 +166,11 @@ class Rules:
             apart = all(it != it.strip() for it in texts) or not self._is_spaced
             where = "before" if side == "prefix" else "after"
             cause = self._grammar.habits[side, slot].cause
+            agrees = cause in self._grammar.values and cause != slot
             if apart:
                 said = f"{forms} comes {where} {name(slot)}"
             else:
-                said = f"The {side} {forms} {'goes on' if means else 'marks'} {name(slot)}"
+                said = f"The {side} {forms} {'goes on' if agrees else 'marks'} {name(slot)}"
             if means:
                 said += f" when {name(str(means[0][0]))} is {means[0][1]}"
             elif cause and texts[1:]:

@@ -24,10 +24,10 @@ _MOST_ROWS = 4000
 
 class SlotCode:
     def __init__(self, rows: Sequence[Row], listed: Mapping[str, Sequence[str]], seed: int) -> None:
-        self.rows, self.listed, self.seed = rows, listed, seed
+        self.rows, self.listed, self.seed = [it for it in rows if it.atoms], listed, seed
         self.meanings: dict[str, Counter[Sense]] = defaultdict(Counter)
         self._messages: dict[Sense, Counter[str]] = defaultdict(Counter)
-        for message, atoms in rows:
+        for message, atoms in self.rows:
             self.meanings[message][atoms] += 1
             self._messages[atoms][message] += 1
         self._lesson = _lesson(rows, seed)
