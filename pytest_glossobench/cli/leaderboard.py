@@ -4,7 +4,9 @@ import argparse
 from pathlib import Path
 
 from pytest_glossobench.cli.stored_runs import add_comparing_options, add_store_options, refuse
-from pytest_glossobench.files.printing import figure, interval, print_json, print_lines, table
+from pytest_glossobench.core.blocks import Block, Cell, Grid, Text, interval
+from pytest_glossobench.files.printing import print_json
+from pytest_glossobench.report.terminal import print_blocks
 from pytest_glossobench.results.leaderboard import Leaderboard, rank_runs
 from pytest_glossobench.results.lookup import find_contenders
 from pytest_glossobench.results.store import load_run
@@ -25,29 +27,29 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print_json(board.model_dump())
     else:
-        print_lines(_lines(board))
+        print_blocks(_blocks(board))
     return refuse("--strict-parity", board.parity if arguments.strict_parity else ())
 
 
-def _lines(board: Leaderboard) -> list[str]:
+def _blocks(board: Leaderboard) -> list[Block]:
     entries = (*board.ranked, *board.unranked)
     modes = list(dict.fromkeys(mode for entry in entries for mode in entry.axes))
     ranks = [entry.rank for entry in board.ranked]
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (
             f"{entry.rank or '-'}{'=' if ranks.count(entry.rank) > 1 else ''}",
             entry.name,
             entry.language,
-            figure(entry.ms),
+            entry.ms,
             interval(entry.ms_ci),
-            *(figure(entry.axes.get(mode)) for mode in modes),
+            *map(entry.axes.get, modes),
         )
         for entry in entries
     ]
-    lines = table([("rank", "id", "language", "ms", "95% interval", *modes), *rows])
-    if board.unranked:
-        lines.insert(1 + len(board.ranked), "Not ranked:")
-    if len(set(ranks)) < len(ranks):
-        lines.append("= marks runs that a paired test cannot tell from the best of their rank.")
-    lines += [f"{it.name}: {'; '.join(it.unrankable_because)}." for it in board.unranked]
-    return [*lines, *board.notes, *(f"No parity: {breach}." for breach in board.parity)]
+    ties = "= marks runs that a paired test cannot tell from the best of their rank."
+    lines = [ties] if len(set(ranks)) < len(ranks) else []
+    lines += [
+        f"Not ranked: {it.name}: {'; '.join(it.unrankable_because)}." for it in board.unranked
+    ]
+    lines += [*board.notes, *(f"No parity: {breach}." for breach in board.parity)]
+    return [Grid(("rank", "id", "language", "ms", "95% interval", *modes), rows), *map(Text, lines)]

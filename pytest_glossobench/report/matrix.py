@@ -2,9 +2,17 @@
 
 from collections.abc import Iterator
 
-from pytest_glossobench.core.blocks import Block, Cell, Grid, Number, Section, Text
+from pytest_glossobench.core.blocks import (
+    Block,
+    Cell,
+    Grid,
+    Number,
+    Section,
+    Text,
+    interval,
+    text_of,
+)
 from pytest_glossobench.core.outcome import Estimate
-from pytest_glossobench.files.printing import interval
 from pytest_glossobench.results.comparison import ALPHA
 from pytest_glossobench.results.matrix import Matrix, ModeMatrix
 
@@ -32,7 +40,7 @@ def _rows(matrix: Matrix, part: ModeMatrix) -> Iterator[list[str]]:
 
 def _cell(estimate: Estimate, own: bool) -> str:
     errors = f", {estimate.errors} of {estimate.n} unanswered" if estimate.errors else ""
-    return f"{estimate.score:.3f}{'*' * own} {interval(estimate.ci)}{errors}"
+    return f"{estimate.score:.3f}{'*' * own} {text_of(interval(estimate.ci))}{errors}"
 
 
 def _finding(part: ModeMatrix) -> str:
@@ -42,7 +50,8 @@ def _finding(part: ModeMatrix) -> str:
         finding = "These cases do not show that a model reads its own messages better"
     else:
         finding = f"A model reads its own messages {'better' if test.diff > 0 else 'worse'}"
+    bounds = text_of(interval(test.ci, "+.3f"))
     return (
-        f"{finding} than others': {test.diff:+.3f} {interval(test.ci, '+.3f')} on {test.n} cases, "
+        f"{finding} than others': {test.diff:+.3f} {bounds} on {test.n} cases, "
         f"allowing for each writer's and reader's skill (Holm-corrected p = {test.p_holm:.2g})."
     )

@@ -54,12 +54,9 @@ def first_screen(subject: Subject) -> list[Opening | Notice]:
     jobs = [part for part in subject.parts if isinstance(part, Opening)]
     job, shown = Opening.joined(jobs), _shown(card, jobs)
     own = [part for part in subject.parts if isinstance(part, Headline)]
-    # An overall score that is missing or in doubt says less than a mode can.
-    weak = "ms" not in shown or card.ms_warnings
-    results = [*own, *_results(card, shown)] if weak else [*_results(card, shown), *own]
     rest = Opening(
         measured=[] if job.measured else [Headline(" ".join(_measured(run)))],
-        result=[*results, *_passed_gates(card)],
+        result=[*_results(card, shown), *own, *_passed_gates(card)],
         next=list(_steps(run, shown)),
         figures=[_glance(card, shown), *([tally(run)] if card.axes and not jobs else [])],
     )

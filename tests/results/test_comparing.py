@@ -123,7 +123,7 @@ def test_the_leaderboard_ranks_and_ties(command, out):
     assert [entry["model_id"] for entry in board.json["unranked"]] == ["no-model"]
     assert board.status == 0
     lines = command("leaderboard", "--out", out).out.splitlines()
-    assert [line.split()[0] for line in lines[1:7]] == ["1=", "1=", "3", "4", "Not", "-"]
+    assert [line.split()[0] for line in lines[1:6]] == ["1=", "1=", "3", "4", "-"]
 
 
 def test_compare_shows_the_change_for_ids_that_ran_both_versions(command, toy, toy_run, tmp_path):
