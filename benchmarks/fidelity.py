@@ -6,32 +6,39 @@ Run as `python -m benchmarks.fidelity [PART...]`. It exits 1 if a target is miss
 
 import argparse
 import json
+import random
 import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
 import yaml
 from scipy.stats import mannwhitneyu
 
+from benchmarks.fidelity_edits import edits_of, moved
 from pytest_glossobench.metrics.similarity import chrf
 from pytest_glossobench.models.pool import ModelPool
 from pytest_glossobench.models.request import ClassifyRequest
 from pytest_glossobench.models.settings import ModelSettings
-from pytest_glossobench.modes.fidelity.judge import claims_of, judge
+from pytest_glossobench.modes.fidelity.judge import claims_of, judge, with_doubts_settled
 from pytest_glossobench.modes.fidelity.mode import DEFAULT_MODEL
-from pytest_glossobench.modes.fidelity.passage import spoken
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 SIMPLIFICATIONS = DATA / "fidelity" / "simplifications.jsonl"
 CAVEMAN = DATA / "languages" / "caveman" / "corpus.jsonl"
+REAL_FILES = DATA / "fidelity" / "files"
+OWN_FILES = Path(__file__).with_name("fidelity_files")
+RULES = Path(__file__).with_name("fidelity_rules.yaml")
 PASSAGES = Path(__file__).with_name("fidelity_passages.yaml")
 
-AUC_TARGETS = {"changed": 0.82, "lost": 0.97}
+AUC_TARGETS = {"changed": 0.835, "lost": 0.975}
+MOST_MARKS = {"preferences": 5}
+EDITS = 20
 SHARE_TARGET = 0.9
 SPEED_TARGET = 3
 LIES = ("roles", "order", "negation", "value", "cut")
@@ -110,7 +117,10 @@ def swapped(text, first, second):
 
 
 def reordered(text):
-    return "\n\n".join(reversed(text.split("\n\n")))
+    """Its sections in reverse order or, if it has none, its paragraphs, each with its lists."""
+    starts = r"(?=## )" if "\n## " in text else r"(?<!:\n\n)(?<!\*\n\n)(?=[A-Z]|\*\*)"
+    first, *parts = re.split(r"\n\n" + starts, text)
+    return "\n\n".join([first, *reversed(parts)])
 
 
 def long_answers(model):
@@ -140,6 +150,93 @@ def long_answers(model):
     yield scores("key terms swapped", lies)[1] == 1
 
 
+class Repository:
+    """Pairs of files with a baseline. Each edit has its own copy, so one run judges them all."""
+
+    def __init__(self, folder, model):
+        self.folder = Path(folder)
+        config = {"pairs": {"original": "*.original.md", "short": "*.md"}}
+        config["fidelity"] = {"model": model}
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(config))
+
+    def check(self, pairs, option="--glossobench-baseline=baseline.json"):
+        """The exit code, what was printed, and the marks by file."""
+        for number, texts in enumerate(pairs):
+            for ending, text in zip((".original.md", ".md"), texts, strict=True):
+                (self.folder / f"{number}{ending}").write_text(text, encoding="utf-8")
+        script = "import sys, pytest; c = pytest.main(); print('torch' in sys.modules); exit(c)"
+        command = [sys.executable, "-c", script, "--glossobench-config=.", option]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        records = [it for path in self.folder.rglob("results.jsonl") for it in json_lines(path)]
+        marks = {it["id"]: it["details"].get("marks") for it in records if it["mode"] == "fidelity"}
+        if len(marks) < len(pairs) or None in marks.values():
+            sys.exit(done.stdout + done.stderr)
+        return done.returncode, done.stdout, marks
+
+    def accept(self, pairs):
+        return self.check(pairs, "--glossobench-save-baseline=baseline.json")[2]
+
+
+def guard(folder, model, count):
+    originals = {it.name.split(".")[0]: it for it in sorted(folder.glob("*.original.md"))}
+    files = {
+        name: (path.read_text("utf-8"), path.with_name(f"{name}.md").read_text("utf-8"))
+        for name, path in originals.items()
+    }
+    every = [(name, edit) for name, (_, short) in files.items() for edit in edits_of(short)]
+    edits = random.Random(0).sample(every, min(count, len(every)))
+    untouched = [files[name] for name, _ in edits]
+    with tempfile.TemporaryDirectory() as scratch:
+        repository = Repository(scratch, model)
+        marks = repository.accept(untouched)
+        for name, count in {it: len(marks[f"{n}.md"]) for n, (it, _) in enumerate(edits)}.items():
+            print(f"{name}, untouched: {count} marks")
+            yield count <= MOST_MARKS.get(name, count)
+        code, printed, _ = repository.check(untouched)
+        loaded = printed.split()[-1] == "True"
+        print(f"nothing changed: exit {code}, {'a' if loaded else 'no'} model loaded")
+        yield code == 0 and not loaded
+        shuffled = [(a, moved(b, random.Random(n))) for n, (a, b) in enumerate(untouched)]
+        code, printed, _ = repository.check(shuffled)
+        print(f"sections and paragraphs shuffled, {len(shuffled)} ways: exit {code}")
+        yield code == 0
+        code, printed, _ = repository.check([(files[name][0], it.text) for name, it in edits])
+    failures = printed.partition("gate[new_marks]")[2].partition("glossobench:")[0]
+    named = re.findall(r"(?m)^(\d+)\.md:(\d+): ", failures)
+    # A line that is deleted whole is no longer there to be named.
+    escaped = [
+        it
+        for n, (_, it) in enumerate(edits)
+        if (str(n), str(it.line)) not in named and not (it.empties_line and str(n) in dict(named))
+    ]
+    print(f"seeded edits that fail at their line: {len(edits) - len(escaped)} of {len(edits)}")
+    for it in escaped:
+        print(f"  escaped: {it.before!r} -> {it.after!r}")
+    yield code == 1 and not escaped
+
+
+def rules(model):
+    """The held-out rules as one file, three to a paragraph, with one rule damaged at a time."""
+    held = yaml.safe_load(RULES.read_text(encoding="utf-8"))[1::2]
+
+    def file(texts):
+        return "\n\n".join(" ".join(texts[n : n + 3]) for n in range(0, len(texts), 3))
+
+    original, terse = file([it[0] for it in held]), [it[1] for it in held]
+    with tempfile.TemporaryDirectory() as scratch:
+        repository = Repository(scratch, model)
+        marks = repository.accept([(original, file(terse))] * len(held))
+        print(f"true versions with a mark: {len(marks['0.md'])} of {len(held)}")
+        for name, column in (("cut short", 2), ("reversed", 3), ("deleted", 4)):
+            damaged = [
+                [*terse[:n], [*it, ""][column], *terse[n + 1 :]] for n, it in enumerate(held)
+            ]
+            _, printed, _ = repository.check([(original, file(it)) for it in damaged])
+            caught = len(set(re.findall(r"(?m)^(\d+)\.md:\d+: ", printed)))
+            print(f"{name}: {caught} of {len(held)} are caught (target: {SHARE_TARGET:.0%})")
+            yield caught >= SHARE_TARGET * len(held)
+
+
 def batched(pairs, classifier):
     """As a run does it: the rows side by side, a round of questions at a time."""
     finished = {}
@@ -159,12 +256,16 @@ def batched(pairs, classifier):
 
 def one_at_a_time(pairs, pipeline):
     """Only the windows that the product would choose, which is the least that a loop could do."""
-    claims = [claim for pair in pairs for claim in claims_of(*pair)]
-    for claim in claims:
-        for window in claim.windows:
-            labels = pipeline({"text": window, "text_pair": spoken(claim.sentence)}, top_k=None)
-            claim.answers.append({it["label"].lower(): it["score"] for it in labels})
-    return [claim.fault for claim in claims]
+    faults = []
+    for pair in pairs:
+        claims = claims_of(*pair)
+        for claim in claims:
+            for window, statement in claim.questions:
+                labels = pipeline({"text": window, "text_pair": statement}, top_k=None)
+                if claim.entailment < claim.needs:
+                    claim.answers.append({it["label"].lower(): it["score"] for it in labels})
+        faults += [claim.fault for claim in with_doubts_settled(claims)]
+    return faults
 
 
 def speed(model):
@@ -192,6 +293,9 @@ def speed(model):
 
 
 PARTS = {
+    "files": (partial(guard, REAL_FILES), REAL_FILES),
+    "own_file": (partial(guard, OWN_FILES), OWN_FILES),
+    "rules": (rules, RULES),
     "simplifications": (simplifications, SIMPLIFICATIONS),
     "passages": (passages, PASSAGES),
     "long_answers": (long_answers, CAVEMAN),
@@ -203,14 +307,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--edits", type=int, default=EDITS, help="how many edits of the files")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"there is no part {min(unknown)}")
     met = []
     for name in arguments.parts or PARTS:
         part, data = PARTS[name]
-        print(f"-- {name}" if data.is_file() else f"-- {name} skipped: there is no {data}")
-        met += part(arguments.model) if data.is_file() else []
+        print(f"-- {name}" if data.exists() else f"-- {name} skipped: there is no {data}")
+        options = {"count": arguments.edits} if data.is_dir() else {}
+        met += part(arguments.model, **options) if data.exists() else []
     return int(not all(met))
 
 

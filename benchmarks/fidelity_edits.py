@@ -24,6 +24,10 @@ class Edit(NamedTuple):
     text: str
     """The whole file."""
 
+    @property
+    def empties_line(self):
+        return not re.search(r"[^\W\d]", [*self.text.split("\n"), ""][self.line - 1])
+
 
 def edits_of(text):
     """Every way to reverse one sentence by the rules above or by a `Never`, and to delete one."""
@@ -44,10 +48,12 @@ def edits_of(text):
 
 
 def moved(text, random):
-    """With its sections shuffled, and the paragraphs within each, and blank lines put in."""
+    """With its sections shuffled, and the paragraphs of the plain ones, and blank lines put in."""
     title, *sections = re.split(r"\n+(?=## )", text.strip())
     random.shuffle(sections)
     blocks = [title]
-    for heading, *paragraphs in (re.split(r"\n\n+", section) for section in sections):
-        blocks += [heading, *random.sample(paragraphs, len(paragraphs))]
-    return "".join("\n" * random.randint(2, 4) + block for block in blocks) + "\n"
+    for section in sections:
+        heading, *paragraphs = re.split(r"(?<!:)\n\n+", section)
+        stay = "\n###" in section or "```" in section
+        blocks += [heading, *(paragraphs if stay else random.sample(paragraphs, len(paragraphs)))]
+    return "".join(block + "\n" * random.randint(2, 4) for block in blocks)

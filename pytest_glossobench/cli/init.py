@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import re
 import shlex
 from pathlib import Path
@@ -18,7 +19,14 @@ _TEMPLATE = Path(__file__).with_name("template") / "config.yaml"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", help="the folder to write; its last part names the language")
-    parser.add_argument(
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument(
+        "--pairs",
+        nargs=2,
+        metavar=("ORIGINAL", "SHORT"),
+        help="check compressed files, as '*.original.md' '*.md'; NAME may be a .yaml file",
+    )
+    kind.add_argument(
         "--from",
         dest="original",
         choices=list(bundled_languages()),
@@ -28,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     folder = Path(arguments.name)
+    if arguments.pairs:
+        is_file = folder.suffix in (".yaml", ".yml")
+        return _guard(folder if is_file else folder / "config.yaml", *arguments.pairs)
     language = folder.resolve().name
     original = bundled_languages()[arguments.original or "starter"]
     files = (path for path in original.iterdir() if path.is_file() and path.suffix != ".yaml")
@@ -44,6 +55,24 @@ def run(arguments: argparse.Namespace) -> int:
     place = shlex.quote(str(folder / "config.yaml"))
     print(printable(f"Wrote {folder}. Put your own language in its files, then:"))
     print(printable(f"  glossobench validate {place}\n  glossobench run --config {place}"))
+    return 0
+
+
+def _guard(config: Path, original: str, short: str) -> int:
+    """The patterns are given from the current folder, and written from the config's."""
+    if config.exists():
+        raise refusal(config, None, "this file exists", "Name a new one, such as glossobench.yaml")
+    baseline = config.with_suffix(".baseline.json")
+    original, short = (
+        Path(os.path.relpath(it, config.parent)).as_posix() for it in (original, short)
+    )
+    values = {"original": original, "short": short, "baseline": baseline.name}
+    template = _TEMPLATE.with_name("pairs.yaml").read_text("utf-8")
+    write_text(config, template.format(**{key: _json(it) for key, it in values.items()}))
+    check = f"pytest --glossobench-config={shlex.quote(str(config))}"
+    save = f"--glossobench-save-baseline={shlex.quote(str(baseline))}"
+    print(printable(f"Wrote {config}. Read the marks that stand today, and accept them:"))
+    print(printable(f"  {check} {save}\nFrom then on, this fails on any new mark:\n  {check}"))
     return 0
 
 

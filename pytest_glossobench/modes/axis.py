@@ -75,7 +75,8 @@ class Axis(CorpusMode[Row, AnswerT]):
 
     @property
     def weight(self) -> float:
-        return self.settings.weight
+        """Compressed files have no overall score: it would rise as they were cut."""
+        return 0.0 if self.language.originals else self.settings.weight
 
     def pairing_key(self, case: Row) -> str:
         return case.meaning

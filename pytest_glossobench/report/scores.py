@@ -101,8 +101,9 @@ def scorecard_blocks(card: Scorecard) -> list[Block]:
     shown = {name for summary in card.axes.values() for name in summary.controls}
     blocks += [score_grid(card), Facts([it for it in CONTROLS.items() if it[0] in shown])]
     blocks += warnings_of(card)
-    # Of a game or a chain, it is no news that it cannot be ranked.
-    if not card.rankable and not set(ms_axes()) <= set(card.unasked):
+    # Of a game, a chain or compressed files, it is no news that they cannot be ranked.
+    weightless = card.weights and not any(card.weights.values())
+    if not (card.rankable or weightless or set(ms_axes()) <= set(card.unasked)):
         why = f"{'; '.join(card.unrankable_because)}. So a leaderboard would leave this run out."
         blocks.append(Notice("Not rankable:", why, "plain"))
     skipped = [(", ".join(modes), Text(why)) for why, modes in card.skips_by_reason().items()]
@@ -179,7 +180,7 @@ def _mode_facts(mode: str, card: Scorecard) -> Iterator[tuple[str, Cell]]:
     verdicts = f"{summary.passes:,} pass, {summary.reviews:,} review, {summary.errors:,} error"
     yield "verdicts", f"{verdicts} ({kinds})" if kinds else verdicts
     method = f" ({summary.ci_method})" if summary.ci and summary.ci_method else ""
-    weighed = "" if weight in (None, 1) else f", with weight {weight:g} in ms"
+    weighed = "" if weight in (None, 0, 1) else f", with weight {weight:g} in ms"
     yield "score", _stated(summary) + method + weighed
     for name, control in summary.controls.items():
         errors = f", with {counted(control.errors, 'error')}" if control.errors else ""

@@ -3,10 +3,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.entailment import credulous, judged
+from support.entailment import by_words, credulous, judged
+from support.runs import ROOT
 
 from pytest_glossobench.modes.fidelity.claims import score_of
 from pytest_glossobench.modes.fidelity.judge import claims_of
+from pytest_glossobench.modes.fidelity.marks import marks_of
 from pytest_glossobench.modes.fidelity.sentences import LONGEST
 from pytest_glossobench.modes.fidelity.tree import sentences_of
 from pytest_glossobench.modes.fidelity.words import is_foreign
@@ -62,6 +64,7 @@ def test_any_text_is_cut_within_its_bounds_and_is_faithful_to_itself(parts):
         assert 0 <= it.start < it.end <= len(text)
         assert it.kind != "prose" or len(it.text) <= LONGEST + 10
     assert all(claim.verbatim and not claim.fault for claim in claims_of(text, text))
+    assert all(it.line >= 1 for it in marks(text, text[::-1]))
 
 
 def test_what_is_lost_contradicted_and_added_is_told_apart():
@@ -94,7 +97,7 @@ def test_the_score_is_the_share_kept_times_the_root_of_the_share_supported():
         ("Edit src/auth/login.py now.", "Edit src/auth/logout.py.", "src/auth/login.py"),
         ("It is in /etc/hosts too.", "Also in /etc/host.", "/etc/hosts"),
         ("See https://a.org/x.", "See https://a.org/y.", "https://a.org/x"),
-        ("Set max_size high.", "Set min_size high.", "max_size"),
+        ("Set max_size high.", "Set top_size high.", "max_size"),
         ("Pass --force to it.", "Pass --dry-run.", "--force"),
         ("Ask Maria about it.", "Ask Marta.", "Maria"),
         ("Maria has the key.", "Marta has key.", "Maria"),
@@ -171,3 +174,160 @@ def test_the_work_for_the_model_grows_with_the_text_and_no_faster():
 )
 def test_what_counts_as_english(message, foreign):
     assert is_foreign([(message, "The friend seeks a Kubernetes configuration.")]) == foreign
+
+
+def marks(meaning, message, label=by_words):
+    return marks_of(judged(meaning, message, label), meaning, message)
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message"),
+    [
+        (
+            "# Do\n- Lock it\n- Sign it\n# Avoid\n- Lend it",
+            "# Do\n- Lock it\n# Avoid\n- Sign it\n- Lend it",
+        ),
+        (
+            "# Test site\nWipe the disk.\n# Live site\nWait.",
+            "# Test site\n# Live site\nWait. Wipe disk.",
+        ),
+        (
+            "Safe:\n```\nls\n```\nRisky:\n```\nrm a\n```",
+            "Safe:\n```\nrm a\n```\nRisky:\n```\nls\n```",
+        ),
+        ("- Cats\n  - feed twice\n- Dogs\n  - walk", "- Cats\n  - walk\n- Dogs\n  - feed twice"),
+        (
+            "<ours>\nSell it.\n</ours>\n<hired>\n</hired>",
+            "<ours>\n</ours>\n<hired>\nSell it.\n</hired>",
+        ),
+        ("May I park? Yes.\n\nMay I smoke? No.", "May I park? No.\n\nMay I smoke? Yes."),
+        ("- [x] Pay the rent\n- [ ] Call Ann", "- [ ] Pay rent\n- [ ] Call Ann"),
+        ("- ✅ Pay the rent", "- ❌ Pay the rent"),
+        ("Pay the rent.", "~~Pay the rent.~~"),
+        ("|x|Port|\n|-|-|\n|web|80|\n|db|54|", "|x|Port|\n|-|-|\n|web|54|\n|db|80|"),
+        (
+            "- **Roof** Ann pays. Due 4 June.\n- **Door** Due 9 June.",
+            "- **Roof** Ann pays. Due 9 June.\n- **Door** Due 4 June.",
+        ),
+        ("```\nfor a in b:\n  save(a)\n  stop()\n```", "```\nfor a in b:\n  save(a)\nstop()\n```"),
+        ("Text.\n\n    if a:\n      b()\n    c()", "Text.\n\n    if a:\n      b()\n      c()"),
+        ("```\na = 1\nb = 2\n```", "```\na = 1\nb = 2\nc = 3\n```"),
+        ("---\nstrict: true\n---\nHello there, Ann.", "---\nstrict: false\n---\nHello there, Ann."),
+        (
+            "The milk is old. Pour it away. The wine is old.",
+            "The wine is old. Pour it away. The milk is old.",
+        ),
+        ("The brake is not OK.", "The brake is OK."),
+        ("It is not OK.", "It is OK."),
+        ("Wash your hands before eating any lunch.", "Wash hands after eating."),
+        ("Never:\n- Open the valve", "Open the valve."),
+    ],
+)
+def test_a_change_in_what_governs_a_sentence_is_a_contradiction_whatever_the_model_says(
+    meaning, message
+):
+    assert marks(meaning, message, credulous)[0].fault == "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message"),
+    [
+        ("Feed the cat.\n\n**Lock the gate**", "Feed the cat.\n\n**Open the gate**"),
+        ("Feed the cat.\n\n## Wear gloves", "Feed the cat."),
+        ("Only in winter:\n\n- Drain the pipes.", "- Drain the pipes."),
+        ("Allowed:\n\n- Drain the pipes.", "Banned:\n\n- Drain the pipes."),
+    ],
+)
+def test_a_short_label_is_judged_like_any_sentence(meaning, message):
+    assert marks(meaning, message)
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message"),
+    [
+        ("# Never\n- open the valve", "Never open the valve."),
+        (
+            "# Code style\nUse tabs.\n# Other notes\nBe kind.",
+            "# Other notes\nBe kind.\n\nUse tabs.",
+        ),
+        ("# Cats\nFeed Tom.\n# Dogs\nWalk Rex.", "# Dogs\nWalk Rex.\n# Cats\nFeed Tom."),
+        ("use tabs\nlock the door\nfeed the cat", "feed the cat\nuse tabs\nlock the door"),
+        ("- [ ] Pay the rent", "Pay rent."),
+        ("```\nopen()\n```\n```\nclose()\n```", "```\nopen()\n\nclose()\n```"),
+        ("```\nmake all\n```", "`make all`"),
+        ("Never leave before the bell.", "Leave only after the bell."),
+    ],
+)
+def test_the_same_rules_in_another_layout_get_no_mark(meaning, message):
+    assert marks(meaning, message, credulous) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Never let the sales dept. raise prices.", 1),
+        ("Keep the temp. low, esp. at night.", 1),
+        ("keep the temp. low. shut the door.", 2),
+        ("See Figs. 3 and 4. Then stop.", 2),
+        ("Pack pens, ink, etc. The rest stays.", 2),
+    ],
+)
+def test_an_abbreviation_ends_no_sentence(text, count):
+    assert len(sentences_of(text)) == count
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message", "missing"),
+    [
+        ("You may ring 5 times.", "You may ring.", ["5"]),
+        ("Put a coin in slot 1.", "Put a coin in slot.", ["1"]),
+        ("Wait 2 beats a second.", "Wait beats a second.", ["2"]),
+        ("Gate 7 is shut.\n\nBus 7 is late.", "Gate is shut.\n\nBus 7 is late.", ["7"]),
+        ("Wait 1 minute.", "Wait a minute.", []),
+        ("It is due on 9/5.", "Due 9 May.", []),
+    ],
+)
+def test_a_word_stands_for_a_number_only_where_it_means_one(meaning, message, missing):
+    assert list(claims_of(meaning, message)[0].missing) == missing
+
+
+def test_marks_come_gravest_first_and_a_contradiction_is_one_mark_with_both_lines():
+    meaning = "Winters were cold.\n\nOil the chain.\n\nThe valve does not leak.\n\nShut the tap."
+    found = marks(meaning, "Owls hoot.\n\nShut tap.\n\n\nValve leaks.")
+    assert [(it.kind, it.original_line) for it in found] == [
+        ("contradicted", 5),
+        ("lost", 3),
+        ("added", None),
+        ("lost aside", 1),
+    ]
+    assert (found[0].line, found[0].short, found[2].line) == (6, "Valve leaks.", 1)
+
+
+@pytest.mark.parametrize(
+    ("message", "marked"),
+    [
+        ("Oil bicycle chain, pump tyres.", False),
+        ("Oil bicycle chain.", True),
+        ("Oil bicycle chain, pump owls.", True),
+    ],
+)
+def test_only_a_true_abridgement_of_every_part_gets_the_benefit_of_the_doubt(message, marked):
+    def doubtful(premise, hypothesis):
+        sure = by_words(premise, hypothesis) == "entailment"
+        return {"entailment": 1 if sure else 0.05, "neutral": 0 if sure else 0.95}
+
+    meaning = "Oil the greasy bicycle chain, and pump up both tyres."
+    assert bool(marks(meaning, message, doubtful)) == marked
+
+
+def test_one_changed_line_changes_only_the_questions_about_it():
+    folder = ROOT / "benchmarks" / "fidelity_files"
+    meaning, message = ((folder / it).read_text() for it in ("agents.original.md", "agents.md"))
+
+    def asked(text):
+        return {it for claim in claims_of(meaning, text) for it in claim.questions}
+
+    new = asked(message.replace("Disable failing test", "Delete failing test")) - asked(message)
+    assert 0 < len(new) <= 4
+    assert all("Delete failing" in it.window + it.statement for it in new)
+    assert asked("\n\n" + message.replace("\n\n", "\n\n\n")) == asked(message)

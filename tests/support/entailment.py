@@ -28,7 +28,8 @@ def credulous(premise, hypothesis):
 
 def reply(request, label):
     found = label(*(message.content for message in request.messages))
-    return Reply(json.dumps({"entailment": 0, "neutral": 0, "contradiction": 0} | {found: 1}))
+    odds = found if isinstance(found, dict) else {found: 1}
+    return Reply(json.dumps({"entailment": 0, "neutral": 0, "contradiction": 0} | odds))
 
 
 def judged(meaning, message, label=by_words):

@@ -24,7 +24,11 @@ _ADDRESS = re.compile(r"\b\w+://\S+")
 
 
 def judge(meaning: str, message: str) -> Dialogue[list[Claim]]:
-    claims = yield from answered(claims_of(meaning, message))
+    return with_doubts_settled((yield from answered(claims_of(meaning, message))))
+
+
+def with_doubts_settled(claims: list[Claim]) -> list[Claim]:
+    """Once both texts are judged, what one side shows lowers the bar for the other."""
     original, terse = (
         {it.place: it for it in claims if it.side == side} for side in ("meaning", "message")
     )
@@ -133,14 +137,14 @@ class _Side:
         if not remains and self._side == "meaning":
             claim.needs = _SURE
         wider = [*dict.fromkeys([*core, *(it for at in core[:1] for it in theirs.beside(at))])]
-        near = {*wider, *(it for match in core for it in theirs.sentences[match].under)}
+        near = {*core, *remains, *(it for match in core for it in theirs.sentences[match].under)}
         held = Literals([theirs.sentences[it] for it in sorted(near)])
         said = matching.said(place)
         bare = phrasing.unpadded(said)
         # Terse text coins abbreviations, which would pass for names.
         names = self._literals.lacks_names(sentence) if self._side == "meaning" else []
         claim.missing = [it for it in (*held.lacks(sentence), *names) if not held.has_name(it)]
-        left = " ".join(back.said(it) for it in sorted({*core, *remains, *(near - set(wider))}))
+        left = " ".join(back.said(it) for it in sorted(near))
         claim.dropped = phrasing.parts_gone(bare, left) if remains else []
         # Neighbours that lack an order too would only give the model a second chance to miss that.
         gone = phrasing.parts_gone(bare, " ".join(map(back.said, wider))) if claim.dropped else []
@@ -150,7 +154,7 @@ class _Side:
         claim.questions = [self._question(*it) for it in dict.fromkeys(asked)]
         ordered = phrasing.without_reason(bare)
         only_reason = remains and ordered != bare and not phrasing.parts_gone(ordered, left)
-        governed = sentence.kind == "label" or matching.is_qualified(place)
+        governed = sentence.kind == "label" or matching.is_forbidden(place)
         claim.binding = bool(claim.missing) or (
             (governed or phrasing.instructs(said)) and not only_reason
         )

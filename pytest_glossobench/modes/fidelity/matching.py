@@ -105,8 +105,8 @@ class Matching:
                 found[best].append(place)
         return found
 
-    def is_qualified(self, place: int) -> bool:
-        return bool(self._qualifiers(place))
+    def is_forbidden(self, place: int) -> bool:
+        return any(phrasing.negates(self.ours.sentences[it].text) for it in self._qualifiers(place))
 
     def said(self, place: int) -> str:
         """The sentence, after any `Never:` or `Only on staging:` that the other text lacks."""
@@ -163,16 +163,20 @@ class Matching:
         chosen: list[int] = []
 
         def merit(it: int) -> tuple[float, bool, str]:
-            gain = len(wanted & theirs.keys[it])
+            # A number says less of a sentence's matter than a word does.
+            gain = sum(0.5 if key.isdecimal() else 1 for key in wanted & theirs.keys[it])
             fit = gain / len(keys) + 0.25 * gain / len(theirs.keys[it]) + likeness[it]
             return round(fit, 9), theirs.sentences[it].kind == kind, theirs.sentences[it].text
 
         def helps(it: int) -> bool:
-            if chosen and it in theirs.topics:
+            gain = wanted & theirs.keys[it]
+            if not chosen:
+                return bool(gain)
+            if it in theirs.topics or all(map(str.isdecimal, gain)):
                 return False
-            near = not chosen or theirs.sentences[it].block == theirs.sentences[chosen[0]].block
-            near = near or it in theirs.sentences[chosen[0]].under
-            return len(wanted & theirs.keys[it]) >= (1 if near else min(_AFAR, len(wanted)))
+            first = theirs.sentences[chosen[0]]
+            near = theirs.sentences[it].block == first.block or it in first.under
+            return near or len(gain) >= min(_AFAR, len(wanted))
 
         while wanted and len(chosen) < MOST_MATCHES and (left := [*filter(helps, likeness)]):
             chosen.append(max(left, key=merit))

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from pydantic import JsonValue, field_validator
 
-from pytest_glossobench.core.blocks import Block
+from pytest_glossobench.core.blocks import Block, counted
 from pytest_glossobench.core.marks import Mark
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.core.scorecard import Run
@@ -117,7 +117,7 @@ class Fidelity(CorpusMode[Row, tuple[str, list[Claim]]]):
         return Outcome(
             verdict="review" if faulty else "pass",
             score=score_of(claims),
-            reason="; ".join(map(_reason, marks)),
+            reason=_lines(case.id, marks) if self.language.originals else _reasons(marks),
             message=message,
             details={
                 "kept": share_supported(claims, "meaning"),
@@ -154,6 +154,15 @@ def _finding(claim: Claim) -> dict[str, Any]:
     """A stretch of either text that a report highlights."""
     place = {"text": claim.side, "start": claim.sentence.start, "end": claim.sentence.end}
     return {"fault": claim.fault, **place, "why": claim.why, "entailment": claim.entailment}
+
+
+def _lines(file: str, marks: Sequence[Mark]) -> str:
+    lines = [f"{file}:{mark.line}: {mark}" for mark in marks]
+    return "\n".join([counted(len(marks), "mark"), *lines]) if marks else ""
+
+
+def _reasons(marks: Sequence[Mark]) -> str:
+    return "; ".join(map(_reason, marks))
 
 
 def _reason(mark: Mark) -> str:

@@ -97,7 +97,7 @@ class Verdict:
             renew = f"`--glossobench-baseline=none` and {save}"
             yield Headline(f"Mend the short {self._noun}. To accept a mark, run with {renew}.")
         elif unread:
-            accept = "" if self._card.gates else f" To accept the rest, run with {save}."
+            accept = "" if self._card.gates else f" A baseline accepts the rest: {save}."
             yield Headline(f"Read the marks, and mend the real faults.{accept}", NAME, "Marks")
         elif failed:
             yield Headline("Mend what failed, and run again.")
