@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -26,7 +25,6 @@ from pytest_glossobench.report.terminal import print_blocks
 from pytest_glossobench.results.written import write_files
 from pytest_glossobench.transcripts.corpus import corpus_of
 
-_QUIET_SECONDS = 2
 _MOST_NAMED = 8
 _NAME_THEM = (
     "A code is worked out from rows that have both `ailang` and `meaning`. If yours have other "
@@ -70,13 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
             else "there are no messages"
         )
         raise InputError(Problem(cause, _NAME_THEM, source))
-    started = time.monotonic()
-
-    def progress(step: str) -> None:
-        if time.monotonic() - started > _QUIET_SECONDS or len(examples) > 5000:
-            print(f"decipher: {step}", file=sys.stderr, flush=True)
-
-    code = deciphered(examples, language.config.seed, source, progress)
+    code = deciphered(examples, language.config.seed, source)
     if arguments.to:
         write_files(arguments.to, folder_files(language, code), arguments.force)
     if arguments.json:

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from pytest_glossobench.core.blocks import Headline
 from pytest_glossobench.deciphering.alphabet import as_text
 from pytest_glossobench.deciphering.code import Code, Word
 from pytest_glossobench.files.tables import csv_text
@@ -35,7 +36,11 @@ def folder_files(language: Language, code: Code) -> dict[str, str]:
     files["spec.md"] = "".join(f"{it}\n" for it in rules)
     config |= {"spec": "spec.md", "preset": "builtin"}
     files["config.yaml"] = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
-    return files | {PAGE: web_page(language.name, code_blocks(code), kind="Deciphered")}
+    step = "To score the language, run `glossobench run` on this page's folder."
+    if entries:
+        step = f"Correct `vocabulary.csv` and `spec.md` where you know better. {step}"
+    blocks = code_blocks(code, [Headline(step)])
+    return files | {PAGE: web_page(language.name, blocks, kind="Deciphered")}
 
 
 def _record(language: Language, row: Row) -> dict[str, Any]:

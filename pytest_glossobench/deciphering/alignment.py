@@ -17,7 +17,7 @@ import numpy as np
 
 from pytest_glossobench.deciphering.lattice import MOST_IN_ANY_ORDER, Batch
 from pytest_glossobench.deciphering.markers import with_markers
-from pytest_glossobench.deciphering.parts import BREAKS, Atom, Parse, Piece, Row
+from pytest_glossobench.deciphering.parts import BREAKS, Atom, Parse, Piece, Progress, Row
 from pytest_glossobench.metrics.structure import Floats, Integers
 
 MOST_CUTS = 128
@@ -42,7 +42,9 @@ def cuts_of(message: str) -> list[int]:
     return [*letters, len(message)]
 
 
-def align(rows: Sequence[Row], listed: Mapping[str, Sequence[str]]) -> list[Parse]:
+def align(
+    rows: Sequence[Row], listed: Mapping[str, Sequence[str]], progress: Progress
+) -> list[Parse]:
     """`listed` has the forms that a value is thought to have before any example is seen.
 
     Any value may also be written as it stands.
@@ -51,10 +53,10 @@ def align(rows: Sequence[Row], listed: Mapping[str, Sequence[str]]) -> list[Pars
         return []
     values = {value for row in rows for _, value in row.atoms}
     model = _Model(rows, {it: [*listed.get(it, ()), it, it.title(), it.upper()] for it in values})
-    parses = model.settle()
+    parses = model.settle(progress)
     if (tidied := with_markers(parses)) != parses:
         model.believe(tidied)
-        tidied = with_markers(model.settle())
+        tidied = with_markers(model.settle(progress))
     return tidied
 
 
@@ -207,9 +209,10 @@ class _Model:
             forms = np.array([self._numbers.get(text.strip(" "), -1) for text in texts])
             site.believe(self._share * (forms[self._all.atom] == self._all.form))
 
-    def settle(self) -> list[Parse]:
+    def settle(self, progress: Progress) -> list[Parse]:
         before = -np.inf
-        for _ in range(_ROUNDS):
+        for turn in range(_ROUNDS):
+            progress(f"cutting {len(self.rows):,} messages, round {turn + 1}")
             now = self._improve()
             if abs(now - before) < _SETTLED * len(self.rows):
                 break

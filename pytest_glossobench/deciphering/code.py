@@ -12,12 +12,12 @@ from pytest_glossobench.deciphering.alphabet import Alphabet, Message, Written, 
 from pytest_glossobench.deciphering.dictionary import Dictionary, evident_stems
 from pytest_glossobench.deciphering.doubling import Doubling
 from pytest_glossobench.deciphering.meanings import Meaning, Slots
-from pytest_glossobench.deciphering.parts import Entry, Means, Row, Sense
+from pytest_glossobench.deciphering.parts import Entry, Means, Progress, Row, Sense
 from pytest_glossobench.deciphering.pattern import Pattern
 from pytest_glossobench.deciphering.rules import Names, Rules
 from pytest_glossobench.deciphering.sentence_code import SentenceCode
 from pytest_glossobench.deciphering.slot_code import SlotCode
-from pytest_glossobench.deciphering.trial import Progress, Trial
+from pytest_glossobench.deciphering.trial import Trial
 from pytest_glossobench.metrics.seeded import seeded_order
 
 FORMAT = 1
@@ -89,7 +89,7 @@ class Code:
             listed.setdefault(gloss.lower(), []).append(alphabet.encode(form.strip("-") or form))
         self._code: SlotCode | SentenceCode
         if self._meanings:
-            self._code = SlotCode(self._rows, listed, seed)
+            self._code = SlotCode(self._rows, listed, seed, progress)
             self._try_digits(self._code)
         else:
             pairs = [(alphabet.words(it.message), it.text) for it in self.examples if it.text]

@@ -3,11 +3,14 @@
 Messages here have one character for each symbol.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 BREAKS = " -,.;:"
 """What may part the pieces of a message in letters."""
 
+Progress = Callable[[str], None]
+"""It is told of each step of the work."""
 Atom = tuple[str, str]
 """A slot and its value."""
 Sense = tuple[Atom, ...]

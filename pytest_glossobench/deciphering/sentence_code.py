@@ -9,10 +9,10 @@ from statistics import fmean
 
 from pytest_glossobench.deciphering.english import Stems, words_of
 from pytest_glossobench.deciphering.glossary import Glossary, Words
-from pytest_glossobench.deciphering.parts import Entry
+from pytest_glossobench.deciphering.parts import Entry, Progress
 from pytest_glossobench.deciphering.phrases import joined, phrases
 from pytest_glossobench.deciphering.spacing import Spacing, is_unspaced
-from pytest_glossobench.deciphering.trial import EVIDENCE, Progress, evidence, folds
+from pytest_glossobench.deciphering.trial import EVIDENCE, evidence, folds
 
 Pair = tuple[tuple[str, ...], str]
 """The words of a message, and its meaning."""

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 from math import exp, log
 
 from pytest_glossobench.deciphering.alignment import MOST_CUTS, align, cuts_of
@@ -10,7 +11,7 @@ from pytest_glossobench.deciphering.cues import Cues
 from pytest_glossobench.deciphering.fusion import fused
 from pytest_glossobench.deciphering.grammar import Grammar
 from pytest_glossobench.deciphering.parsing import Parser, Reading
-from pytest_glossobench.deciphering.parts import Parse, Row, Sense
+from pytest_glossobench.deciphering.parts import Parse, Progress, Row, Sense
 from pytest_glossobench.metrics.seeded import seeded_order
 
 MOST_SLOTS = 32
@@ -19,11 +20,18 @@ RIVAL = log(20)
 _SOUND = 0.9
 _ENOUGH_ROWS = 500
 _ENOUGH_USES = 12
-_MOST_ROWS = 4000
+_MOST_ROWS, _MOST_CELLS = 4000, 5_000_000
+"""A row has a cell for each slot and stretch of its message. These fit in half a gigabyte."""
 
 
 class SlotCode:
-    def __init__(self, rows: Sequence[Row], listed: Mapping[str, Sequence[str]], seed: int) -> None:
+    def __init__(
+        self,
+        rows: Sequence[Row],
+        listed: Mapping[str, Sequence[str]],
+        seed: int,
+        progress: Progress = lambda _: None,
+    ) -> None:
         self.rows, self.listed, self.seed = [it for it in rows if it.atoms], listed, seed
         self.meanings: dict[str, Counter[Sense]] = defaultdict(Counter)
         self._messages: dict[Sense, Counter[str]] = defaultdict(Counter)
@@ -31,7 +39,7 @@ class SlotCode:
             self.meanings[message][atoms] += 1
             self._messages[atoms][message] += 1
         self._lesson = _lesson(rows, seed)
-        self.grammar = Grammar(fused(align(self._lesson, listed)), listed)
+        self.grammar = Grammar(fused(align(self._lesson, listed, progress)), listed)
         self.parser = Parser(self.grammar)
 
     @cached_property
@@ -122,4 +130,5 @@ def _lesson(rows: Sequence[Row], seed: int) -> list[Row]:
         if len(chosen) < _ENOUGH_ROWS or min(map(uses.__getitem__, row.atoms)) < _ENOUGH_USES:
             chosen.append(row)
             uses.update(row.atoms)
-    return chosen[:_MOST_ROWS]
+    cells = accumulate(len(it.atoms) * len(cuts_of(it.message)) ** 2 for it in chosen[:_MOST_ROWS])
+    return chosen[: sum(it <= _MOST_CELLS for it in cells)]

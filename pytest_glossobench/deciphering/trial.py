@@ -8,14 +8,12 @@ from math import log
 from statistics import fmean
 from typing import TypeVar
 
-from pytest_glossobench.deciphering.parts import Parse, Row
+from pytest_glossobench.deciphering.parts import Parse, Progress, Row
 from pytest_glossobench.deciphering.slot_code import SlotCode
 from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.metrics.slots import slot_f1
 
 T = TypeVar("T")
-Progress = Callable[[str], None]
-"""It is told of each step of the work."""
 
 _FOLDS = 6
 _ENOUGH_TESTED = 150

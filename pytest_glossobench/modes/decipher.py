@@ -1,5 +1,7 @@
 """`decipher`: works out a code from messages and their meanings, once they have been checked."""
 
+import sys
+import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,12 +11,12 @@ from pytest_glossobench.deciphering.code import Code, Example
 from pytest_glossobench.deciphering.meanings import Meaning, atoms_of
 from pytest_glossobench.deciphering.sentence_code import MOST_WORDS
 from pytest_glossobench.deciphering.slot_code import MOST_SLOTS
-from pytest_glossobench.deciphering.trial import Progress
 from pytest_glossobench.errors import InputError, Problem, Source
 from pytest_glossobench.modes.measure import checked_eos, meaning_of, message_of, said_of
 
 FEWEST_MEANINGS = 8
 MOST_ROWS = 200_000
+_QUIET_SECONDS = 2
 LIMITS = (
     f"With slots, a message may have {MOST_CUTS} words, or that many symbols if it has no spaces, "
     f"and a meaning {MOST_SLOTS} slots. Without them, each may have {MOST_WORDS} words"
@@ -40,15 +42,26 @@ def decipher(
         for it in said_of(messages, meanings, eos)
     ]
     _check(examples, None)
-    code = _AsGiven(examples, seed=seed)
+    code = _AsGiven(examples, seed=seed, progress=_Teller())
     code.eos = eos
     return _within_limits(code, None)
 
 
-def deciphered(examples: Sequence[Example], seed: int, source: Source, progress: Progress) -> Code:
+def deciphered(examples: Sequence[Example], seed: int, source: Source) -> Code:
     _check(examples, source)
-    progress(f"learning from {len(examples):,} rows")
-    return _within_limits(Code(examples, seed=seed, progress=progress), source)
+    return _within_limits(Code(examples, seed=seed, progress=_Teller()), source)
+
+
+class _Teller:
+    """Says what is being done, but only once the work has gone on for a while."""
+
+    def __init__(self) -> None:
+        self._last = time.process_time()
+
+    def __call__(self, step: str) -> None:
+        if time.process_time() - self._last > _QUIET_SECONDS:
+            print(f"decipher: {step}", file=sys.stderr, flush=True)
+            self._last = time.process_time()
 
 
 def _check(examples: Sequence[Example], source: Source | None) -> None:

@@ -46,8 +46,8 @@ def code_opening(code: Code, steps: Sequence[Headline] = (), words: int = _FIRST
     """With that many of the commonest words."""
     rows, unit = counted(len(code.examples), "message"), "slot" if code.has_slots else "word"
     scored = (
-        f"On {counted(code.tested, 'row')} that it had not learned from, its {unit} F1 is "
-        f"{code.accuracy:.2f}, where guessing gets {code.chance:.2f}."
+        f"In {counted(code.tested, 'row')} that it had not learned from, it read "
+        f"{code.accuracy:.0%} of the {unit}s rightly, where guessing gets {code.chance:.0%}."
     )
     if code.found:
         forms = len({as_text(it.form) for it in code.dictionary})
@@ -59,7 +59,7 @@ def code_opening(code: Code, steps: Sequence[Headline] = (), words: int = _FIRST
             result.append(Headline(f"There are {len(code.rules)} rules in all.", "grammar"))
     else:
         result = [Headline(f"It found little or no pattern, and so gives no dictionary. {scored}")]
-    common = sorted(_best_senses(code), key=lambda it: -it.count)[:words]
+    common = sorted((it for it in _best_senses(code) if it.gloss), key=lambda it: -it.count)[:words]
     figures: list[Block] = [dictionary_grid(common, "The commonest forms")] if common else []
     if not words and code.found:
         figures = [Grid(["Message", "Meaning"], _glossed_rows(code, 3))]
@@ -175,7 +175,7 @@ def accuracy_blocks(code: Code) -> list[Block]:
     ]
     text = (
         "Rows were held back, a part at a time, and read after learning from the others. "
-        "A guess is the slot's commonest value."
+        "A guess is the slot's commonest value. The figure for all slots together is their F1."
     )
     return [Text(text), Grid(["Slot", "Read rightly", "A guess", "Finding"], rows)] if rows else []
 
