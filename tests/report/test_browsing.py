@@ -198,8 +198,8 @@ def test_a_hit_leads_to_its_message_among_its_neighbours(show):
     page = show(blocks=[Section("Talk", [Searchable("Search", [game("a"), game("b")])])])
     page.get_by_label("Search").fill("b70.")
     page.get_by_role("link", name="Show in place").click()
-    assert page.inner_text(".sought") == "b70."
     for _ in range(2):
+        assert page.inner_text(".sought") == "b70."
         assert all(on_screen(page.get_by_text(it)) for it in ("b69.", "b70.", "b71."))
         page.reload()
     page.go_back()

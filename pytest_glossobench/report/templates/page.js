@@ -56,6 +56,7 @@ function restore() {
   for (const part of parts) part.load(view);
   // On a view that it has seen, the browser restores the scroll itself.
   if (!history.state) follow(named);
+  else point(byId(named));
   remember();
 }
 
@@ -65,12 +66,16 @@ function follow(named) {
   if (target) reveal(target);
 }
 
+function point(target) {
+  document.querySelector(".sought")?.classList.remove("sought");
+  if (target?.matches("tr")) target.classList.add("sought");
+}
+
 function reveal(target) {
-  target.closest(".searching")?.search("");
+  target.parentElement.closest(".searching")?.search("");
   target.closest("table.short")?.unfold();
   for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
-  document.querySelector(".sought")?.classList.remove("sought");
-  if (target.matches("tr")) target.classList.add("sought");
+  point(target);
   focusOn(target.matches("details") ? target.firstElementChild : target);
   target.scrollIntoView({ block: target.matches("tr") && target.offsetHeight < innerHeight / 2 ? "center" : "start" });
 }
@@ -111,6 +116,7 @@ function offerSearch(box, place) {
   const rows = [...box.querySelectorAll("tbody tr")];
   const folds = [...box.querySelectorAll("details")];
   rows.forEach((row, n) => (row.id ||= `line:${place}:${n}`));
+  box.id = `search:${place}`;
   let texts;
   box.search = (query) => {
     if (input.value !== query) input.value = query;
@@ -135,6 +141,7 @@ function offerSearch(box, place) {
   };
   input.addEventListener("input", () => {
     box.search(input.value);
+    anchor = box.id;
     remember();
   });
   input.closest(".filters").hidden = false;
