@@ -48,7 +48,7 @@ def _chosen(plots: Sequence[Plot], measures: Sequence[str]) -> Iterator[Plot]:
     """A study's plots go by their measures, and the others by the names of their files."""
     known = {column_name(plot.name.removeprefix("study-")): plot for plot in plots}
     for name in measures:
-        if not (plot := known.get(column_name(path_part(name)))):
+        if not (plot := known.get(column_name(path_part(column_name(name))))):
             remedy = f"Choose from {', '.join(known)}" if known else "Leave out --measures"
             raise InputError(Problem(f"there is no plot of {name!r}", remedy))
         yield plot

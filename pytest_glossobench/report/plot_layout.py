@@ -107,7 +107,7 @@ def picture_of(plot: Plot, legible: Callable[[str], str], size: XY | None = None
     points = [point for series in plot.series for point in series.points]
     keyed = [(it, legible(it.label)) for it in plot.series if it.label and it.style != "faint"]
     if names := [_shortened(legible(name), 40) for name in plot.y.names]:
-        row = _ROW * (1 + len(plot.series) // 6) if len(names) <= 12 or keyed[1:] else _LINE
+        row = _ROW * (1 + len(keyed) // 6) if len(names) <= 12 or keyed[1:] else _LINE
         y, tall = _Axis(len(names) - 0.5, -0.5, list(enumerate(names))), row * len(names)
     else:
         values = [y for it in points for y in (it.y, *(it.y_ci or ()))]

@@ -30,7 +30,7 @@ def score_plots(subjects: Sequence[Subject]) -> list[Plot]:
         return _by_run(subjects)
     cards = [subject.run.scorecard for subject in subjects]
     figures = [{name: it for name, it in card.scores().items() if it.of_cases} for card in cards]
-    modes = [name for name, it in scores_of(cards).items() if it.of_cases]
+    modes = [name for name in scores_of(cards) if any(name in it for it in figures)]
     series = []
     controls: dict[str, list[Point]] = {name: [] for name in CONTROLS}
     for place, (subject, each) in enumerate(zip(subjects, figures, strict=True)):

@@ -106,7 +106,7 @@ def _of_several(runs: Sequence[Run]) -> list[Block]:
     blocks: list[Block] = [*map(Text, limits), *_plots(plots, [*studies.values()], leading)]
     if tests:
         method = "Welch's t-test between their units. Slopes are over the times that both have."
-        blocks.append(Fold("The studies compared", [Text(method), _comparison_grid(tests, first)]))
+        blocks += [Text(f"{method} {_corrected(tests)}"), _comparison_grid(tests, first)]
     for label, study in studies.items():
         findings = Findings(study)
         blocks.append(
@@ -197,18 +197,16 @@ def _tables(findings: Findings) -> Iterator[Block]:
             (it.measure, it.condition * several, it.first, it.last, it.n, *_figures(it))
             for it in findings.trends
         ]
-        grid = Grid(("Measure", "Condition", "First", "Last", "Units", "Slope", *_TESTED), rows)
-        yield Fold("Trends", [Text(method), grid.without_blanks()], anchor="trends")
+        grid = Grid(
+            ("Measure", "Condition", "First", "Last", "Units", "Slope", *_TESTED), rows, "Trends"
+        )
+        yield from (Text(method), grid.without_blanks())
     if tests := findings.comparisons:
         method = "Conditions are compared by a paired test on the meanings that they share."
         if study.unit:
             method = f"Conditions are compared by Welch's t-test, in which {unit} counts once."
         method += " Each meets only the first." * (len(findings.conditions) > MOST_PAIRED)
-        blocks: list[Block] = [
-            Text(f"{method} {_corrected(tests)}"),
-            _comparison_grid(tests, study),
-        ]
-        yield Fold("Conditions compared", blocks, anchor="conditions")
+        yield from (Text(f"{method} {_corrected(tests)}"), _comparison_grid(tests, study))
     if findings.links:
         method = (
             f"Spearman's correlation over the languages, in whose test {unit} counts once. "
@@ -216,8 +214,12 @@ def _tables(findings: Findings) -> Iterator[Block]:
             + _corrected(findings.links)
         )
         rows = [(it.own, it.measure, it.n, it.units, *_figures(it)) for it in findings.links]
-        grid = Grid(("Your column", "Measure", "Languages", "Units", "rho", *_TESTED), rows)
-        yield Fold("Your columns against ours", [Text(method), grid], anchor="correlations")
+        grid = Grid(
+            ("Your column", "Measure", "Languages", "Units", "rho", *_TESTED),
+            rows,
+            "Your columns against ours",
+        )
+        yield from (Text(method), grid)
     yield Fold("Every mean, with its interval", [_mean_grid(study, several)])
 
 
@@ -243,7 +245,8 @@ def _comparison_grid(tests: Sequence[StudyTest], study: Study) -> Grid:
         )
         for it in sorted(tests, key=lambda it: it.p)
     ]
-    return Grid(("Measure", "In", "A", "B", "A - B", *_TESTED), rows).without_blanks()
+    columns = ("Measure", "In", "A", "B", "A - B", *_TESTED)
+    return Grid(columns, rows, "Conditions compared").without_blanks()
 
 
 def _mean_grid(study: Study, several: bool) -> Grid:

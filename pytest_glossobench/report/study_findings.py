@@ -60,7 +60,8 @@ class Findings:
     def leading(self) -> list[Finding]:
         """A few for each question, and then what was not found."""
         differences = differences_in(self.comparisons, self.main, self.study, self._named)
-        others = [*islice(differences, _MOST_DIFFERENCES), *islice(self._links(), _MOST_LINKS)]
+        most = _MOST_DIFFERENCES * (1 if self.trends else 2)
+        others = [*islice(differences, most), *islice(self._links(), _MOST_LINKS)]
         others += map(Finding, self._not_found())
         changes = list(islice(self._changes(), _MOST_TRENDS))
         while changes[1:] and sum(len(it.text) for it in (*changes, *others)) > _ONE_SCREEN:

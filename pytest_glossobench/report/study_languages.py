@@ -32,7 +32,7 @@ _FEWEST_TESTED, _MOST_TESTED, _MOST_ROUGH = 3, 12, 15
 """A dictionary takes six fits, so a tenth of the languages get one: each unit's latest first.
 The next few get the rougher one of a single fit."""
 _LONGEST_DECIPHERED = 120
-_MOST_MEANINGS, _MOST_ACROSS, _LONGEST = 64, 5, 60
+_MOST_MEANINGS, _MOST_SLOTS, _MOST_ACROSS, _LONGEST = 64, 6, 5, 60
 
 Languages = Mapping[GroupKey, Sequence[Row]]
 
@@ -74,7 +74,9 @@ def _blocks(run: Run) -> list[Block]:
         folds[line[0].condition].append(_line_fold(study, line, languages, dictionary))
     blocks: list[Block] = [Fold(name, own) if own[1:] else own[0] for name, own in folds.items()]
     blocks = blocks if len(folds) > 1 else [it for own in folds.values() for it in own]
-    key = "Open one to see its messages" + ", beside those before it" * bool(study.times[1:])
+    key = "On the web page, open one to see its messages" + ", beside those before it" * bool(
+        study.times[1:]
+    )
     key += ". A message in colour stands for several meanings."
     if any(row.metadata.get("shown_to_next") for row in next(iter(languages.values()), ())):
         key += " A dot marks one that the next learner was shown."
@@ -180,7 +182,9 @@ def _words(sides: Mapping[str, Sequence[Row]]) -> Iterator[Block]:
             table[down][side, column] = cells.get(key)
     columns = [(side, column) for side in sides for column in across]
     heads = [", ".join(filter(None, it[len(sides) == 1 :])) or "message" for it in columns]
-    yield Grid((corner, *heads), [(name, *map(it.get, columns)) for name, it in table.items()])
+    yield Grid(
+        (corner, *heads), [(_clipped(name), *map(it.get, columns)) for name, it in table.items()]
+    )
     if len(keys) < len(meanings):
         yield Text(f"Those are the first {len(keys)} of {len(meanings):,} meanings.")
 
@@ -210,10 +214,15 @@ def _clipped(text: str) -> str:
 
 def _layout(meanings: Sequence[Row]) -> tuple[str, list[str], list[tuple[str, str]]]:
     """The last slot goes across and the others down, if that gives each meaning its own cell."""
-    if len(slots := list(meanings[0].meaning_slots)) > 1:
+
+    def worded(slots: Mapping[str, object], name: str) -> str:
+        value = str(slots.get(name, "-"))
+        return value if value[:1].isalpha() else f"{name} {value}"
+
+    if 1 < len(slots := list(meanings[0].meaning_slots)) <= _MOST_SLOTS:
         *others, last = slots
         places = [
-            (", ".join(str(it.get(name, "-")) for name in others), str(it.get(last, "-")))
+            (", ".join(worded(it, name) for name in others), worded(it, last))
             for it in (row.meaning_slots for row in meanings)
         ]
         across = list(dict.fromkeys(column for _, column in places))

@@ -9,6 +9,7 @@ from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.core.study import TRANSMISSION_ERROR, Study, StudyPoint
 from pytest_glossobench.core.trends import Condition, conditions_of, places_of
 from pytest_glossobench.files.escape import path_part
+from pytest_glossobench.files.tables import column_name
 from pytest_glossobench.language.study import is_number
 from pytest_glossobench.report.plot_layout import COLOURS
 from pytest_glossobench.report.study_findings import spoken
@@ -18,7 +19,7 @@ _MOST_DOTS, _MOST_FAINT = 24, 60
 
 
 def plot_name(measure: str) -> str:
-    return f"study-{path_part(measure)}"
+    return f"study-{path_part(column_name(measure))}"
 
 
 def named_conditions(run: Run, among: Sequence[Run]) -> dict[str, Condition]:

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from itertools import pairwise, product
 from statistics import fmean
 
@@ -163,3 +164,25 @@ def test_a_real_model_speaks_in_the_form_and_plays(shop):
         assert len(word) in (4, 6, 8)
         assert set(word[::2]) <= set("hklmnpw")
         assert set(word[1::2]) <= set("aeiou")
+
+
+def test_game_success_has_one_band_and_chains_share_plots_with_a_study(shop, command):
+    configure(shop, **SMALL | {"seeds": [1, 2, 3], "pressure": ["filter", "game"], "bottleneck": 2})
+    chains, out = shop.run(), shop.path / "paper"
+    rows = json_lines(chains.folder / "languages.jsonl")
+    study = {"by": ["pressure", "seed", "generation"], "time": "generation", "unit": "seed"}
+    shop.language(rows, name="people", study=study, axes=["expressivity"])
+    people = shop.run(config="people")
+    assert command("report", people.folder, chains.folder, "--to", out, "--format=svg").status == 0
+    names = ("study-game_success", "chain-success")
+    by_generation, by_round = (
+        list(csv.reader((out / f"{name}.csv").read_text().splitlines())) for name in names
+    )
+    figures = [*map(float, by_generation[-1][2:])]
+    assert [*map(float, by_round[2][2:])] == pytest.approx(figures)
+    assert 0 <= figures[1] < figures[0] < figures[2] <= 1
+    lines = (
+        re.findall(r"stroke:(#\w+);stroke-width:1.6", (out / f"{it}.svg").read_text())
+        for it in names
+    )
+    assert len({colour for each in lines for colour in each}) == 1
