@@ -279,7 +279,8 @@ def _remarks(card: Scorecard, is_job: bool) -> Iterator[Notice]:
     if idle := [gate for gate in card.gates if gate.status == "not_applied"]:
         yield Notice(f"Not applied: {', '.join(it.name for it in idle)}.", idle[0].reason, "plain")
     for why, names in card.skips_by_reason().items():
-        if names := [name for name in names if not (is_job and name in ms_axes())]:
+        names = [name for name in names if not (is_job and name in ms_axes())]
+        if names and why != "not selected":  # That is told as a partial run.
             yield Notice(f"Skipped {', '.join(names)}:", why, "plain")
     cut = [
         f"{it.truncation_rate:.0%} in {name}"
