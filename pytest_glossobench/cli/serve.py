@@ -9,6 +9,7 @@ from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.language.load import LanguageFolder, load_folder
 from pytest_glossobench.models.cache import cache_folder
+from pytest_glossobench.models.dialogue import BUILTIN
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool
 
@@ -26,6 +27,9 @@ def run(arguments: argparse.Namespace) -> int:
     folder = load_folder(arguments.config)
     with closing(ModelPool(cache_folder(arguments.cache), arguments.trust)) as pool:
         model = _reader(pool, folder, arguments.decoder or os.environ.get("MB_DECODER_MODEL"))
+        if BUILTIN in model.serves:
+            cause = "`serve` needs a language model, and the reader is the built-in one"
+            raise InputError(Problem(cause, "Pass --decoder SPEC, or use `decipher` in Python"))
         try:
             server = Server(arguments.host, arguments.port, folder.language, model)
         except (OSError, OverflowError, TypeError) as error:

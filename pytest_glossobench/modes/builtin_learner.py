@@ -72,10 +72,10 @@ class Pupil:
     @cached_property
     def _words(self) -> list[_Word]:
         """There may be two for one value, or one for two values."""
-        found = self._judge.evident if self._judge.has_slots else []
+        text = self._lessons.text
         return [
-            _Word(self._lessons.text(it.form), frozenset(str(part["value"]) for part in it.means))
-            for it in found
+            _Word(text(it.form), frozenset(str(part["value"]).lower() for part in it.means))
+            for it in self._judge.evident
         ]
 
     @cached_property
@@ -139,7 +139,7 @@ def _slots(row: Row) -> Fields:
 
 
 def _values(row: Row) -> frozenset[str]:
-    return frozenset(map(str, row.meaning_slots.values()))
+    return frozenset(cue.value for cue in _parts(row))
 
 
 def _meaning(row: Row) -> Fields | str:

@@ -29,6 +29,7 @@ _ROWS_IN_ALL_FOLDS = 400
 CONTROL_LEARNS, CONTROL_READS = 200, 100
 """The most rows for the control, which must cost next to nothing."""
 CONTROL = "control"
+NO_READER = "needs a reader: set decoder_model or --glossobench-decoder, or `preset: builtin`"
 REMEDY = "Add rows, or see with `glossobench decipher` whether the language has regular parts"
 
 

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from pytest_glossobench.core.mode import Setup
+from pytest_glossobench.deciphering.alignment import MOST_CUTS
 from pytest_glossobench.deciphering.code import Code, Example
+from pytest_glossobench.deciphering.slot_code import MOST_SLOTS
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.lexicon import GRAMMATICAL, Lexicon
@@ -50,7 +52,7 @@ class Design:
 
     def of_grammar(self) -> dict[str, list[Fault]]:
         """By kind. It takes a second or so, as the built-in reader learns the corpus."""
-        rows = [row for row in self._lessons.rows if row.meaning_slots]
+        rows = [row for row in self._lessons.rows if row.meaning_slots and self._is_said(row)]
         if len(rows) < _FEWEST_ROWS or self._language.config.study:
             return {}
         messages = (self._lessons.said(self._language.normalize(it.ailang or "")) for it in rows)
@@ -68,9 +70,11 @@ class Design:
         ]
         # A reader that has failed to learn shows nothing of any one slot.
         unsaid = code.unsaid if code.found else []
+        too_long = f"{code.left_out:,} (it takes {MOST_CUTS} words and {MOST_SLOTS} slots at most)"
         return {
             "messages with two readings": clashes,
             UNSAID: [Fault("", slot) for slot in unsaid],
+            "rows too long for the built-in reader": [Fault("", too_long)] * bool(code.left_out),
         }
 
     def of_vocabulary(self) -> dict[str, list[Fault]]:
@@ -78,6 +82,9 @@ class Design:
             OTHER_SENSE: list(self._other_senses()),
             "pairs of roots that differ by one letter or accent": self._near_roots(),
         }
+
+    def _is_said(self, row: Row) -> bool:
+        return bool(self._lessons.message(row).strip())
 
     def _other_senses(self) -> Iterator[Fault]:
         having = Counter(cue for _, cues in self._sample for cue in cues)

@@ -20,6 +20,8 @@ _CONFUSIONS = "Words that the reader confuses"
 _ANCHOR = "design"
 _MOST_NAMED = 2
 _MOST_LISTED = 50
+_MOST_COUNTED = 2000
+"""Of more cases, evenly spaced ones are enough to show which words are confused."""
 
 
 def blame(summary: Summary, language: Language) -> tuple[str, str] | None:
@@ -45,8 +47,9 @@ def confusions(records: Sequence[Record], language: Language) -> Table:
     met: Counter[str] = Counter()
     cases: dict[tuple[str, str], list[str]] = defaultdict(list)
     slots: dict[tuple[str, str], str] = {}
-    for record in records if any(it.verdict == "review" for it in records) else ():
-        if isinstance(parsed := record.details.get("parsed"), dict) and record.id in rows:
+    records = records[:: 1 + len(records) // _MOST_COUNTED]
+    for record in records:
+        if isinstance(parsed := record.details.get("parsed"), dict) and record.message.strip():
             gold = dict(canonical_slots(rows[record.id].meaning_slots))
             met.update(gold.values())
             for slot, given in sorted(canonical_slots(parsed)):

@@ -10,7 +10,6 @@ from statistics import fmean
 from pydantic import JsonValue, TypeAdapter
 
 from pytest_glossobench.core.account import Cause
-from pytest_glossobench.core.mode import NO_MODEL
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.language.cases import Row, meaning_key
 from pytest_glossobench.learner.meanings import Meaning
@@ -23,7 +22,7 @@ from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes import fewshot
 from pytest_glossobench.modes.axis import Axis
 from pytest_glossobench.modes.builtin_learner import Attempts, Pupil, Shown
-from pytest_glossobench.modes.builtin_reader import ask
+from pytest_glossobench.modes.builtin_reader import NO_READER, ask
 
 IDEAL = "ideal"
 """The control beside a model: the score of a learner that is right as soon as any could be."""
@@ -105,7 +104,7 @@ class Learnability(Axis[Attempts]):
 
     def lacks(self) -> str | None:
         if not (self.learner or self.is_builtin):
-            return f"{NO_MODEL}, or `learner: builtin`"
+            return NO_READER
         if not self.pool:
             return "no examples to learn from: add rows with an `ailang` and other meanings"
         return None
@@ -199,8 +198,8 @@ class Learnability(Axis[Attempts]):
                 notes.append(f"rows left out, since no example shows one of their parts: {left}")
             if not self._within_reach:
                 warnings.append(
-                    f"No learner could say most of these rows: {self.shots[-1]} examples never "
-                    "show some of their parts. Add rows, and raise the axis's `shot_schedule`."
+                    "No learner could say most of these rows, since the examples never show "
+                    "some of their parts. Add rows, and raise the axis's `shot_schedule`."
                 )
         return summary.replace(details=details, notes=tuple(notes), warnings=tuple(warnings))
 

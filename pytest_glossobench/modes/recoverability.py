@@ -9,12 +9,12 @@ from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.similarity import chrf
 from pytest_glossobench.metrics.slots import canonical_slots, slot_differences, slot_f1
+from pytest_glossobench.modes.builtin_reader import NO_READER
 from pytest_glossobench.modes.fewshot import template_files
 from pytest_glossobench.modes.findings import blame, confusions
 from pytest_glossobench.modes.reading import ReadingAxis, Recovered
 
 PASSING_CHRF = 0.6
-_NO_READER = "needs a reader: set decoder_model or --glossobench-decoder (`builtin` needs no model)"
 
 
 class Recoverability(ReadingAxis):
@@ -33,7 +33,7 @@ class Recoverability(ReadingAxis):
         return self.seat(self.setup.any_reader)
 
     def lacks(self) -> str | None:
-        return None if self.reader else _NO_READER
+        return None if self.reader else NO_READER
 
     def score(self, case: Row, answer: Recovered) -> Outcome:
         details: dict[str, JsonValue]

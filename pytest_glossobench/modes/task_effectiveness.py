@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import JsonValue
 
-from pytest_glossobench.core.mode import NO_MODEL
 from pytest_glossobench.core.outcome import Outcome
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.slots import canonical_slots, slot_differences
+from pytest_glossobench.modes.builtin_reader import NO_READER
 from pytest_glossobench.modes.fewshot import template_files
 from pytest_glossobench.modes.reading import ReadingAxis, Recovered
 
@@ -35,7 +35,7 @@ class TaskEffectiveness(ReadingAxis):
         return [row for row in super().candidates() if canonical_slots(row.success_keys)]
 
     def lacks(self) -> str | None:
-        needs = [] if self.reader else [NO_MODEL]
+        needs = [] if self.reader else [NO_READER]
         if not self.candidates():
             needs.append("no tested row has `success_keys`")
         return "; ".join(needs) or None
