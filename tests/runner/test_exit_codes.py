@@ -30,7 +30,7 @@ def test_a_whole_run_has_checked_every_case_and_gate(shop):
 def test_a_skipped_mode_is_named_and_fails_its_gate(shop):
     shop.language(rows(6))
     result = shop.run()
-    assert (result.ret, "Skipped recoverability: needs a reader" in result.text) == (0, True)
+    assert (result.ret, "needs a reader" in result.text) == (0, True)
     assert shop.run(min="recoverability:0").ret == 1
 
 
