@@ -14,7 +14,7 @@ CHANCE, WORD_FOR_WORD = "chance", "word_for_word"
 
 _BLIND = "This reader cannot see this language"
 _FEWEST_TO_TEST = 8
-_READS_WELL = 0.8
+_READS_SOME, _READS_WELL = 0.2, 0.8
 _READABLE = 0.9
 """For the built-in reader. Free order with no marking, or one slot of four unsaid, stays below."""
 
@@ -33,7 +33,11 @@ def reader_warnings(
     answered = [it for it in records if it.exchanges and it.error_kind != "backend"]
     if not answered or CHANCE not in controls:
         return
-    if not _is_above(mode, answered, controls[CHANCE]):
+    # That the built-in reader reads only a part is a finding on the language, and no doubt.
+    reads_some = answered[0].exchanges[-1].request.get("kind") == BUILTIN and (
+        mean(it.score for it in answered) > mean(controls[CHANCE].values()) + _READS_SOME
+    )
+    if not (reads_some or _is_above(mode, answered, controls[CHANCE])):
         yield f"{_BLIND}: the score is not clearly above chance. {mode.remedy}."
     elif WORD_FOR_WORD in controls and not _is_above(mode, answered, controls[WORD_FOR_WORD]):
         if mean(record.score for record in answered) < _READS_WELL:

@@ -91,11 +91,15 @@ def designers_findings(run: Run) -> list[Block]:
     said = [*_of_readers(run, summary, unsaid)] if summary else []
     found: list[Block] = [Headline(f"{text[0].upper()}{text[1:]}.") for text in said]
     lists: list[Block] = []
-    for kind, each in faults.items():
-        if grave := [it for it in each if it.grave]:
-            found.append(Headline(f"{kind.capitalize()}: {_briefly(grave)}.", _ANCHOR, "Show them"))
+    for number, (kind, each) in enumerate(faults.items()):
         rows = [(it.place, it.text) for it in each[:_MOST_LISTED]]
-        lists.append(Grid(("Where", "What"), rows, f"{kind.capitalize()}: {len(each):,}"))
+        anchors = [f"{_ANCHOR}:{number}:{place}" for place in range(len(rows))]
+        cut = f": the first {len(rows)} of {len(each):,}" * (len(each) > len(rows))
+        grid = Grid(("Where", "What"), rows, kind.capitalize() + cut, anchors=anchors)
+        lists.append(grid.without_blanks())
+        if grave := [it for it in each if it.grave]:
+            text = f"{kind.capitalize()}: {_briefly(grave)}."
+            found.append(Headline(text, anchors[0], "Show them"))
     if lists:
         lists.insert(0, Text("`glossobench validate` finds these too, with no model."))
     return [*found, Section("Faults of design", lists, _ANCHOR)]
