@@ -172,12 +172,8 @@ def _save(row: Row, path: Path, only_known: bool) -> None:
     record |= {name: it for name in ("meaning_slots", "success_keys") if (it := getattr(row, name))}
     line = json.dumps(record | {"split": "test"}, ensure_ascii=False)
     opening = json.dumps({"id": record["id"]})[:-1]
-    text = read_text(path) if path.exists() else ""
-    lines = text.split("\n")
-    if any(it.startswith(opening) for it in lines):
-        if line not in lines:
-            write_text(path, "\n".join(line if it.startswith(opening) else it for it in lines))
-    elif not only_known:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a", encoding="utf-8") as file:  # Other workers may be adding theirs.
-            file.write("\n" * bool(lines[-1]) + line + "\n")
+    old = read_text(path).rstrip("\n").split("\n") if path.exists() else []
+    lines = [line if it.startswith(opening) else it for it in old]
+    lines += [line] * (line not in lines and not only_known)
+    if lines != old:
+        write_text(path, "".join(f"{it}\n" for it in lines))
