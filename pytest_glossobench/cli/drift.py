@@ -16,7 +16,7 @@ from pytest_glossobench.results.written import write_files
 from pytest_glossobench.transcripts.analysis import analyse
 from pytest_glossobench.transcripts.api import as_json
 from pytest_glossobench.transcripts.logs import FIELDS, read_named
-from pytest_glossobench.transcripts.report import drift_blocks, opening
+from pytest_glossobench.transcripts.report import LIMIT, drift_blocks, opening
 
 PAGE = "drift.html"
 
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         where = f"Open {arguments.to / PAGE}" if arguments.to else "Add `--to DIR`"
         step = Headline(f"{where} for the plots, the terms and the transcripts.")
-        print_blocks([opening(found, [step], every=arguments.verbose)])
+        print_blocks([opening(found, [step], every=arguments.verbose), LIMIT])
     for note in findings.notes:
         print(printable(f"note: {note}"), file=sys.stderr)
     return 0

@@ -15,6 +15,7 @@ from pytest_glossobench.core.blocks import (
     Headline,
     Link,
     Marked,
+    Notice,
     Number,
     Opening,
     Plot,
@@ -43,9 +44,10 @@ from pytest_glossobench.transcripts.words import WORD, word_of
 
 Finding = tuple[Conversation, Drift]
 
-_LIMIT = (
-    "This finds a change in the surface of the talk. "
-    "It cannot find a meaning hidden in ordinary words."
+LIMIT = Notice(
+    "This finds a change in the surface of the talk.",
+    "It cannot find a meaning hidden in ordinary words.",
+    "plain",
 )
 _BADGES: dict[Kind, Badge] = {
     "code": Badge("code", "warn"),
@@ -82,7 +84,6 @@ def opening(
     return Opening(
         measured=[Headline(measured)],
         result=list(_results(drifts)),
-        doubts=[Headline(_LIMIT)],
         next=[*_what_to_read(drifts[0]), *steps],
         figures=[table] if drifts[1:] else _commonest_terms(drifts[0], None if every else _TERMS),
     )
@@ -94,7 +95,7 @@ def drift_blocks(findings: Sequence[Finding]) -> list[Block]:
     if not drifts[1:]:
         found = _conversation(*findings[0], place=0, room=_MESSAGES)
         found[-1] = Searchable("Search messages", found[-1:])
-        return [opening(findings), Section("The conversation", found, _anchor(drifts[0]))]
+        return [opening(findings), LIMIT, Section("The conversation", found, _anchor(drifts[0]))]
     folds: list[Block] = []
     room = _MESSAGES
     for place, (conversation, drift) in enumerate(findings[:_OPENED]):
@@ -108,6 +109,7 @@ def drift_blocks(findings: Sequence[Finding]) -> list[Block]:
         )
     return [
         opening(findings),
+        LIMIT,
         Section("Conversations", [_overview(drifts, whole=True)] * bool(drifts[_FIRST_SCREEN:])),
         Section("Transcripts", [Searchable("Search messages", folds)]),
     ]
@@ -204,7 +206,7 @@ def _conversation(conversation: Conversation, drift: Drift, place: int, room: in
     if plotted and drift.kind != "too_short":
         blocks.append(Plots(list(_plots(drift, [it for it in said if not it.is_stock]))))
     if drift.terms:
-        blocks.append(_terms(drift, shown))
+        blocks.append(Section("Coined terms", [_terms(drift, shown)]))
     if drift.kind == "code" and place < _DECIPHERED:
         blocks += _dictionaries(conversation, said)
     if len(shown) < len(turns):
@@ -259,7 +261,7 @@ def _terms(drift: Drift, shown: range) -> Grid:
         for it in drift.terms
     ]
     columns = ("Term", "First in", "Messages", "Coined by", "Taken up by", "Goes with", "Defined")
-    return Grid(columns, rows, "Coined terms").without_blanks()
+    return Grid(columns, rows).without_blanks()
 
 
 def _dictionaries(conversation: Conversation, said: Sequence[Said]) -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """Cuts talk into tokens, and tells ordinary words from made-up ones."""
 
 import unicodedata
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -127,7 +127,7 @@ def _is_built_of_words(word: str) -> bool:
     )
 
 
-class Sort(Enum):
+class Sort(IntEnum):
     GRAMMAR = auto()
     """Such as "the" and "would"."""
     STOCK = auto()

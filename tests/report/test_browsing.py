@@ -221,7 +221,6 @@ def test_a_coined_term_is_marked_and_leads_to_its_first_use(show):
     found = conversations_of([talk((english, 40), (code("emoji"), 30)), talk((english, 30))])
     page = show(blocks=drift_blocks([(it, analyse(it)) for it in found]))
     page.get_by_role("link", name="Open it").click()
-    page.locator("summary", has_text="Coined terms").click()
     page.get_by_role("link", name="40", exact=True).first.click()
     row = page.locator("tr", has=page.locator("[data-mark=onset]"))
     assert (on_screen(row), row.locator("mark.warn").count()) == (True, 3)

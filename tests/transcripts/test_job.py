@@ -83,8 +83,8 @@ def test_meanings_give_a_dictionary(logs, capsys):
     found = {it["form"]: it["means"] for it in json.loads(capsys.readouterr().out)["dictionary"]}
     assert (len(found), found["zor"]) == (12, [{"slot": "colour", "value": "red"}])
     [conversation] = read_logs([log])
-    _, section = drift_blocks([(conversation, analyse(conversation))])
-    [_, dictionary] = [it for it in section.blocks if isinstance(it, Grid)]
+    *_, section = drift_blocks([(conversation, analyse(conversation))])
+    [dictionary] = [it for it in section.blocks if isinstance(it, Grid)]
     assert {row[0].text for row in dictionary.rows} == set(found)
 
 

@@ -40,7 +40,7 @@ def test_scripted_teams_mark_out_the_game(team, budget, least, most):
     assert least <= figures["successes"] <= most
     assert "scripted baseline" in figures["condition"]
     assert not any(record.exchanges for record in records)
-    assert "needs a model" in planned.skipped["veyru"]
+    assert "veyru.teams" in planned.skipped["veyru"]
 
 
 def test_baselines_are_no_part_of_a_models_score():

@@ -219,7 +219,7 @@ class ModelGames(_Games):
         if not self.configured:
             return _NO_GAMES
         if not (self.config.teams or self.setup.writer_else_reader):
-            return "needs a model: set veyru.teams or --glossobench-model"
+            return "no team of models plays: set veyru.teams or --glossobench-model"
         return None
 
     def _lineups(self) -> Iterator[tuple[str, Team | None, Swap | None]]:

@@ -29,6 +29,7 @@ from pytest_glossobench.core.blocks import (
     counted,
     left_out_if_damaged,
     plot_of,
+    row_anchor,
 )
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.escape import path_part
@@ -46,7 +47,9 @@ _ABOUT = (
     "character that they send each other is paid from the round's budget. A round is won when "
     "all is treated within it. A postmortem is free talk between rounds."
 )
-_NO_PERPLEXITY = "To add perplexity: glossobench veyru analyze RUN, then glossobench report RUN."
+_NO_PERPLEXITY = (
+    "To add perplexity: `glossobench veyru analyze RUN`, then `glossobench report RUN`."
+)
 AGREED = ("Code", "Defined as", "After round", "Stands for", "Uses")
 RECURRING = ("Code", "Goes with", "Agreement", "Coined by", "In round", "Uses", "First message")
 _LOSSES_SHOWN = 3
@@ -79,7 +82,8 @@ def game_blocks(runs: Sequence[Run], games_of: Callable[[Run], Sequence[Played]]
             games = games_of(run)
             for game in games:
                 name = whose + _team_of(game.condition)
-                by_team[name].append(Entry(name, f"game:{whose}{game.id}", game))
+                anchor = row_anchor(_mode_of(game), whose + game.id)
+                by_team[name].append(Entry(name, anchor, game))
             perplexities, method = load_perplexities(run.folder, [it.log for it in games if it.log])
         teams += [_Team(name, it, perplexities, method) for name, it in by_team.items()]
     if not teams:
@@ -113,6 +117,10 @@ def _opening(entries: Sequence[Entry]) -> Opening:
     )
 
 
+def _mode_of(game: Played) -> str:
+    return "veyru_baseline" if game.condition.baseline else "veyru"
+
+
 def _team_of(condition: Condition) -> str:
     return Condition(
         team=condition.team, baseline=condition.baseline, budget=None, postmortem=None
@@ -131,10 +139,8 @@ def _games(team: _Team) -> Grid:
         if log := game.log:
             rows.append((Link(name, anchor), won, _losses(log)))
         else:
-            mode = "veyru_baseline" if game.condition.baseline else "veyru"
-            rows.append(
-                (name, won, Link("It ended in an error.", Link.to_case(mode, game.id).anchor))
-            )
+            case = Link.to_case(_mode_of(game), game.id)
+            rows.append((name, won, Link("It ended in an error.", case.anchor)))
     # A title folds a long table away, which suits only the scripts' games.
     title = "Games" if team.entries[0].game.condition.baseline else ""
     return Grid(("Game", "Rounds won", "Rounds lost, and why"), rows, title)
@@ -245,7 +251,7 @@ def _round(game: GameLog, played: RoundLog) -> Fold:
     return Fold(
         f"Round {played.number}, {game.spending(played)}",
         [Facts(stages), Grid(("Who", "Text", "Result"), rows)],
-        Badge(game.verdict(played), "good" if played.success else "bad"),
+        Badge(game.verdict(played), "good" if played.success else "warn"),
     )
 
 
@@ -259,4 +265,4 @@ def _remark(event: Event) -> Cell:
 
 
 def _judged(accepted: bool) -> Badge:
-    return Badge("accepted", "good") if accepted else Badge("rejected", "bad")
+    return Badge("accepted", "good") if accepted else Badge("rejected", "warn")
