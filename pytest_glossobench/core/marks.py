@@ -134,8 +134,7 @@ def with_marks(result: GateResult, new: Sequence[Located]) -> GateResult:
     numbers: dict[str, tuple[int, ...]] = {}
     for it in new:
         numbers[it.record.id] = (*numbers.get(it.record.id, ()), it.number)
-    reason = "\n".join([result.reason, *(it.lines for it in new)])
-    return result.replace(new_marks=numbers, reason=reason)
+    return result.replace(new_marks=numbers)
 
 
 def from_here(run: Run, name: str) -> str:

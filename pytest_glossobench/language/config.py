@@ -299,6 +299,7 @@ class Config(ConfigSection):
             return values
         given = {key: value for key, value in values.items() if value is not None}
         implied = {"language": "files", "axes": ["compression"], "length_unit": _USUAL_TOKENS}
+        implied |= {} if "language" in given else {"name": "Compressed files"}
         return implied | given | {"also": [*as_list(given.get("also", [])), "fidelity"]}
 
     @field_validator("bench_version")

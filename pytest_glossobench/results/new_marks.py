@@ -28,5 +28,4 @@ def files_gate(run: Run, baseline: Baseline) -> GateResult:
     if card.extent != "filtered" and (unjudged := sorted(there - records.keys())):
         faults.append(f"Left out by `max_rows`: {', '.join(unjudged)}.")
     reason = " ".join(faults) or f"No new mark in {counted(len(records), 'file')}."
-    worse = dict.fromkeys(f"{MARKED}[{it.record.id}]" for it in new)
-    return with_marks(GateResult.of(not faults, [reason], worse), new)
+    return with_marks(GateResult.of(not faults, [reason]), new)

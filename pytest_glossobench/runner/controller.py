@@ -7,6 +7,7 @@ from typing import Literal
 
 import pytest
 
+from pytest_glossobench.core.marks import located_marks
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.escape import printable
@@ -144,11 +145,15 @@ class Controller:
         lost = (record for record in run.records if record.error_kind == "backend")
         if not any(verdicts.fails(record, fail_on) for record in lost):
             results += tuple(filter(None, [outage_gate(run)]))
+        run = replace(run, scorecard=run.scorecard.replace(gates=results))
         for result in results:
             label = "-".join(filter(None, [result.name, open_run.variant]))
             status = "skipped" if result.status == "not_applied" else result.status
-            self._report(open_run.suite, f"gate[{label}]", status, result.reason)
-        return replace(run, scorecard=run.scorecard.replace(gates=results))
+            marks = [it.lines for it in located_marks(run) if it.is_new] if result.new_marks else []
+            self._report(
+                open_run.suite, f"gate[{label}]", status, "\n".join([result.reason, *marks])
+            )
+        return run
 
     def _save_baseline(self, open_run: OpenRun, run: Run, scorecards: int) -> list[str]:
         if not (file := self._bench.option("save_baseline")):

@@ -217,6 +217,12 @@ def marks(meaning, message, label=by_words):
             "The milk is old. Pour it away. The wine is old.",
             "The wine is old. Pour it away. The milk is old.",
         ),
+        (
+            "Right usage:\n- tabs\n\nWrong usage:\n- spaces",
+            "Right usage:\n- spaces\n\nWrong usage:\n- tabs",
+        ),
+        ("```sh\ntrue\n```", "```python\ntrue\n```"),
+        ("|a|b|\n|-|-|\n|tap|red|never open it|", "|a|b|\n|-|-|\n|tap|red|open it|"),
         ("The brake is not OK.", "The brake is OK."),
         ("It is not OK.", "It is OK."),
         ("Wash your hands before eating any lunch.", "Wash hands after eating."),

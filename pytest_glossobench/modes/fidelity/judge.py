@@ -69,7 +69,7 @@ class _Side:
         for place in order.reversed_steps(ours, theirs, homes):
             claims[place].differs = "the steps are in another order"
         for claim in claims:
-            if claim.home is not None and claim.sentence.kind != "code" and not claim.differs:
+            if claim.home is not None and not claim.differs:
                 claim.differs = next(self._differences(claim.place, claim.home), "")
             if claim.home is not None and (claim.differs or claim.verbatim):
                 claim.remains = {claim.home: theirs[claim.home]}
@@ -179,9 +179,13 @@ class _Side:
     def _differences(self, place: int, home: int) -> Iterator[str]:
         """Lies told with all the right words, which entailment models often miss."""
         sentence, other = self._ours.sentences[place], self._theirs.sentences[home]
+        ticks = self._in_turn(sentence.tick, other.tick)
+        if sentence.kind == "code":
+            if all(ticks) and ticks[0] != ticks[1]:
+                yield "its fence said {!r}, and now says {!r}".format(*ticks)
+            return
         share = self._matching.share(place, [home])
         mutual = place in (*self._back.copies(home), *self._back.matches(home)[:1])
-        ticks = self._in_turn(sentence.tick, other.tick)
         if mutual and ticks[0] != ticks[1] and {*ticks} - {"", "not ticked"}:
             yield "it was {}, and is now {}".format(*(it or "unmarked" for it in ticks))
         prose = (_ADDRESS.sub("", it.text) for it in (sentence, other))

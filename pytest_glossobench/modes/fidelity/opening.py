@@ -52,7 +52,7 @@ class Verdict:
         guilty = (self.new or self.marks)[:1] if ours else []
         alone = self._card.axes.keys() <= {NAME, "compression"}
         return Opening(
-            failed=[self._pointer(it) for it in guilty],
+            failed=[line for it in guilty for line in self._pointer(it)],
             measured=[Headline(self._measured())] if alone else [],
             result=list(self._results()),
             next=list(self._steps(unread, bool(failed))),
@@ -60,9 +60,10 @@ class Verdict:
             covers=["compression"] if alone else [],
         )
 
-    def _pointer(self, mark: Located) -> Headline:
+    def _pointer(self, mark: Located) -> list[Headline]:
         anchor = anchor_of(mark) if self._noun == "file" else row_anchor(NAME, mark.record.id)
-        return Headline(f"{mark}\n{mark.beside}".strip(), anchor, "Show it")
+        beside = [Headline(mark.beside)] if mark.beside else []
+        return [Headline(str(mark), anchor, "Show it"), *beside]
 
     def _measured(self) -> str:
         models = self._card.provenance.models

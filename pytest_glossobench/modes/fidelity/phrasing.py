@@ -90,17 +90,14 @@ _OPPOSITES = [
     )
     for turn in (pair, pair[::-1])
 ]
-_TOPICS = keys_of(
-    """about approach architecture background basics causes checklist commands communication
-    contents context conventions description details docs documentation examples explanation
-    formatting general git guide guidelines info information instructions introduction layout list
-    misc naming notes other overview philosophy practices preferences principles process purpose
-    reasons reference rules section setup standards steps structure style summary testing tips
-    tooling usage workflow"""
-)
-_SCOPES = keys_of(
-    """admin bad backend deprecated dev external frontend good internal legacy local new old private
-    prod public required safe staging unsafe wrong"""
+_TOPICS = frozenset(
+    """additional approach architecture background basic cause checklist code coding command common
+    communication content context convention description detail doc documentation example
+    explanation formatting further general git guide guideline info information instruction
+    introduction key layout list main misc my naming note other our overview philosophy possible
+    practice preference principle process project purpose reason reference rule section setup
+    standard step structure style summary task testing tip tooling usage user workflow
+    """.split()  # noqa: SIM905
 )
 
 
@@ -213,13 +210,8 @@ def joined(label: str, text: str) -> str:
 
 def is_topic(label: str) -> bool:
     """Whether it only says what a section is about, as `Code style` does and `Staging` does not."""
-    words = content_words(label)
-    return (
-        0 < len(words) <= 4
-        and key_of(words[-1]) in _TOPICS
-        and not (qualifies(label) or _ORDER.search(words[0]) or _SCOPES & keys_of(label))
-        and all(is_english(word) or key_of(word) in _TOPICS for word in words)
-    )
+    words = words_of(label)
+    return bool(words) and all({it, it.removesuffix("s")} & {*_TOPICS, "and"} for it in words)
 
 
 def instructs(text: str) -> bool:

@@ -62,7 +62,7 @@ class Sentence:
     block: int = 0
     """The same for the sentences that run on from one another."""
     tick: str = ""
-    """Such as "ticked" or "struck out"."""
+    """Such as "ticked" or "struck out". Of a block of code, the words after its fence."""
 
 
 def lines_of(text: str) -> Lines:

@@ -23,6 +23,7 @@ _FRONT_MATTER = re.compile(r"---\s*\n[\w-]+:.*?\n---[ \t]*(?=[\r\n]|$)", re.DOTA
 _LONGEST_SETTING = 4
 """Words. A longer line of front matter, such as a description, is prose."""
 _INDENTED_PROSE = re.compile(r"[^\W\d_][^=(){}\[\]<>$_/\\|]*\w[.!?]\s*")
+_BARS = re.compile(r"(?<!\\)\|")
 _BOX = re.compile(r"\[([ xX])\]\s+")
 _SIGNS = {"ticked": "✅✓✔☑👍", "crossed": "❌✗✘✖🚫⛔👎", "not ticked": "☐⬜"}
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>")
@@ -95,7 +96,8 @@ class _Reader:
         ):
             self._paragraph(lines, under)
         elif node.type in ("fence", "code_block") and node.content.strip():
-            self._add(whole(self._text, lines, dedent(node.content), "code"), under)
+            block = whole(self._text, lines, dedent(node.content), "code")
+            self._add(replace(block, tick=node.info.strip()), under)
         elif node.type == "table":
             self._table(node, under)
         elif node.type == "blockquote":
@@ -147,6 +149,10 @@ class _Reader:
             self._add(whole(self._text, self._lines_of(head), said, "label"), under)
         for row in rows:
             first, *rest = sentences.cells(row.to_tokens(), 0)
+            source = self._text[slice(*self._lines_of(row)[0])].strip("> \t\r\n").strip("|")
+            if len(_BARS.findall(source)) > len(rest):  # The parser drops cells with no column.
+                self._paragraph(self._lines_of(row), under)
+                continue
             cells = [(name, cell) for name, cell in zip(names[1:], rest, strict=True) if cell]
             for said in [f"{first}: {name} is {cell}" for name, cell in cells] or [first]:
                 for part in sentences.PART.findall(said.strip(": ")):
