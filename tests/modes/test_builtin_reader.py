@@ -200,3 +200,14 @@ def test_it_reads_what_a_writer_wrote(shop):
     mute = shop.run(decoder="builtin", model=shop.model("return 'x'", name="mute"))
     assert faithful.score("recoverability") == 1
     assert mute.score("recoverability") < 0.4
+
+
+def test_a_score_that_copying_would_earn_is_in_doubt_only_without_the_control():
+    roots = {form: value for value, form in grammars.Toy(0).word.items()}
+    words = toy(roots, config={"lookup": True}, rows=language("svo").rows)
+
+    def warnings(language):
+        mode = mode_of("recoverability", language)
+        return run(mode, lambda case: json.dumps(case.meaning_slots))[1].warnings
+
+    assert (len(warnings(words)), len(warnings(words.replace(scoring_version=2)))) == (0, 1)
