@@ -27,8 +27,8 @@ from pytest_glossobench.transcripts.corpus import corpus_of
 
 _MOST_NAMED = 8
 _NAME_THEM = (
-    "A code is worked out from rows that have both `ailang` and `meaning`. If yours have other "
-    "names, add `--columns ailang=NAME,meaning=NAME`, and `--slots NAME,NAME` for slots"
+    "A row needs `ailang` and `meaning`. If yours have other names, add "
+    "`--columns ailang=NAME,meaning=NAME`, or `--slots NAME,NAME` for meanings that are slots"
 )
 
 
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         step = "Add `-v` for all of it, or `--to DIR` for a page and a language folder."
         if arguments.to:
-            step = f"Open {arguments.to / PAGE}. To score it: `glossobench run {arguments.to}`."
+            step = f"Open {arguments.to / PAGE}. To score it: `glossobench run --config {arguments.to}`."
         sections = code_sections(code) if arguments.verbose else []
         print_blocks([code_opening(code, [Headline(step)]), *sections], verbose=True)
     for note in notes:
@@ -122,7 +122,9 @@ def _load(arguments: argparse.Namespace) -> LanguageFolder:
         return load_file(path, "transcripts", overrides)
     except InputError:
         if refusal:
-            raise refusal from None
+            asks = "`columns" in str(refusal)
+            more = [Problem("with no config, the options name the columns", _NAME_THEM)] * asks
+            raise InputError(*refusal.problems, *more) from None
         return as_corpus
 
 

@@ -205,14 +205,8 @@ class Code:
         parse = self._code.parse(text, None if meaning is None else self._atoms(meaning))
         parts: list[tuple[str, Entry | None]] = []
         for piece in parse.pieces if self.found else ():
-            parts += [
-                (
-                    " " * piece.apart + piece.prefix,
-                    self._rules.markers.get((piece.slot, "prefix", piece.prefix)),
-                ),
-                (piece.stem, self._stems.find(piece)),
-                (piece.suffix, self._rules.markers.get((piece.slot, "suffix", piece.suffix))),
-            ]
+            parts += [(" " * piece.apart, None), *self._rules.glossed(piece, "prefix")]
+            parts += [(piece.stem, self._stems.find(piece)), *self._rules.glossed(piece, "suffix")]
         apart, unspaced = True, " " not in text
         for part, entry in _unknown_joined(parts or [(text, None)]):
             for each in [part] if entry else re.split("(?= )", part):

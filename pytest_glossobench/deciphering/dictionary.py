@@ -63,7 +63,7 @@ def _is_stray(form: str, rivals: Counter[str]) -> bool:
     return rivals[form] < 0.04 * max(rivals.values()) or any(
         it in form or form in it or Levenshtein.distance(it, form) <= slips_allowed(it)
         for it, uses in rivals.items()
-        if uses >= 3 * rivals[form]
+        if uses >= 3 * rivals[form] or (it != form and it in form and 2 >= rivals[form] <= uses)
     )
 
 

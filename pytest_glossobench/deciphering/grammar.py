@@ -25,6 +25,14 @@ def slips_allowed(stem: str) -> int:
     return min(len(stem) // 3, 2)
 
 
+def beside_strays(side: str, marker: str) -> Iterator[tuple[str, str]]:
+    """The ways to part a marker into whole words, those next to the stem and those beyond."""
+    for at in (at for at, letter in enumerate(marker) if letter == " "):
+        yield (
+            (marker[:at], marker[at:]) if side == "suffix" else (marker[at + 1 :], marker[: at + 1])
+        )
+
+
 class Grammar:
     def __init__(self, parses: Sequence[Parse], listed: Mapping[str, Sequence[str]]) -> None:
         """`listed` has the forms that a vocabulary gives to each value."""
@@ -105,7 +113,19 @@ class Grammar:
         here = self._markers.get(site, Counter())
         elsewhere = self.markers[marker] - here[marker]
         share = elsewhere / (self.markers.total() - here.total() + 1)
-        return 0.2 * share + 0.3 * exp(max(self.spelling(marker), -600))
+        chance = 0.2 * share + 0.15 * exp(max(self.spelling(marker), -600))
+        # An unknown word beside a marker does not hide it.
+        for own, rest in beside_strays(site[0], marker):
+            usual = (here[own] + 0.1) / (here.total() + 1)
+            chance += (
+                0.15
+                * usual
+                * (
+                    self.markers[rest] * bool(own) / (self.markers.total() + 1)
+                    + exp(max(self.spelling(rest), -600))
+                )
+            )
+        return chance
 
     def borrowed(self, slot: str, value: str) -> dict[str, float]:
         """The forms that a value might have in a slot, from all but its uses there."""
@@ -140,7 +160,7 @@ class Grammar:
         """The log of the chance of a value before any message is seen. None is an empty slot."""
         values, rows = self.values[slot], len(self.parses)
         if value is None:
-            return log((rows - values.total() + 0.02) / (rows + 1))
+            return log((rows - values.total() + 1e-5) / (rows + 1))
         ties = [self.ties[slot, it] for it in self.slots if it != slot and value in self.values[it]]
         once = sum(count == 1 for count in values.values())
         unmet = (once + 0.2) / (len(values) + 1) * 0.3

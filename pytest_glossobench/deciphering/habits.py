@@ -29,7 +29,10 @@ class Habit(Generic[T]):
     That one rule covers agreement, vowel harmony, circumfixes and an order that goes by a value.
     """
 
-    def __init__(self, uses: Sequence[Use[T]], unseen: Callable[[str, T], float]) -> None:
+    def __init__(
+        self, uses: Sequence[Use[T]], unseen: Callable[[str, T], float], share: float = 0
+    ) -> None:
+        """A cause must explain that `share` of what is left to explain."""
         self._unseen = unseen
         self.counts: dict[str, Counter[T]] = defaultdict(Counter)
         for key, choice, _ in uses:
@@ -40,7 +43,7 @@ class Habit(Generic[T]):
         self.cause: str | None = None
         self.by_cause: dict[tuple[str, str | None], Counter[T]] = {}
         if any(len(each) > 1 for each in self.counts.values()):
-            self._find_cause(uses)
+            self._find_cause(uses, max(_EVIDENCE, -share * self._fit(self._openness)))
 
     def _left_out(self, key: str, choice: T, openness: float) -> float:
         others = self.counts[key][choice] - 1 + openness * self._unseen(key, choice)
@@ -53,13 +56,13 @@ class Habit(Generic[T]):
             for choice, count in each.items()
         )
 
-    def _find_cause(self, uses: Sequence[Use[T]]) -> None:
+    def _find_cause(self, uses: Sequence[Use[T]], best: float) -> None:
         plain = {
             (key, choice): self._left_out(key, choice, self._openness)
             for key, each in self.counts.items()
             for choice in each
         }
-        best, kept = _EVIDENCE, _OPENNESS_IN_SETTING
+        kept = _OPENNESS_IN_SETTING
         for cause in sorted({name for use in uses for name in use.setting}):
             cells = Counter((key, setting.get(cause), choice) for key, choice, setting in uses)
             totals = Counter((key, setting.get(cause)) for key, _, setting in uses)
@@ -97,7 +100,7 @@ class Order:
         for slots, setting in said:
             for one, other in combinations(slots, 2):
                 uses[min(one, other), max(one, other)].append(Use("", one < other, setting))
-        self.pairs = {pair: Habit(each, lambda *_: 0.5) for pair, each in uses.items()}
+        self.pairs = {pair: Habit(each, lambda *_: 0.5, share=0.4) for pair, each in uses.items()}
         self._causes = sorted({it.cause for it in self.pairs.values() if it.cause})
         self._pull: dict[tuple[str, str], float] = {}
         self._known: dict[object, float] = {}

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from pytest_glossobench.deciphering.grammar import LAST, LETTER, NEXT, VOWEL, Grammar
+from pytest_glossobench.deciphering.grammar import LAST, LETTER, NEXT, VOWEL, Grammar, beside_strays
 from pytest_glossobench.deciphering.parts import Entry, Means, Piece
 
 _NEARLY_ALWAYS = 0.9
@@ -120,6 +120,14 @@ class Rules:
             entry = Entry(form, means, marks, None, uses, round(uses / (uses + 2), 3))
             found |= dict.fromkeys(each, entry)
         return found
+
+    def glossed(self, piece: Piece, side: str) -> list[tuple[str, Entry | None]]:
+        """Its prefix or suffix, apart from any unknown words that were taken in with it."""
+        text = piece.prefix if side == "prefix" else piece.suffix
+        for own, rest in [(text, ""), *beside_strays(side, text)]:
+            if entry := self.markers.get((piece.slot, side, own)):
+                return [(own, entry), (rest, None)][:: 1 if side == "suffix" else -1]
+        return [(text, None)]
 
     def sentences(self) -> list[str]:
         return [*self._of_order(), *self._of_markers(), *self._of_stems()]

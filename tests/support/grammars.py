@@ -167,6 +167,11 @@ class Toy:
     def digits(self, m):
         return f"{self.svo(m)} {m['count']}"
 
+    def interleaved(self, m):
+        """Each value has two symbols, which are not side by side."""
+        again = self.once("again", lambda: {it: self.rng.sample(range(6), 6) for it in SVO})
+        return self.integers(m) + [again[slot][VALUES[slot].index(m[slot])] for slot in SVO]
+
     def fillers(self, m):
         words = self.words(m)
         for _ in range(self.rng.randrange(3)):
@@ -191,7 +196,7 @@ UNAMBIGUOUS = (
     *("svo", "sov", "ovs", "particles", "prefixes", "suffixes", "case", "unspaced"),
     *("unspaced_suffixes", "emoji", "integers", "fused", "circumfixes", "infixes", "agreement"),
     *("harmony", "reduplication", "zero_marked", "optional_slots", "skewed", "order_by_value"),
-    *("phrases", "nested_forms", "numerals", "digits", "fillers"),
+    *("phrases", "nested_forms", "numerals", "digits", "interleaved", "fillers"),
 )
 FAULTY = ("free_unmarked", "dropped_slot", "lookup_table")
 KINDS = (*UNAMBIGUOUS, "synonyms", "noise", *FAULTY)
