@@ -12,6 +12,8 @@ from pytest_glossobench.models.request import Reply
 _A_TURN, _A_TEMPLATE = 8, 128
 """The most tokens that a chat template adds to each turn, and once."""
 _FEWEST = 16
+_REFUSALS = (400, 413, 422, 500)
+"""Of a body that was answered when shorter, these can only mean that it is too long."""
 
 
 class ShorteningCheck:
@@ -45,7 +47,7 @@ class ShorteningCheck:
             try:
                 return token_counts(post(_lengthened(body, words)))[0] or math.inf
             except Fault as fault:
-                if not fault.is_overflow:
+                if not (fault.is_overflow or fault.status in _REFUSALS):
                     raise
                 return math.inf  # It refuses what does not fit, so it never shortens.
 
@@ -58,7 +60,8 @@ class ShorteningCheck:
                 again = count(beyond + read // 2)
                 self._room = max(self._room, read, again)
                 is_cut = again == read
-                is_shifted = not is_cut and again < read + written > count(written)
+                needed = read + written
+                is_shifted = not is_cut and again < needed and count(written) < needed
         if not (is_cut or is_shifted):
             return None
         prompt = f"more than {read}" if is_cut else read

@@ -1,6 +1,7 @@
 """Finds out what a server of the user's own does with a request, beyond what it admits."""
 
 import threading
+from functools import partial
 from typing import Any
 
 from pytest_glossobench.models.remote import ollama, protocol
@@ -44,7 +45,9 @@ class Watch:
     def _look(self, answer: dict[str, Any], patience: Patience) -> None:
         name, samples = self._settings.target, self._settings.temperature > 0
         if ollama.is_ollama(answer):
-            model = ollama.look_at(name, samples, lambda *it: self._connection.fetch(*it, patience))
+            model = ollama.look_at(
+                name, samples, partial(self._connection.fetch, patience=patience)
+            )
             if model:
                 self._context_size = model.context_size
                 self._habits.impose(model.imposed)

@@ -269,6 +269,13 @@ def test_a_prompt_that_is_cut_or_shifted_in_silence_is_an_error(
     assert connect().ask([asked])[0].error_kind == kind
 
 
+def test_a_good_reply_stands_if_the_server_refuses_the_longer_prompt(server, connect):
+    whole = shortening(10**6, 5)
+    server.answer = lambda body: failure(413) if "more" in str(body) else whole(body)
+    assert outputs(connect().ask([lesson(9), lesson(30)])) == {"fine"}
+    assert len(server.bodies) == 3
+
+
 def test_few_prompts_are_asked_twice_to_be_sure_of_that(server, connect):
     server.answer = shortening(10**6, 5)
     assert outputs(connect(concurrency=1).ask([lesson(n) for n in range(60)])) == {"fine"}
