@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from pytest_glossobench.errors import Problem, Source
+from pytest_glossobench.files.tables import column_name
 from pytest_glossobench.files.yaml_tree import YamlTree
 from pytest_glossobench.language.cases import (
     NO_MEANINGS,
@@ -46,7 +47,10 @@ def hints(language: Language, any_cut: bool) -> Iterator[str]:
     """What is allowed, but more often a slip."""
     rows = language.rows
     yield from padding_notes([row.symbols for row in rows], language.config.eos, any_cut)
-    if lacks_meanings(rows) and (others := ", ".join(map(repr, rows[0].metadata))):
+    study = language.config.study
+    used = {*map(column_name, (*study.by, *study.measures))} if study else set()
+    spare = [it for it in rows[0].metadata if column_name(it) not in used] if rows else []
+    if lacks_meanings(rows) and (others := ", ".join(map(repr, spare))):
         yield f"{NO_MEANINGS}; if one of {others} holds them, write `columns: {{meaning: NAME}}`"
     if rows and not language.config.model and all(row.ailang is None for row in rows):
         yield "no row has an `ailang`: name its column under `columns`, or set a writer"

@@ -163,12 +163,16 @@ class RowReader:
                     f"perhaps you meant {meant!r}"
                 )
         misnamed = (
-            "meaning" in self._renamed
-            or "ref_nl" in fields
-            or any(nearest(column_name(key), _LIKE_MEANING, cutoff=0.8) for key in others)
+            "meaning" in self._renamed or "ref_nl" in fields or any(map(_may_be_meaning, others))
         )
         enough = bool({"ailang", "meaning_slots"} & fields.keys() or built.get("meaning_slots"))
         return _Layout(fields, built, others, enough and not misnamed)
+
+
+def _may_be_meaning(key: str) -> bool:
+    """A training log's `loss` is no slip for `gloss`."""
+    name = column_name(key)
+    return name != "loss" and bool(nearest(name, _LIKE_MEANING, cutoff=0.8))
 
 
 def no_meaning(source: Source) -> Problem:

@@ -48,7 +48,7 @@ def measure(
     if not isinstance(circular, Mapping | None):
         raise InputError(Problem(f"circular is {circular!r}", 'Give periods, as in {"angle": 360}'))
     slots = {name: {"circular": _native(period)} for name, period in (circular or {}).items()}
-    structure = {"correlation": correlation, "symbols": symbols, "slots": slots}
+    structure: dict[str, Any] = {"correlation": correlation, "symbols": symbols, "slots": slots}
     structure |= {} if callable(distance) else {"distance": distance}
     settings = {"language": "measured", "eos": _native(eos), "seed": _native(seed)}
     try:

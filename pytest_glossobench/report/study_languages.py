@@ -4,7 +4,7 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import chain, islice, zip_longest
+from itertools import accumulate, chain, zip_longest
 from typing import Any
 
 from pytest_glossobench.core.blocks import (
@@ -28,10 +28,10 @@ from pytest_glossobench.metrics.seeded import seeded_order
 
 _MOST_WORDS = 9000
 """On the whole page."""
-_FEWEST_TESTED, _MOST_TESTED, _MOST_ROUGH = 3, 12, 15
-"""A dictionary takes six fits, so a tenth of the languages get one: each unit's latest first.
-The next few get the rougher one of a single fit."""
-_LONGEST_DECIPHERED = 120
+_LEAST_WORK, _MOST_WORK, _ROUGH_WORK = 1200, 9000, 700
+"""For a page, in symbols times slots. Deciphering does about 2,000 a second, over all its fits."""
+_WORK_FOR_ONE, _FITS = 2000, 6
+_FEWEST_SAMPLED = 20
 _MOST_MEANINGS, _MOST_SLOTS, _MOST_ACROSS, _LONGEST = 64, 6, 5, 60
 
 Languages = Mapping[GroupKey, Sequence[Row]]
@@ -59,13 +59,11 @@ def _blocks(run: Run) -> list[Block]:
     assert study
     lines = _affordable(study, languages)
     latest = filter(None, chain.from_iterable(zip_longest(*map(reversed, lines))))
-    tested = min(_MOST_TESTED, max(_FEWEST_TESTED, len(study.groups) // 10))
-    is_tested = {_key(it): n < tested for n, it in enumerate(islice(latest, tested + _MOST_ROUGH))}
+    deciphered = dict(_dictionaries({_key(it): languages[_key(it)] for it in latest}))
     source = "CONFIG" if run.language.config.study else "languages.jsonl"
 
     def dictionary(group: Group) -> Iterator[Block]:
-        if (key := _key(group)) in is_tested:
-            yield from _deciphered(languages[key], is_tested[key])
+        yield from deciphered.get(_key(group), ())
         where = shlex.quote(",".join(f"{column}={it}" for column, it in group.key.items()))
         yield Text(f"To decipher it in full: `glossobench decipher {source} --where {where}`")
 
@@ -85,22 +83,39 @@ def _blocks(run: Run) -> list[Block]:
     return [Text(key), *blocks] if blocks else []
 
 
-def _deciphered(rows: Sequence[Row], tested: bool) -> list[Block]:
+def _dictionaries(languages: Languages) -> Iterator[tuple[GroupKey, list[Block]]]:
+    """For the first few, in proportion to the study; then rougher ones, of a single fit each."""
+    whole = sum(_work(row) for rows in languages.values() for row in rows)
+    room: float = min(_MOST_WORK, max(_LEAST_WORK, whole // 10)) + _ROUGH_WORK
+    for key, rows in languages.items():
+        said = seeded_order((it for it in rows if it.ailang), 0, lambda row: row.id)
+        totals = [it for it in accumulate(map(_work, said[:_MOST_MEANINGS])) if it <= _WORK_FOR_ONE]
+        if totals and len(totals) >= min(len(said), _FEWEST_SAMPLED):
+            work = max(totals[-1], _LEAST_WORK // 4)
+            tested = room - work >= _ROUGH_WORK
+            if (room := room - work / (1 if tested else _FITS)) < 0:
+                return
+            yield key, _deciphered(said[: len(totals)], len(rows), tested)
+
+
+def _work(row: Row) -> int:
+    return max(8, len(row.symbols or row.ailang or "")) * max(3, len(row.meaning_slots))
+
+
+def _deciphered(sample: Sequence[Row], rows: int, tested: bool) -> list[Block]:
     from pytest_glossobench.deciphering.code import Code, Example
     from pytest_glossobench.report.code import dictionary_grid
 
-    said = [it for it in rows if it.ailang and len(it.ailang) <= _LONGEST_DECIPHERED]
-    sample = seeded_order(said, 0, lambda row: row.id)[:_MOST_MEANINGS]
     code = Code(
         Example(it.symbols or it.ailang or "", it.meaning_slots, it.meaning) for it in sample
     )
-    some = f", from {len(sample):,} of its {len(rows):,} rows" * (len(sample) < len(rows))
+    some = f", from {len(sample):,} of its {rows:,} rows" * (len(sample) < rows)
     if words := (code.dictionary if tested else code.evident)[:_MOST_MEANINGS]:
         return [
             Text(f"Its {'dictionary' if tested else 'plainest forms'}{some}:"),
             dictionary_grid(words),
         ]
-    return [Text(f"No dictionary could be worked out{some}.")] if tested and sample else []
+    return [Text(f"No dictionary could be worked out{some}.")] if tested else []
 
 
 def _languages(run: Run) -> Languages:

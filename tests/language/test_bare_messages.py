@@ -38,6 +38,23 @@ def test_a_table_is_not_taken_for_messages(tmp_path, text):
         load_language(folder(tmp_path, "m.txt", text))
 
 
+def test_a_log_of_messages_and_losses_is_a_study_of_their_lengths(tmp_path):
+    rows = [
+        {
+            "seed": seed,
+            "epoch": epoch,
+            "ailang": [1, 2, 3, 4, 5][: 5 - seed * epoch],
+            "loss": -epoch,
+        }
+        for seed in (1, 2)
+        for epoch in (0, 1)
+    ]
+    study = {"by": ["seed", "epoch"], "time": "epoch", "unit": "seed", "measures": "loss"}
+    run = run_of(folder(tmp_path, "m.jsonl", "\n".join(map(json.dumps, rows)), study=study), None)
+    slopes = {it["measure"]: it["slope"] for it in run.rows("trends")}
+    assert (slopes["message_length"], slopes["loss"]) == (-1.5, -1)
+
+
 def test_a_text_file_opens_with_what_needs_no_meanings(tmp_path, snapshot):
     run = run_of(folder(tmp_path, "m.txt", "ka mo\nmo ka ka\nka tu\n"), None)
     scores = run.scorecard.scores()
