@@ -16,10 +16,10 @@ from pytest_glossobench.core.blocks import (
     counted,
 )
 from pytest_glossobench.core.scorecard import Scorecard
-from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.report.scores import spelled
 from pytest_glossobench.report.size import clipped
 from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.wording import DIRECTIONS, about
 from pytest_glossobench.results.review import LEVELS
 
 _MANTEL = "how often shuffled messages would do as well on topsim (Mantel test)"
@@ -33,13 +33,14 @@ _MOST_LISTED = 100
 
 def structure_blocks(card: Scorecard) -> list[Block]:
     found = card.structure
-    if not any(name in MEASURES for name in card.scores()):
+    if not (measures := [it for it in card.scores().values() if not it.of_cases]):
         return []
     facts: list[tuple[str, Cell]] = [
-        (name, f"undefined: {why}") for name, why in _mapping(found.get("reasons")).items()
+        (it.name, f"{about(it)}; {DIRECTIONS[it.direction]}") for it in measures
     ]
+    facts += [(name, f"undefined: {why}") for name, why in _mapping(found.get("reasons")).items()]
     if (p := _number(found.get("topsim_p"))) is not None:
-        facts.insert(0, ("topsim_p", f"{p:.3f}: {_MANTEL}"))
+        facts.append(("topsim_p", f"{p:.3f}: {_MANTEL}"))
     facts += [("note", Text(str(note))) for note in _items(found.get("notes"))]
     # A study that version 0.2 stored does not say whose they were.
     whose = f"the {found['source']}'s" if found.get("source") else "the"
@@ -62,8 +63,8 @@ def grade_blocks(subject: Subject) -> list[Block]:
     rows: list[Sequence[Cell]] = [
         (*key, *(each[level] for level in LEVELS)) for key, each in counts.items()
     ]
-    about = "Grades imported with glossobench review, by automatic verdict. They change no score."
-    return [Text(about), Grid(("Mode", "Verdict", *LEVELS), rows)] if rows else []
+    text = "Grades imported with glossobench review, by automatic verdict. They change no score."
+    return [Text(text), Grid(("Mode", "Verdict", *LEVELS), rows)] if rows else []
 
 
 def provenance_blocks(card: Scorecard) -> list[Block]:

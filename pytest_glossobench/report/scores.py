@@ -30,10 +30,8 @@ from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
 from pytest_glossobench.report.wording import (
     CONTROLS,
-    DIRECTIONS,
     VERDICT_TONES,
     VERDICTS,
-    about,
     meaning_of,
 )
 
@@ -73,7 +71,7 @@ def score_grid(card: Scorecard) -> Grid:
     controls = _ordered((name for each in scores for name in each.controls), CONTROLS)
     rows: list[list[Cell]] = [
         [
-            Term(it.name, "" if it.of_cases else f"{about(it)}; {DIRECTIONS[it.direction]}"),
+            Term(it.name),
             it.score,
             interval(it.ci),
             it.n or None,
