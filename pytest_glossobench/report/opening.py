@@ -167,7 +167,7 @@ def _doubts(card: Scorecard, shown: Scores, job: Opening) -> Opening:
     for warning, names in warnings[:_MOST_DOUBTS]:
         doubt, *remedy = re.split(r"(?<=\.) (?=[A-Z])", warning, maxsplit=1)
         doubts.append(Headline(f"{', '.join(map(title_of, names))}: {doubt}"))
-        remedies |= dict.fromkeys(remedy)
+        remedies |= dict.fromkeys(map(sentence, remedy))
     if more := warnings[_MOST_DOUBTS:]:
         names = list(dict.fromkeys(name for _, each in more for name in each))
         text = f"{counted(len(more), 'more warning')}, of {listed(names)}."
