@@ -75,8 +75,8 @@ def run(arguments: argparse.Namespace) -> int:
         print_json(code.to_dict())
     else:
         step = "Add `-v` for all of it, or `--to DIR` for a page and a language folder."
-        if arguments.to:
-            step = f"Open {arguments.to / PAGE}. To score it: `glossobench run --config {arguments.to}`."
+        if folder := arguments.to:
+            step = f"Open {folder / PAGE}. To score it: `glossobench run --config {folder}`."
         sections = code_sections(code) if arguments.verbose else []
         print_blocks([code_opening(code, [Headline(step)]), *sections], verbose=True)
     for note in notes:

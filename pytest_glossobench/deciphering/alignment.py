@@ -80,7 +80,7 @@ class _Recall:
         self.others = np.bincount(cues)[cues] - np.bincount(cue_in_row)[cue_in_row]
 
     def totals(self, belief: Floats) -> Floats:
-        return np.bincount(self._key, belief)[self._key]
+        return np.bincount(self._key, belief).astype(float)[self._key]
 
     def counts(self, belief: Floats) -> Floats:
         own = np.bincount(self._key_in_row, belief)[self._key_in_row]
@@ -150,9 +150,8 @@ class _Model:
         text = "".join(row.message for row in rows)
         # In Morse code a hyphen is a letter.
         self._breaks = set(BREAKS if 2 * sum(map(str.isalnum, text)) > len(text) else " ")
-        self._spaced = 2 * sum(not self._breaks.isdisjoint(it.message[:-1]) for it in rows) > len(
-            rows
-        )
+        broken = sum(not self._breaks.isdisjoint(it.message[:-1]) for it in rows)
+        self._spaced = 2 * broken > len(rows)
         ranks = _rough_order(rows)
         self.atoms = [it for row in rows for it in sorted(row.atoms, key=lambda a: ranks[a[0]])]
         self.row_of = np.repeat(np.arange(len(rows)), [len(row.atoms) for row in rows])
@@ -167,12 +166,7 @@ class _Model:
         twins = np.unique(spans.atom * len(forms) + spans.form, return_inverse=True)[1]
         self._share = 1 / np.bincount(twins)[twins]
         """A form that is in a message twice counts half in each place."""
-        letters = Counter("".join(row.message for row in rows).replace(" ", ""))
-        cost = {it: log(letters.total() / count) for it, count in letters.items()} | {" ": 0.0}
-        # The cap keeps products finite where the symbols are many.
-        nats = [sum(map(cost.__getitem__, form)) for form in forms]
-        longest = max(sum(map(cost.__getitem__, row.message)) for row in rows)
-        self.surprise = np.exp(np.array(nats) * min(1, 500 / max(longest, 1)))
+        self.surprise = _surprise(forms, rows)
         own, like = _numbered(self.atoms), _numbered([value for _, value in self.atoms])
         mean = sum(len(it) - 1 for it in self.cuts) / len(self.atoms)
         new = [self._fresh(batch, 0.05, mean / (mean + 1)) for batch in self.batches]
@@ -273,7 +267,7 @@ class _Model:
             for form in listed.get(value, ())
             if form and form in numbers
         ]
-        return 0.3 * np.isin(spans.atom * len(numbers) + spans.form, wanted)
+        return np.where(np.isin(spans.atom * len(numbers) + spans.form, wanted), 0.3, 0.0)
 
     def _fresh(self, batch: Batch, empty: float, going: float) -> Floats:
         """The odds of each stretch as a form that was never seen: by row, start and end."""
@@ -326,6 +320,16 @@ class _Model:
         return [found[index] for index in range(len(self.rows))]
 
 
+def _surprise(forms: Sequence[str], rows: Sequence[Row]) -> Floats:
+    """The odds against each form's being drawn letter by letter."""
+    letters = Counter("".join(row.message for row in rows).replace(" ", ""))
+    cost = {it: log(letters.total() / count) for it, count in letters.items()} | {" ": 0.0}
+    nats = np.array([sum(map(cost.__getitem__, form)) for form in forms], dtype=float)
+    longest = max(sum(map(cost.__getitem__, row.message)) for row in rows)
+    odds: Floats = np.exp(nats * min(1, 500 / max(longest, 1)))  # So that products stay finite.
+    return odds
+
+
 def _pieces(message: str, cut: Sequence[tuple[Atom, Sequence[int]]]) -> Iterator[Piece]:
     for atom, (start, first, last, end) in cut:
         stem = message[first:last].rstrip(" ")
@@ -353,7 +357,7 @@ def _rough_order(rows: Sequence[Row]) -> dict[str, float]:
     for row, each in zip(rows, cues, strict=True):
         for atom in row.atoms:
             having[atom].append(each)
-    found = defaultdict(list)
+    found: dict[str, list[float]] = defaultdict(list)
     for (slot, _), its in having.items():
         both = Counter(cue for each in its for cue in each)
         best = max(both, key=lambda cue: both[cue] / (holding[cue] + len(its)))

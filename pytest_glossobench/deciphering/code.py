@@ -99,11 +99,9 @@ class Code:
         meanings, encode = self._meanings, self._alphabet.encode
         if isinstance(meanings, Slots):
             return [Row(encode(it.message), meanings.atoms(it.slots)) for it in self.examples]
-        return (
-            [Row(encode(it.message), meanings.atoms(it.text)) for it in self.examples]
-            if meanings
-            else []
-        )
+        if meanings:
+            return [Row(encode(it.message), meanings.atoms(it.text)) for it in self.examples]
+        return []
 
     def _try_digits(self, code: SlotCode) -> None:
         """Numbers that seldom recur may be said digit by digit."""
@@ -128,11 +126,12 @@ class Code:
         """The examples that were blank, too long, or without a meaning of the kind in use."""
         return len(self.examples) - self._code.usable
 
-    def _message(self, message: Any) -> Message:
-        return message  # type: ignore[no-any-return]
+    def _message(self, message: Message) -> Message:
+        """A subclass may take more kinds of input, here and in `_meaning`."""
+        return message
 
-    def _meaning(self, meaning: Any) -> Meaning:
-        return meaning  # type: ignore[no-any-return]
+    def _meaning(self, meaning: Meaning) -> Meaning:
+        return meaning
 
     def _words(self, message: Message) -> tuple[str, ...]:
         return self._alphabet.words(self._message(message))

@@ -44,7 +44,7 @@ class _View:
 
     def likeness(self, message: str) -> Floats:
         rows = [row for it in self._features(message) for row in self._having.get(it, ())]
-        return np.bincount(np.array(rows, dtype=np.int64), minlength=self._rows) * 1.0
+        return np.bincount(np.array(rows, dtype=np.int64), minlength=self._rows).astype(float)
 
 
 def _log_chances(scores: Floats, prior: Floats) -> Floats:

@@ -155,7 +155,7 @@ def _with_silent(parses: Sequence[Parse], needed: float) -> list[Parse]:
     beside = Counter((_word(it), atom) for p in parses for atom in p.silent for it in p.pieces)
     senses = Counter(piece.sense for parse in parses for piece in parse.pieces)
     usual = Counter((it.sense, atom) for p in parses for atom in p.silent for it in p.pieces)
-    gains = {
+    gains: dict[tuple[Word, Sense], tuple[int, float]] = {
         (word, (atom,)): (count, count * log(senses[word[0]] / usual[word[0], atom]))
         for (word, atom), count in beside.items()
         if count > 1 and count >= _NEARLY_ALL * words[word]

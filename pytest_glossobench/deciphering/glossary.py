@@ -69,14 +69,14 @@ class Glossary:
         ways = [(said, here, self._forms), (meant, there, self._glosses)]
         priors = [near / np.bincount(at, near)[at] * (1 - _UNMATCHED) for _, at, _ in ways]
         chances = [side.shares[words] for side, _, words in ways]
-        self._linked = np.zeros(len(self._keys))
+        self._linked: Floats = np.zeros(len(self._keys))
         for _ in range(_ROUNDS):
             beliefs = []
             for (side, at, _), prior, chance in zip(ways, priors, chances, strict=True):
                 odds = prior * chance[pair]
                 alone = _UNMATCHED * side.shares[side.tokens]
                 beliefs.append(odds / (np.bincount(at, odds, len(alone)) + alone)[at])
-            self._linked = np.bincount(pair, np.sqrt(beliefs[0] * beliefs[1]), len(self._keys))
+            self._linked = np.bincount(pair, np.sqrt(beliefs[0] * beliefs[1])).astype(float)
             self._matched = [np.bincount(it, self._linked, len(s.uses)) for s, _, it in ways]
             chances = list(self._chances(self._linked, self._forms, self._glosses))
 

@@ -38,8 +38,8 @@ class Slots:
         self._models = {slot: value for (slot, _), value in self._values.items()}
         self._spelling = Spelling()
         whole: dict[str, list[str]] = defaultdict(list)
-        for slot, text in self._values:
-            whole[slot or ""].append(text)
+        for atom in self._values:
+            whole[atom[0] or ""].append(atom[1])
         self.numbers = {
             slot
             for slot, texts in whole.items()
