@@ -326,6 +326,15 @@ def test_only_a_true_abridgement_of_every_part_gets_the_benefit_of_the_doubt(mes
     assert bool(marks(meaning, message, doubtful)) == marked
 
 
+def test_a_ban_that_is_gone_must_follow_beyond_doubt():
+    def lax(premise, hypothesis):
+        return {"entailment": 0.8, "neutral": 0.2}
+
+    meaning = "Wash the wool by hand and never wash it hot."
+    assert [it.fault for it in marks(meaning, "Wash wool by hand.", lax)] == ["lost"]
+    assert marks(meaning, "Wash wool by hand, not hot.", lax) == []
+
+
 def test_one_changed_line_changes_only_the_questions_about_it():
     folder = ROOT / "benchmarks" / "fidelity_files"
     meaning, message = ((folder / it).read_text() for it in ("agents.original.md", "agents.md"))

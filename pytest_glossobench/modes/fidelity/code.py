@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from pytest_glossobench.modes.fidelity.claims import Claim
 from pytest_glossobench.modes.fidelity.literals import Literals
+from pytest_glossobench.modes.fidelity.matching import ON_TOPIC
 from pytest_glossobench.modes.fidelity.sentences import Sentence
 
 
@@ -30,7 +31,7 @@ class Listing:
             claim.verbatim = True
             return
         votes = Counter(it for line in lines for it in self._by_line.get(line.strip(), ()))
-        votes.update(it for it in matches[:1] if it in self._blocks)
+        votes.update(it for it in matches[:1] if it in self._blocks and claim.shared >= ON_TOPIC)
         if votes:
             claim.home = max(votes, key=lambda it: (votes[it], self._blocks[it]))
             pair = lines, self._blocks[claim.home]

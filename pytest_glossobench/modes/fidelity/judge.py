@@ -17,7 +17,7 @@ _ABRIDGED = 0.02
 _REWORDED = 0.2
 """Of one that has such a version, with other words for some part."""
 _SURE = 0.9
-"""Of one to which no sentence of the other text answers."""
+"""Of one to which no sentence of the other text answers, or whose "never" is gone."""
 _SAME_WORDS = 0.8
 _LONGEST_QUOTED = 50
 _ADDRESS = re.compile(r"\b\w+://\S+")
@@ -36,7 +36,11 @@ def with_doubts_settled(claims: list[Claim]) -> list[Claim]:
         if claim.remains and not claim.novel and claim.contradiction < _REWORDED:
             claim.needs = _REWORDED
     for claim in original.values():
-        if claim.remains and all(_is_true(terse.get(it), claim) for it in claim.remains):
+        if (
+            claim.needs < _SURE
+            and claim.remains
+            and all(_is_true(terse.get(it), claim) for it in claim.remains)
+        ):
             claim.needs = _REWORDED if claim.dropped else _ABRIDGED
     return claims
 
@@ -126,38 +130,47 @@ class _Side:
         return (ours, theirs) if self._side == "meaning" else (theirs, ours)
 
     def _prepare(self, claim: Claim, matches: list[int]) -> None:
-        place, sentence, theirs = claim.place, claim.sentence, self._theirs
+        place, theirs = claim.place, self._theirs
         matching, back = self._matching, self._back
-        partner = sentence.kind == "label" and matching.partners.get(place)
+        partner = claim.sentence.kind == "label" and matching.partners.get(place)
         core = [min(partner)] if partner else matches or matching.guess(place)
         if partner or (matches and matching.agree(place, matches[0])):
             claim.home = core[0]
         remains = {*back.stemming_from[place], *(it for it in core if place in back.matches(it))}
         claim.remains = {it: theirs.sentences[it] for it in sorted(remains)}
-        if not remains and self._side == "meaning":
-            claim.needs = _SURE
-        wider = [*dict.fromkeys([*core, *(it for at in core[:1] for it in theirs.beside(at))])]
-        near = {*core, *remains, *(it for match in core for it in theirs.sentences[match].under)}
-        held = Literals([theirs.sentences[it] for it in sorted(near)])
+        self._find_losses(claim, core)
         said = matching.said(place)
         bare = phrasing.unpadded(said)
-        # Terse text coins abbreviations, which would pass for names.
-        names = self._literals.lacks_names(sentence) if self._side == "meaning" else []
-        claim.missing = [it for it in (*held.lacks(sentence), *names) if not held.has_name(it)]
-        left = " ".join(back.said(it) for it in sorted(near))
-        claim.dropped = phrasing.parts_gone(bare, left) if remains else []
+        wider = [*dict.fromkeys([*core, *(it for at in core[:1] for it in theirs.beside(at))])]
         # Neighbours that lack an order too would only give the model a second chance to miss that.
         gone = phrasing.parts_gone(bare, " ".join(map(back.said, wider))) if claim.dropped else []
         wider = core if any(map(phrasing.adds_order, gone)) else wider
         windows = [self._window(places) for places in (core, wider) if core]
         asked = [(it, said) for it in windows[:1]] + [(it, bare) for it in windows]
         claim.questions = [self._question(*it) for it in dict.fromkeys(asked)]
+
+    def _find_losses(self, claim: Claim, core: Sequence[int]) -> None:
+        """What the other text lacks of it, by its words alone, and how much that matters."""
+        sentence, theirs = claim.sentence, self._theirs.sentences
+        is_original = self._side == "meaning"
+        # Words that stand in another paragraph, on another matter, make up for no loss.
+        own = {it for it in core if not is_original or theirs[it].block == theirs[core[0]].block}
+        own |= claim.remains.keys()
+        near = sorted(own.union(*(theirs[it].under for it in own)))
+        held, left = Literals([theirs[it] for it in near]), " ".join(map(self._back.said, near))
+        # Terse text coins abbreviations, which would pass for names.
+        names = self._literals.lacks_names(sentence) if is_original else []
+        claim.missing = [it for it in (*held.lacks(sentence), *names) if not held.has_name(it)]
+        said = self._matching.said(claim.place)
+        bare = phrasing.unpadded(said)
+        if is_original and (not claim.remains or phrasing.loses_ban(said, left)):
+            claim.needs = _SURE
+        claim.dropped = phrasing.parts_gone(bare, left) if claim.remains else []
         ordered = phrasing.without_reason(bare)
-        only_reason = remains and ordered != bare and not phrasing.parts_gone(ordered, left)
-        governed = sentence.kind == "label" or matching.is_forbidden(place)
-        claim.binding = bool(claim.missing) or (
-            (governed or phrasing.instructs(said)) and not only_reason
-        )
+        only_reason = claim.remains and ordered != bare and not phrasing.parts_gone(ordered, left)
+        governed = sentence.kind == "label" or self._matching.is_forbidden(claim.place)
+        orders = (governed or phrasing.instructs(said)) and not only_reason
+        claim.binding = orders or bool(claim.missing)
 
     def _question(self, window: str, statement: str) -> Question:
         if self._side == "meaning":

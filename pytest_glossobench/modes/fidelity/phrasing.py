@@ -49,6 +49,7 @@ _NEGATION = regex.compile(
     |avoid\w*|skip\w*|forbid\w*|prohibit\w*|banned|disallow\w*|refrain|rather\ than|instead\ of
     |anti-?patterns?)\b|n['’]ts?\b|[❌✗✘✖🚫⛔]"""
 )
+_BAN = regex.compile(r"(?i)\b(?:never|avoid|(?:do|must|should|may)(?: not|n['’]t))\b")
 _CONDITION = regex.compile(
     r"(?i)\b(?:if|when(?:ever)?|only|before|after|until|while|during|always|must|optional)\b"
 )
@@ -193,6 +194,11 @@ def _next_key(words: list[str]) -> str:
 
 def negates(text: str) -> bool:
     return bool(_NEGATION.search(text))
+
+
+def loses_ban(text: str, left: str) -> bool:
+    """Whether it forbids something, and `left` has no way of saying so."""
+    return bool(_BAN.search(text)) and not (negates(left) or _HALF_NEGATION.search(left))
 
 
 def qualifies(label: str) -> bool:
