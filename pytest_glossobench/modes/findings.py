@@ -28,6 +28,8 @@ def blame(summary: Summary, language: Language) -> tuple[str, str] | None:
     """Who is at fault for a model's recoverability, as a word and in a sentence."""
     if not (control := summary.controls.get(BUILTIN)) or language.config.study:
         return None
+    if summary.errors > summary.error_kinds.get("parse", 0):  # An outage is no reading.
+        return None
     fault, rows = at_fault(summary.score, control.score), len(teaching_rows(language))
     both = f"the built-in reader gets {control.score:.2f}, and the model {summary.score:.2f}"
     if fault == "neither":

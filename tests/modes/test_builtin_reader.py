@@ -11,6 +11,7 @@ from support.weighing import row
 from pytest_glossobench.cli.main import main
 from pytest_glossobench.core.blindness import at_fault
 from pytest_glossobench.deciphering.code import Code
+from pytest_glossobench.models.request import Reply
 from pytest_glossobench.modes import builtin_reader
 from pytest_glossobench.modes.builtin_learner import Shown
 
@@ -139,6 +140,13 @@ def test_beside_a_model_learnability_shows_what_an_ideal_learner_gets():
 )
 def test_who_is_at_fault(model, builtin, fault):
     assert at_fault(model, builtin) == fault
+
+
+def test_nobody_is_blamed_for_an_outage():
+    mode = mode_of("recoverability", language("svo", 52))
+    wrong, down = (run(mode, lambda _, it=it: it)[1] for it in ("{}", Reply(error_kind="backend")))
+    assert mode.relate(wrong, {}).details["at_fault"] == "model"
+    assert "at_fault" not in mode.relate(down, {}).details
 
 
 def test_the_control_is_the_readers_own_score_and_costs_little_in_a_large_corpus(monkeypatch):
