@@ -119,7 +119,11 @@ class Contents:
         return [*self.first_screen, _counts(subjects), scores_grid(subjects), *gates]
 
     def glossary(self) -> Section:
-        terms = Facts([*(wording.TERMS | wording.CONTROLS).items()])
+        summaries = (it for each in self.subjects for it in each.run.scorecard.axes.values())
+        used = {name for it in summaries for name in it.controls}
+        terms = Facts(
+            [*wording.TERMS.items(), *(it for it in wording.CONTROLS.items() if it[0] in used)]
+        )
         key = glosses.key_blocks(subject.run for subject in self.subjects)
         return Section("Terms", [terms, Section("Key to the glosses", key, "gloss-key")])
 
