@@ -77,7 +77,14 @@ class Duel:
         return [*overall, *found] or ["No structure measure differs significantly."]
 
     def blocks(self) -> list[Block]:
-        contrasts = {name: self.comparison.contrasts[name] for name in self.scores}
+        contrasts = {
+            name: contrast
+            for name, score in self.scores.items()
+            # Runs on one corpus have the same structure, which is no news.
+            if (contrast := self.comparison.contrasts[name]).diff
+            or score.of_cases
+            or not self.comparison.axes
+        }
         rows: list[Sequence[Cell]] = [
             (
                 *(Term(name), self.finding(name), it.n, it.a, it.b, Number(f"{it.diff:+.3f}")),
@@ -85,8 +92,6 @@ class Duel:
                 *(interval(it.ci, "+.3f"), _p(it.p_holm), it.mde or None),
             )
             for name, it in contrasts.items()
-            # Runs on one corpus have the same structure, which is no news.
-            if self.scores[name].of_cases or it.diff or not self.comparison.axes
         ]
         columns = ("Mode", "Finding", "n", "A", "B", "A - B", "95% interval", "p", "MDE")
         further: list[Sequence[Cell]] = [

@@ -89,7 +89,7 @@ def standing(score: Score, card: Scorecard | None = None) -> Badge:
     chance = score.controls.get("chance")
     if chance and (score.ci[0] if score.ci else score.score) <= chance.score:
         return Badge("not clearly above guessing", "warn")
-    return Badge(level, "strong")
+    return Badge(f"{level}, for so few examples" if "ideal" in score.controls else level, "strong")
 
 
 def _of(gate: GateResult) -> str:
@@ -233,10 +233,7 @@ def _results(card: Scorecard, shown: Scores) -> Iterator[Headline]:
 def _steps(run: Run, shown: Scores) -> Iterator[Headline]:
     if short := [it for it in shown.values() if it.reviews and not it.warnings]:
         it = min(short, key=_height)
-        which = ", which has the most room to improve" if short[1:] else ""
-        text = (
-            f"Look at {it.name}{which}: {it.reviews:,} of its {counted(it.n, 'case')} fell short."
-        )
+        text = f"Look at {it.name}: {it.reviews:,} of its {counted(it.n, 'case')} fell short."
         lowest = "".join(f" {_case('The lowest', each).text}" for each in _lowest(run, it.name))
         yield Headline(text + lowest, f"cases:review:{it.name}", "Show them")
 

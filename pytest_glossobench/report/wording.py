@@ -26,7 +26,7 @@ CONTROL_NAMES = {
     "word_for_word": "copying",
     "english": "English",
     "no_primer": "untaught",
-    "builtin": "built-in",
+    "builtin": "builtin",
     "ideal": "ideal",
 }
 

@@ -12,6 +12,7 @@ from support.stats import run_of, store
 
 from pytest_glossobench.core.blocks import Fold, Grid, Section
 from pytest_glossobench.core.outcome import Summary, Table
+from pytest_glossobench.core.scorecard import GateResult
 from pytest_glossobench.language.config import Gates
 from pytest_glossobench.results.baseline import Baseline
 from pytest_glossobench.results.gates import check_gates
@@ -151,3 +152,12 @@ def test_a_large_study_prints_on_a_few_pages(show):
         ]
     )
     assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4"))) <= 3
+
+
+def test_a_phone_s_first_screen_has_the_failure_and_every_doubt(show, blind):
+    gate = GateResult(name="min:ms", status="failed", reason="It is below the floor.")
+    page = show(with_game(with_card(blind, gates=(gate,)), baseline=True), width=390, height=844)
+    boxes = [page.locator(it).first.bounding_box() for it in (".failed", ".doubt", ".notice.warn")]
+    assert boxes[0]["y"] < 150
+    assert boxes[1]["y"] + boxes[1]["height"] <= 844
+    assert boxes[2]["y"] < page.locator("#glance").bounding_box()["y"]

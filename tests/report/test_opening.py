@@ -46,7 +46,11 @@ def rhymed(modelless):
             "warn",
         ),
         ({"score": 0.6, "score_range": (0, 10)}, "very low", "strong"),
-        ({"score": 0.3, "controls": {"ideal": Estimate(score=0.35, n=20)}}, "high", "strong"),
+        (
+            {"score": 0.3, "controls": {"ideal": Estimate(score=0.35, n=20)}},
+            "high, for so few examples",
+            "strong",
+        ),
         ({"score": 1, "warnings": ("It copies.",)}, "high, but in doubt", "warn"),
         ({"score": 0.5, "ci": (0, 1)}, "too few cases to tell", "plain"),
         ({"score": 0, "errors": 20}, "no answers", "bad"),
