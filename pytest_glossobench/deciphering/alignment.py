@@ -17,7 +17,7 @@ import numpy as np
 
 from pytest_glossobench.deciphering.lattice import MOST_IN_ANY_ORDER, Batch
 from pytest_glossobench.deciphering.markers import with_markers
-from pytest_glossobench.deciphering.parts import BREAKS, Atom, Parse, Piece, Progress, Row
+from pytest_glossobench.deciphering.parts import BREAKS, ECHO, Atom, Parse, Piece, Progress, Row
 from pytest_glossobench.metrics.structure import Floats, Integers
 
 MOST_CUTS = 128
@@ -159,7 +159,8 @@ class _Model:
         self.batches = list(self._batches())
         self._starts = [0, *accumulate(batch.cells for batch in self.batches)]
         self.cells = self._starts[-1]
-        self._before = np.full((len(self.slots),) * 2, 0.5)
+        self._echoes = np.array([[a + ECHO == b for b in self.slots] for a in self.slots])
+        self._before = self._ordered(np.zeros(self._echoes.shape))
 
         spans, forms = self._spans(listed)
         self._all, self._numbers = spans, {form: number for number, form in enumerate(forms)}
@@ -190,7 +191,8 @@ class _Model:
         elsewhere = (holding - both + 0.5) / (rows - meaning + 1)
         keeping = np.maximum((both / meaning - elsewhere) / (1 - elsewhere), 0.05) ** 2
         empty = form == self._numbers[""]
-        stems.believe(self._share * np.where(empty, 0.05, keeping))
+        unsaid = np.where(self._echoes.any(axis=0), 0.3, 0.05)[self.slot_of[atom]]
+        stems.believe(self._share * np.where(empty, unsaid, keeping))
         for site in (prefixes, suffixes):
             site.believe(self._share * np.where(empty, 1, 0.1 * (holding / rows) ** 2))
 
@@ -304,8 +306,13 @@ class _Model:
             total += odds
         for site in self._sites:
             site.learn()
-        self._before = (before + 0.5) / (before + before.T + 1)
+        self._before = self._ordered(before)
         return total
+
+    def _ordered(self, counts: Floats) -> Floats:
+        """The chance that one slot comes before another. An echo follows what it echoes."""
+        counts = np.where(self._echoes, 1e9, counts)
+        return (counts + 0.5) / (counts + counts.T + 1)
 
     def _parses(self) -> list[Parse]:
         found: dict[int, Parse] = {}

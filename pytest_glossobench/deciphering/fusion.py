@@ -6,9 +6,8 @@ piece beside which something else always goes unsaid.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise, permutations
+from itertools import pairwise
 from math import log
-from typing import NamedTuple
 
 from pytest_glossobench.deciphering.parts import Atom, Parse, Piece, Sense
 
@@ -21,10 +20,6 @@ Word = tuple[Sense, str]
 
 def fused(parses: Sequence[Parse]) -> list[Parse]:
     parses = list(parses)
-    silent = Counter(slot for slot, _ in {atom for it in parses for atom in it.silent})
-    for inner, outer in permutations(sorted({slot for it in parses for slot, _ in it.atoms}), 2):
-        if silent[inner] + silent[outer] > 1:
-            parses = _unwrapped(parses, inner, outer)
     # Where values go unsaid only now and then, fused forms are to be expected.
     quiet = Counter(atom for parse in parses for atom in parse.silent)
     met = Counter(atom for parse in parses for atom in parse.atoms)
@@ -35,63 +30,6 @@ def fused(parses: Sequence[Parse]) -> list[Parse]:
             break
         parses = joined
     return _with_leftovers(_with_silent(parses, needed))
-
-
-def _unwrapped(parses: list[Parse], inner: str, outer: str) -> list[Parse]:
-    """What looks fused may be one form inside another, as with a circumfix or an infix."""
-    spans = {at: span for at, it in enumerate(parses) if (span := _span(it, inner, outer))}
-    wholes: dict[Atom, set[str]] = defaultdict(set)
-    for span in spans.values():
-        wholes[span.inner].add(span.text)
-    cores = {atom: _shared(sorted(each)) for atom, each in wholes.items() if len(each) > 1}
-    cut = {at: it.text.partition(core) for at, it in spans.items() if (core := cores.get(it.inner))}
-    wraps = {(spans[at].outer, before, after) for at, (before, _, after) in cut.items()}
-    if 2 * len(cut) < len(parses) or len(wraps) > 1.3 * len({it[0] for it in wraps}):
-        return parses
-    found = list(parses)
-    for at, (before, core, after) in cut.items():
-        span, pieces = spans[at], parses[at].pieces
-        piece = Piece((span.inner,), pieces[span.start].apart, before, core, after)
-        new = (*pieces[: span.start], *_wrapped(piece, span.outer), *pieces[span.end :])
-        found[at] = Parse(new, parses[at].atoms)
-    return found if len(_words(found)) < len(_words(parses)) else parses
-
-
-class _Span(NamedTuple):
-    start: int
-    end: int
-    text: str
-    inner: Atom
-    outer: Atom
-
-
-def _span(parse: Parse, inner: str, outer: str) -> _Span | None:
-    """The pieces of two slots, if nothing stands between them."""
-    meant = dict(parse.atoms)
-    places = [at for at, it in enumerate(parse.pieces) if it.slot in (inner, outer)]
-    if not (places and places[-1] - places[0] < 2 and inner in meant and outer in meant):
-        return None
-    text = "".join(parse.pieces[at].text for at in places).strip(" ")
-    return _Span(places[0], places[-1] + 1, text, (inner, meant[inner]), (outer, meant[outer]))
-
-
-def _shared(texts: Sequence[str]) -> str:
-    """The longest stretch that all have."""
-    first = min(texts, key=len)
-    spans = (
-        first[at : at + n] for n in range(len(first), 0, -1) for at in range(len(first) - n + 1)
-    )
-    return next((it for it in spans if all(it in text for text in texts)), "").strip()
-
-
-def _wrapped(core: Piece, outer: Atom) -> list[Piece]:
-    """What comes first is the outer atom's stem, and the rest is a marker that depends on it."""
-    before, after = core.prefix, core.suffix
-    if before:
-        first = Piece((outer,), core.apart, "", before.rstrip(" "), "")
-        return [first, core._replace(apart=before.endswith(" "), prefix="")]
-    last = [Piece((outer,), after.startswith(" "), "", after.lstrip(" "), "")] if after else []
-    return [core._replace(suffix=""), *last]
 
 
 def _word(piece: Piece) -> Word:

@@ -197,6 +197,12 @@ class Grammar:
                 return False
         return self.order.allows(_slots(parse), dict(parse.atoms))
 
+    @property
+    def fit(self) -> float:
+        """The log of the chance of each row, going by the others."""
+        orders = sum(self.order.nats(_slots(it), dict(it.atoms)) for it in self.parses)
+        return orders + sum(habit.fit for habit in self.habits.values())
+
     @cached_property
     def regularity(self) -> float:
         """The share of its rows in which every choice is one that another row shows too."""

@@ -40,10 +40,12 @@ class Habit(Generic[T]):
         self._totals = {key: each.total() for key, each in self.counts.items()}
         self._known: dict[tuple[str, T], float] = {}
         self._openness = max(_OPENNESS, key=self._fit)
+        self.fit = self._fit(self._openness)
+        """The log of the chance of each use, going by the others."""
         self.cause: str | None = None
         self.by_cause: dict[tuple[str, str | None], Counter[T]] = {}
         if any(len(each) > 1 for each in self.counts.values()):
-            self._find_cause(uses, max(_EVIDENCE, -share * self._fit(self._openness)))
+            self._find_cause(uses, max(_EVIDENCE, -share * self.fit))
 
     def _left_out(self, key: str, choice: T, openness: float) -> float:
         others = self.counts[key][choice] - 1 + openness * self._unseen(key, choice)
@@ -75,6 +77,7 @@ class Habit(Generic[T]):
                 best, self.cause, self.by_cause = gain, cause, {}
                 for (key, state, choice), count in cells.items():
                     self.by_cause.setdefault((key, state), Counter())[choice] = count
+        self.fit += best if self.cause else 0
 
     def chance(self, key: str, choice: T, setting: Setting | None = None) -> float:
         if (plain := self._known.get((key, choice))) is None:

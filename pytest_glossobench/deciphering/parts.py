@@ -11,6 +11,8 @@ BREAKS = " -,.;:"
 
 Progress = Callable[[str], None]
 """It is told of each step of the work."""
+ECHO = "\0echo"
+"""It ends the name of a slot that says another's value again, further on."""
 Atom = tuple[str, str]
 """A slot and its value."""
 Sense = tuple[Atom, ...]

@@ -8,8 +8,11 @@ from math import exp, log
 
 from pytest_glossobench.deciphering.alignment import MOST_CUTS, align, cuts_of
 from pytest_glossobench.deciphering.cues import Cues
+from pytest_glossobench.deciphering.echoes import as_markers, unsettled, with_echoes
 from pytest_glossobench.deciphering.fusion import fused
 from pytest_glossobench.deciphering.grammar import Grammar
+from pytest_glossobench.deciphering.lattice import MOST_IN_ANY_ORDER
+from pytest_glossobench.deciphering.markers import with_markers
 from pytest_glossobench.deciphering.parsing import Parser, Reading
 from pytest_glossobench.deciphering.parts import Parse, Progress, Row, Sense
 from pytest_glossobench.metrics.seeded import seeded_order
@@ -17,6 +20,7 @@ from pytest_glossobench.metrics.seeded import seeded_order
 MOST_SLOTS = 32
 RIVAL = log(20)
 """A reading that is this much less likely than another is out of the question."""
+_MOST_ROWS_TO_RETRY = 200
 _SOUND = 0.9
 _ENOUGH_ROWS = 500
 _ENOUGH_USES = 12
@@ -39,7 +43,7 @@ class SlotCode:
             self.meanings[message][atoms] += 1
             self._messages[atoms][message] += 1
         self._lesson = _lesson(rows, seed)
-        self.grammar = Grammar(fused(align(self._lesson, listed, progress)), listed)
+        self.grammar = _grammar(self._lesson, listed, progress)
         self.parser = Parser(self.grammar)
 
     @cached_property
@@ -115,6 +119,19 @@ class SlotCode:
             parse.pieces and nats > max(best, default=nats) - RIVAL and grammar.is_regular(parse)
             for nats, parse in self.parser.ways(message, atoms, slips=False)
         )
+
+
+def _grammar(
+    rows: Sequence[Row], listed: Mapping[str, Sequence[str]], progress: Progress
+) -> Grammar:
+    parses = align(rows, listed, progress)
+    plain = Grammar(fused(parses), listed)
+    small = len(rows) <= _MOST_ROWS_TO_RETRY and len(plain.slots) <= MOST_IN_ANY_ORDER - 2
+    if not (small and plain.regularity > 0.1 and (slots := unsettled(parses))):
+        return plain
+    echoed = align([with_echoes(row, slots) for row in rows], listed, progress)
+    other = Grammar(fused(with_markers([*map(as_markers, echoed)])), listed)
+    return other if other.fit > plain.fit + RIVAL else plain
 
 
 def _is_usable(row: Row) -> bool:
