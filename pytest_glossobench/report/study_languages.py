@@ -28,7 +28,7 @@ from pytest_glossobench.metrics.seeded import seeded_order
 
 _MOST_WORDS = 9000
 """On the whole page."""
-_LEAST_WORK, _MOST_WORK, _ROUGH_WORK = 1200, 9000, 700
+_LEAST_WORK, _MOST_WORK, _ROUGH_WORK = 1200, 8000, 700
 """For a page, in symbols times slots. Deciphering does about 2,000 a second, over all its fits."""
 _WORK_FOR_ONE, _FITS = 2000, 6
 _FEWEST_SAMPLED = 20
@@ -91,7 +91,7 @@ def _dictionaries(languages: Languages) -> Iterator[tuple[GroupKey, list[Block]]
         said = seeded_order((it for it in rows if it.ailang), 0, lambda row: row.id)
         totals = [it for it in accumulate(map(_work, said[:_MOST_MEANINGS])) if it <= _WORK_FOR_ONE]
         if totals and len(totals) >= min(len(said), _FEWEST_SAMPLED):
-            work = max(totals[-1], _LEAST_WORK // 4)
+            work = max(totals[-1], _LEAST_WORK // 3)
             tested = room - work >= _ROUGH_WORK
             if (room := room - work / (1 if tested else _FITS)) < 0:
                 return
