@@ -152,3 +152,21 @@ def test_a_real_model_tells_a_lie_and_a_cached_run_loads_no_torch(shop):
         "sys.exit(code or 'torch' in sys.modules)"
     )
     assert shop.pytester.run(sys.executable, "-c", script).ret == 0
+
+
+@pytest.mark.real_model
+def test_the_default_model_passes_an_abridgement_and_marks_one_that_drops_a_condition(shop):
+    texts = [
+        (
+            "Each page should ideally cover one topic and cover it well.",
+            "Each page covers one topic.",
+        ),
+        (
+            "Guessing a value is worse than measuring it in my opinion.",
+            "Guessing worse than measuring.",
+        ),
+        ("Restart the worker if its queue has stopped moving.", "Restart worker."),
+    ]
+    rows = [{"id": f"r{n}", "meaning": a, "ailang": b} for n, (a, b) in enumerate(texts)]
+    shop.language(rows, also=["fidelity"], axes=[])
+    assert [it["verdict"] for it in shop.run(apart=True).records()] == ["pass", "pass", "review"]

@@ -32,7 +32,7 @@ def reply(request, label):
     return Reply(json.dumps({"entailment": 0, "neutral": 0, "contradiction": 0} | odds))
 
 
-def judged(meaning, message, label=by_words):
+def judged(meaning, message, label=by_words, judge=judge):
     dialogue, replies = judge(meaning, message), None
     try:
         while True:
