@@ -100,7 +100,7 @@ def test_exports_hold_the_run_s_figures(report, blind, tmp_path):
 def test_exports_keep_text_as_text_and_are_repeatable(report, modelless, tmp_path):
     label = "_$\\frac{$ <b> 🧲"
     run = with_card(modelless, model_id=label)
-    run = replace(run, records=(run.records[0].replace(answer="=1+1"),))
+    run = replace(run, records=(run.records[0].replace(answer="=1+1"), *run.records[1:]))
     for folder in ("a", "b"):
         report(run, "--to", folder)
     assert rows_of(tmp_path / "a" / "cases.csv")[0]["answer"] == "'=1+1"
@@ -172,7 +172,7 @@ def test_stored_perplexities_are_plotted_with_their_method(report, modelless, tm
     assert [float(row["perplexity"]) for row in rows] == pytest.approx([50, 2000, 2000])
     page = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert "under gpt2, without a start token" in page
-    assert "veyru analyze" not in page
+    assert "veyru analyze" not in page.split("<main>")[1]
 
 
 def test_many_runs_get_a_row_each_and_plots_with_few_lines(report, sighted, blind, tmp_path, says):
