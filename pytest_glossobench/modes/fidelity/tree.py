@@ -34,7 +34,7 @@ _ABBREVIATIONS = frozenset(["min", "max", "temp", "figs", "sec", "no", "ref", "m
 
 
 def sentences_of(text: str) -> list[Sentence]:
-    return _Reader(text).found or sentences.marks_alone(text)
+    return _Reader(f"{text}\n").found or sentences.marks_alone(text)
 
 
 class _Reader:
