@@ -89,7 +89,7 @@ class Dictionary:
     """A stem's confidence is how often it was read rightly in held-out rows, beyond luck."""
 
     def __init__(self, grammar: Grammar, trial: Trial) -> None:
-        self._grammar = grammar
+        self._grammar, self._told = grammar, trial.told
         self._gained: dict[object, float] = defaultdict(float)
         self._open: dict[object, float] = defaultdict(float)
         truths = [_with_any_slot(row.atoms) for row, _ in trial.read]
@@ -110,8 +110,11 @@ class Dictionary:
         def judged(group: object, otherwise: float) -> float:
             return (self._gained[group] + otherwise) / (self._open[group] + 1)
 
-        usual = judged(entry.means[0][0] or "", judged(None, 0)) * entry.uses / (entry.uses + 1)
-        return judged((entry.form, entry.means), usual)
+        slot = entry.means[0][0]
+        usual = judged(slot or "", judged(None, 0))
+        if slot and slot not in self._told and usual < _CONFIDENT:
+            return 0  # Among many stems, a few are right by luck.
+        return judged((entry.form, entry.means), usual * entry.uses / (entry.uses + 1))
 
     def find(self, piece: Piece) -> Entry | None:
         (slot, value), *_ = piece.sense

@@ -31,7 +31,7 @@ def unsaid(code: SlotCode, trial: Trial) -> list[str]:
     for slot, values in grammar.values.items():
         kinds = len(values) + (values.total() < rows)
         tested = kinds > 1 and values.total() >= _FEWEST_USES * len(values)
-        accounted = (trial.told and explained > 0.85 * total) or shared > 0.9 * rows
+        accounted = (trial.told and explained > 0.85 * total) or shared > 0.9 * len(set(code.rows))
         if (
             slot not in trial.told
             and tested
