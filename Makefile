@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements/pins.txt
 SOURCES := pyproject.toml requirements/pins.txt
 BENCHMARKS := inference scoring overhead smatch_speed structure study study_calibration fidelity \
-	human chains reading sensitivity calibration structure_intervals drift
+	human chains reading sensitivity calibration structure_intervals drift deciphering decipher_speed
 
 # Without cached bytecode pytest compiles its plugins at every start, which doubles a cached run.
 unexport PYTHONDONTWRITEBYTECODE

@@ -54,6 +54,7 @@ EXACT = {
     "README.md",
     "chains.md",
     "check-compressed-prompts.md",
+    "decipher.md",
     "find-drift.md",
     "gate-and-publish.md",
     "improve-a-language.md",
