@@ -13,7 +13,16 @@ from typing import ClassVar
 
 from pydantic import JsonValue, TypeAdapter
 
-from pytest_glossobench.core.blocks import Block, Headline, Plots, Point, Scale, Series, plot_of
+from pytest_glossobench.core.blocks import (
+    Block,
+    Headline,
+    Plots,
+    Point,
+    Scale,
+    Series,
+    counted,
+    plot_of,
+)
 from pytest_glossobench.core.mode import NO_MODEL, Mode
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.core.scorecard import Run
@@ -198,7 +207,9 @@ class _Newcomer(Mode[Row, list[Weights]]):
             stored = summary.details.get("curves", {"": summary.details["curve"]})
             curves = TypeAdapter(dict[str, list[CurvePoint]]).validate_python(stored)
             for phase, curve in curves.items():
-                label = f"{run.label}: " * bool(runs[1:]) + f"{mode.who} {phase}".strip()
+                count = sum((it.mode, it.category) == (mode.name, phase) for it in run.records)
+                part = f" {phase} ({counted(count, 'message')})" * bool(phase)
+                label = f"{run.label}: " * bool(runs[1:]) + mode.who + part
                 points = [Point(it.rounds, it.score, y_ci=it.ci) for it in curve]
                 series.append(Series(label, points, "band", len(series)))
             chance = summary.controls["chance"].score
@@ -208,7 +219,7 @@ class _Newcomer(Mode[Row, list[Weights]]):
         gains = [
             f"{it.label} went from {it.points[0].y:.2f} to {it.points[-1].y:.2f}" for it in series
         ]
-        text = f"As a newcomer who sees no rounds and then up to {most}, {', and '.join(gains)}."
+        text = f"As a newcomer who sees no rounds and then up to {most}, {'; '.join(gains)}."
         series.append(Series("chance", [Point(0, chance), Point(most, chance)], "chance", None))
         x, y = Scale("rounds of history seen", "count"), Scale("share given to the right meaning")
         plot = plot_of("newcomer", "How fast a newcomer learns the code", _CAPTION, x, y, series)
