@@ -107,7 +107,7 @@ def _was_filtered_out(card: Scorecard, name: str, selected: Collection[str]) -> 
 
 def _warnings(card: Scorecard, name: str) -> Iterator[str]:
     """A gate on a score that cannot see the language would otherwise pass in silence."""
-    covered = {"ms": {"ms", *card.weights}, "": {"ms", *card.axes}}.get(name, {name})
+    covered = {"ms": {"ms", *card.weights}, "": {*card.axes}}.get(name, {name})
     if not name and MARKED in card.axes:  # It sees what `ms` would be blind to.
         covered.discard("ms")
     for warning, names in card.warnings().items():

@@ -218,8 +218,8 @@ class Against:
         old = mean(match.before[id] for id in match.pairs)
         moved = (
             f"{mode} went from {old:.3f} to {mean(it.score for it in match.pairs.values()):.3f} on "
-            f"{len(rises)} shared cases ({len(match.worse)} worse, {sum(it > 0 for it in rises)} "
-            f"better{f', {len(match.gone)} gone' * bool(match.gone)})"
+            f"{counted(len(rises), 'shared case')} ({len(match.worse)} worse, "
+            f"{sum(it > 0 for it in rises)} better{f', {len(match.gone)} gone' * bool(match.gone)})"
         )
         p = min(drop.p() for drop in drops)
         return _Test(moved, p, drops, "case", remarks, match.worse, self._too_many_gone(match))
@@ -305,7 +305,7 @@ class Against:
             catches = f"any drop{beyond}"
             remarks.append(
                 f"A test needs {fewest_to_fail(level)} independent {test.unit}s that could fall, "
-                f"and there are {test.drops[0].can_fall}. So any drop beyond `tolerance` fails."
+                f"and this has {test.drops[0].can_fall}. So any drop beyond `tolerance` fails."
             )
         elif test.drops and test.unit == "case":
             catches, sentence = _sensitivity(test.drops[0], level)
