@@ -46,6 +46,9 @@ def _places(grammar: Grammar) -> dict[Stem, Counter[int]]:
 def _stems(grammar: Grammar) -> Iterator[Entry]:
     """By slot and value, with no confidence as yet."""
     places = _places(grammar)
+    fillers: Counter[str] = Counter()
+    for marker, count in grammar.markers.items():
+        fillers[marker.strip(" ")] += count * (" " in marker)
     senses = Counter(form for (form, _), each in places.items() if each.total() > 1)
     forms: dict[Means, Counter[str]] = defaultdict(Counter)
     for (form, means), each in places.items():
@@ -54,7 +57,14 @@ def _stems(grammar: Grammar) -> Iterator[Entry]:
         for form, uses in sorted(forms[means].items(), key=lambda it: (-it[1], it[0])):
             place, there = places[form, means].most_common(1)[0]
             position = place if senses[form] > 1 and there >= 0.9 * uses > 1 else None
-            if not _is_stray(form, forms[means]):
+            rivals = (
+                forms[means] + forms.get(((None, means[0][1]),), Counter())
+                if means[0][0] and not means[1:]
+                else forms[means]
+            )
+            # A filler word now and then passes for the stem that it stands beside.
+            is_filler = fillers[form] >= uses < max(rivals.values())
+            if not (is_filler or _is_stray(form, rivals)):
                 yield Entry(form, means, None, position, uses, 0)
 
 
@@ -92,17 +102,27 @@ class Dictionary:
         self._grammar, self._told = grammar, trial.told
         self._gained: dict[object, float] = defaultdict(float)
         self._open: dict[object, float] = defaultdict(float)
+        stems = list(_stems(grammar))
+        self._senses: dict[tuple[str, str | None], Counter[Means]] = defaultdict(Counter)
+        """A form's senses that one slot could have. Where it has two, either reading is right."""
+        for it in (it for it in stems if it.uses > 2):
+            self._senses[it.form, it.means[0][0]][it.means] = it.uses
         truths = [_with_any_slot(row.atoms) for row, _ in trial.read]
-        luck = cache(lambda means: fmean(it.issuperset(means) for it in truths))
+        luck = cache(lambda senses: fmean(any(map(it.issuperset, senses)) for it in truths))
         for (_, parse), truth in zip(trial.read, truths, strict=True):
             for piece in parse.pieces:
                 means = _means(grammar, piece)
-                for group in (None, means[0][0] or "", (piece.stem, means)):
-                    self._gained[group] += truth.issuperset(means) - luck(means)
-                    self._open[group] += 1 - luck(means)
-        judged = (it._replace(confidence=self._confidence(it)) for it in _stems(grammar))
+                senses = tuple(self._rivals(piece.stem, means))
+                for group in (None, means[0][0] or "", (piece.stem, senses)):
+                    self._gained[group] += any(map(truth.issuperset, senses)) - luck(senses)
+                    self._open[group] += 1 - luck(senses)
+        judged = (it._replace(confidence=self._confidence(it)) for it in stems)
         self.entries = [it for it in judged if it.confidence >= _CONFIDENT]
         self._by_stem = {(it.form, it.means): it for it in self.entries}
+
+    def _rivals(self, form: str, means: Means) -> Counter[Means]:
+        senses = self._senses[form, means[0][0]]
+        return senses if means in senses and len(senses) < 3 else Counter([means])
 
     def _confidence(self, entry: Entry) -> float:
         """One that was seldom tried is judged by its slot, and that by the whole code."""
@@ -114,7 +134,9 @@ class Dictionary:
         usual = judged(slot or "", judged(None, 0))
         if slot and slot not in self._told and usual < _CONFIDENT:
             return 0  # Among many stems, a few are right by luck.
-        return judged((entry.form, entry.means), usual * entry.uses / (entry.uses + 1))
+        senses = self._rivals(entry.form, entry.means)
+        sure = judged((entry.form, tuple(senses)), usual * entry.uses / (entry.uses + 1))
+        return sure * senses[entry.means] / senses.total()
 
     def find(self, piece: Piece) -> Entry | None:
         (slot, value), *_ = piece.sense

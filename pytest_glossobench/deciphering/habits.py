@@ -30,7 +30,7 @@ class Habit(Generic[T]):
     """
 
     def __init__(
-        self, uses: Sequence[Use[T]], unseen: Callable[[str, T], float], share: float = 0
+        self, uses: Sequence[Use[T]], unseen: Callable[[str, T], float], share: float = 0.15
     ) -> None:
         """A cause must explain that `share` of what is left to explain."""
         self._unseen = unseen

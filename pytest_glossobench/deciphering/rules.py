@@ -93,7 +93,9 @@ class Rules:
         shares = [counts[marker._replace(slot=it)] / n for it, n in self._uses.items()]
         own = counts[marker] / self._uses[marker.slot]
         habit = self._grammar.habits[marker.side, marker.slot]
-        needed = habit.cause or habit.counts[""][""] < 0.2 * self._uses[marker.slot]
+        needed = (habit.cause and counts[marker] > 2) or habit.counts[""][""] < 0.2 * self._uses[
+            marker.slot
+        ]
         return bool(needed) and own > 4 * min(shares) and own >= 0.3 * max(shares)
 
     def _tells(self, marker: _Marker) -> Means:

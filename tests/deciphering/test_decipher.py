@@ -80,6 +80,17 @@ def test_free_order_with_no_marking_clashes_even_where_the_corpus_has_one_readin
     assert code.unsaid == []
 
 
+def test_a_word_with_two_senses_has_both_and_clashes():
+    toy, meanings = grammars.Toy(0), [row["meaning_slots"] for row in grammars.rows("svo", 30)]
+    toy.word["cat"] = toy.word["dog"]
+    code = decipher([*map(toy.svo, meanings)], meanings)
+    both = {it.gloss: it.confidence for it in code.dictionary if it.form == toy.word["dog"]}
+    assert both == pytest.approx({"cat": 0.5, "dog": 0.5}, abs=0.15)
+    assert {it.message for it in code.clashes} == {
+        toy.svo(it) for it in meanings if {"cat", "dog"} & {*it.values()}
+    }
+
+
 def test_a_dropped_slot_is_named():
     code = code_of(grammars.rows("dropped_slot", 30))
     assert (code.unsaid, code.order) == (["time"], ["agent", "action", "patient"])
