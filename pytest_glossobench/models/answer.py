@@ -96,6 +96,9 @@ def answer_object(
     text: str, request: Request, keys: Sequence[str], scoring_version: int
 ) -> dict[str, Any] | None:
     """As `parse_object`, but never a draft, an example, or part of a turn that was made up."""
+    alone = _parsed(text) if text.startswith("{") and text.endswith("}") else None
+    if alone and text.count("{") == 1 and not alone.keys().isdisjoint(keys):
+        return alone
 
     def find(turn: str) -> list[Candidate[dict[str, Any]]]:
         return _filled(_objects_with(turn, keys)) or _filled(_groups_of_lines(turn, keys))

@@ -58,10 +58,11 @@ class CacheFolder:
         self._warned = False
 
     def read(self, key: str) -> str | None:
-        if not self._folder:
+        path = f"{self._folder}/{key}"
+        if not self._folder or not os.access(path, os.F_OK):  # A miss costs less than an error.
             return None
         try:
-            with open(f"{self._folder}/{key}", "rb", buffering=0) as file:  # noqa: PTH123
+            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
                 check, _, body = file.readall().partition(b" ")
         except OSError:
             return None
@@ -73,7 +74,7 @@ class CacheFolder:
         # Plain strings: building Path objects would double the cost of a write.
         draft, body = f"{self._folder}/{self._draft}", text.encode()
         try:
-            with open(draft, "wb") as file:  # noqa: PTH123
+            with open(draft, "wb", buffering=0) as file:  # noqa: PTH123
                 file.write(_checksum(key, body) + b" " + body)
             os.replace(draft, f"{self._folder}/{key}")  # noqa: PTH105
         except OSError as error:
