@@ -35,6 +35,13 @@ class Alphabet:
         self._capital = sum(it[0].isupper() for it in texts) > 0.9 * len(texts) and (
             sum(it[1:].islower() for it in texts if " " in it) > 0.5 * len(texts)
         )
+        # Where there are no spaces, one of these may stand for them.
+        joint = "".join(texts)
+        signs = ";,|/" if " " not in joint and 2 * sum(map(str.isalnum, joint)) > len(joint) else ""
+        everywhere = (
+            it for it in signs if all(it in text and "" not in text.split(it) for text in texts)
+        )
+        self._space = next(everywhere, " ")
         selected = (it for text in texts if _SELECTOR in text for it in _GRAPHEME.findall(text))
         self._usual = {it.replace(_SELECTOR, ""): it for it in selected if _SELECTOR in it}
         self._spelling = Spelling()
@@ -45,7 +52,9 @@ class Alphabet:
             symbols = message.split() if isinstance(message, str) else map(str, message)
             return self._spelling.write(list(symbols))
         text = message if isinstance(message, str) else " ".join(map(str, message))
-        text = _SPACES.sub(" ", unicodedata.normalize("NFC", text)).strip()
+        text = _SPACES.sub(
+            " ", unicodedata.normalize("NFC", text.replace(self._space, " "))
+        ).strip()
         text = text[:1].lower() + text[1:] if self._capital else text
         if self._usual or _SELECTOR in text:
             bare = (it.replace(_SELECTOR, "") for it in _GRAPHEME.findall(text))
@@ -64,7 +73,8 @@ class Alphabet:
 
     def decode(self, text: str) -> Written:
         if not self.of_lists:
-            return self._spelling.read(self.doubling.unfold(text) if self.doubling else text)
+            text = self.doubling.unfold(text) if self.doubling else text
+            return self._spelling.read(text).replace(" ", self._space)
         symbols = [self._spelling.read(character) for character in text.replace(" ", "")]
         return [*map(int, symbols)] if self._integers and _are_integers(symbols) else symbols
 

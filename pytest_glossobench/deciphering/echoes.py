@@ -16,7 +16,7 @@ def unsettled(parses: Sequence[Parse]) -> list[str]:
     """The two slots, at most, whose values have the most forms, if they have several."""
     forms, values = defaultdict(set), defaultdict(set)
     for parse in parses:
-        said = {piece.sense[0]: piece.prefix + piece.stem + piece.suffix for piece in parse.pieces}
+        said = {piece.sense[0]: piece.stem for piece in parse.pieces}
         for slot, value in parse.atoms:
             values[slot].add(value)
             # Silence is as unsettled as the stem that speaks for it.

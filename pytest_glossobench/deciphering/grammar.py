@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
-from itertools import permutations
+from itertools import combinations, permutations
 from math import exp, log
 from typing import Any
 
@@ -197,6 +197,14 @@ class Grammar:
                 return False
         return self.order.allows(_slots(parse), dict(parse.atoms))
 
+    def with_twins_placed(self) -> "Grammar":
+        """Where two slots have one value, only a grammar can tell which word is which."""
+        parses = [
+            max([it, *others], key=self.likelihood) if (others := [*_swaps(it)]) else it
+            for it in self.parses
+        ]
+        return self if parses == self.parses else Grammar(parses, self.listed)
+
     @property
     def fit(self) -> float:
         """The log of the chance of each row, going by the others."""
@@ -239,6 +247,21 @@ class Grammar:
     def _usual(self, part: str, slot: str, setting: Setting) -> Any:
         seen = self.habits[part, slot].seen("", setting)
         return max(sorted(seen), key=seen.__getitem__, default=False)
+
+
+def _swaps(parse: Parse) -> Iterator[Parse]:
+    for (at, one), (later, other) in combinations(enumerate(parse.pieces), 2):
+        if (
+            one.stem == other.stem
+            and len(one.sense + other.sense) == 2
+            and one.sense[0][1] == other.sense[0][1]
+        ):
+            pieces = list(parse.pieces)
+            pieces[at], pieces[later] = (
+                one._replace(sense=other.sense),
+                other._replace(sense=one.sense),
+            )
+            yield Parse(tuple(pieces), parse.atoms)
 
 
 def _slots(parse: Parse) -> tuple[str, ...]:

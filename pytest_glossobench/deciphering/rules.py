@@ -155,6 +155,12 @@ class Rules:
                 when = f"When {name(cause)} is {_either(values)}"
                 yield f"{when}, the order is: {self._listed(each)}."
             return
+        usual = Counter(tuple(it.slot for it in parse.pieces) for parse in self._grammar.parses)
+        two = usual.most_common(2)
+        if self._arranged[2:] and sum(count for _, count in two) > max(0.95 * usual.total(), 7):
+            both = "; or: ".join(self._listed(it) for it, _ in sorted(two))
+            yield f"The order is either: {both}."
+            return
         yield "The order is free."
         for slot in self._arranged:
             others = [it for it in self._arranged if it != slot]

@@ -11,6 +11,7 @@ from pytest_glossobench.deciphering.cues import Cues
 from pytest_glossobench.deciphering.echoes import as_markers, unsettled, with_echoes
 from pytest_glossobench.deciphering.fusion import fused
 from pytest_glossobench.deciphering.grammar import Grammar
+from pytest_glossobench.deciphering.habits import Habit, Use
 from pytest_glossobench.deciphering.lattice import MOST_IN_ANY_ORDER
 from pytest_glossobench.deciphering.markers import with_markers
 from pytest_glossobench.deciphering.parsing import Parser, Reading
@@ -43,7 +44,7 @@ class SlotCode:
             self.meanings[message][atoms] += 1
             self._messages[atoms][message] += 1
         self._lesson = _lesson(rows, seed)
-        self.grammar = _grammar(self._lesson, listed, progress)
+        self.grammar = _grammar(self._lesson, listed, progress).with_twins_placed()
         self.parser = Parser(self.grammar)
 
     @cached_property
@@ -98,7 +99,23 @@ class SlotCode:
     def say(self, atoms: Sense) -> str:
         if seen := self._messages.get(atoms):
             return max(sorted(seen), key=seen.__getitem__)
+        if self._places:
+            usual = (habit.seen("", dict(atoms)) for habit in self._places)
+            return "".join(max(sorted(it), key=it.__getitem__) for it in usual)
         return self.grammar.say(atoms)
+
+    @cached_property
+    def _places(self) -> list[Habit[str]]:
+        """A choice for each place in the message, where that fits better than the grammar."""
+        rows = self._lesson
+        if len({len(row.message) for row in rows}) != 1:
+            return []
+        chance = 1 / len({symbol for row in rows for symbol in row.message})
+        places = [
+            Habit([Use("", row.message[at], dict(row.atoms)) for row in rows], lambda *_: chance)
+            for at in range(len(rows[0].message))
+        ]
+        return places if sum(it.fit for it in places) > self.grammar.fit + RIVAL else []
 
     def weigh(self, message: str, atoms: Sense) -> float:
         nats = max(it.nats for it in self.parser.ways(message, atoms, slips=True))
@@ -110,6 +127,8 @@ class SlotCode:
 
     def accepts(self, message: str, atoms: Sense) -> bool:
         if message in self._messages.get(atoms, ()):
+            return True
+        if self._places and message == self.say(atoms):
             return True
         if not self.grammar.values.keys() >= dict(atoms).keys():
             return False

@@ -16,7 +16,7 @@ from pytest_glossobench.modes.measure import checked_eos, meaning_of, message_of
 
 FEWEST_MEANINGS = 8
 MOST_ROWS = 200_000
-_QUIET_SECONDS = 2
+_QUIET_SECONDS, _QUIET_SECONDS_IN_LOG = 2, 120
 LIMITS = (
     f"With slots, a message may have {MOST_CUTS} words, or that many symbols if it has no spaces, "
     f"and a meaning {MOST_SLOTS} slots. Without them, each may have {MOST_WORDS} words"
@@ -56,12 +56,13 @@ class _Teller:
     """Says what is being done, but only once the work has gone on for a while."""
 
     def __init__(self) -> None:
-        self._last = time.process_time()
+        self._due = time.process_time() + _QUIET_SECONDS
 
     def __call__(self, step: str) -> None:
-        if time.process_time() - self._last > _QUIET_SECONDS:
+        if time.process_time() > self._due:
             print(f"decipher: {step}", file=sys.stderr, flush=True)
-            self._last = time.process_time()
+            pause = _QUIET_SECONDS if sys.stderr.isatty() else _QUIET_SECONDS_IN_LOG
+            self._due = time.process_time() + pause
 
 
 def _check(examples: Sequence[Example], source: Source | None) -> None:

@@ -51,6 +51,12 @@ def test_what_a_choice_depends_on_is_said_and_told(kind, snapshot):
     assert code.rules == snapshot
 
 
+def test_a_value_that_is_spread_over_places_is_said():
+    rows = grammars.rows("interleaved", 40)
+    code = code_of(rows[:30])
+    assert [code.say(it["meaning_slots"]) for it in rows[30:]] == [it["ailang"] for it in rows[30:]]
+
+
 def test_a_fused_form_has_all_its_senses():
     rows = grammars.rows("fused", 48)
     verbs = {
@@ -89,6 +95,14 @@ def test_a_word_with_two_senses_has_both_and_clashes():
     assert {it.message for it in code.clashes} == {
         toy.svo(it) for it in meanings if {"cat", "dog"} & {*it.values()}
     }
+
+
+def test_rows_in_which_two_slots_are_alike_make_no_false_clash(snapshot):
+    toy, meanings = grammars.Toy(0), [row["meaning_slots"] for row in grammars.rows("svo", 40)]
+    meanings[::4] = [it | {"patient": it["agent"]} for it in meanings[::4]]
+    code = decipher([*map(toy.voice, meanings)], meanings)
+    assert code.clashes == []
+    assert code.rules == snapshot
 
 
 def test_a_dropped_slot_is_named():

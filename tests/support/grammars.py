@@ -145,6 +145,15 @@ class Toy:
     def order_by_value(self, m):
         return self.ovs(m) if m["time"] == "yesterday" else self.svo(m)
 
+    def voice(self, m):
+        """A suffix on the verb says that the patient comes first."""
+        if self.rng.random() < 0.5:
+            return self.svo(m)
+        return self.ovs(m).replace(verb := self.word[m["action"]], verb + self.mark["action"])
+
+    def labelled(self, m):
+        return self.mixed([f"{slot[:2]}={self.word[m[slot]]}" for slot in SVO]).replace(" ", ";")
+
     def phrases(self, m):
         """Each value is two words, and each word serves several values."""
         pairs = self.once("pairs", lambda: [*product(*self.once("halves", self._halves))])
@@ -197,6 +206,7 @@ UNAMBIGUOUS = (
     *("unspaced_suffixes", "emoji", "integers", "fused", "circumfixes", "infixes", "agreement"),
     *("harmony", "reduplication", "zero_marked", "optional_slots", "skewed", "order_by_value"),
     *("phrases", "nested_forms", "numerals", "digits", "interleaved", "fillers"),
+    *("voice", "labelled"),
 )
 FAULTY = ("free_unmarked", "dropped_slot", "lookup_table")
 KINDS = (*UNAMBIGUOUS, "synonyms", "noise", *FAULTY)
