@@ -115,7 +115,10 @@ class SlotCode:
             Habit([Use("", row.message[at], dict(row.atoms)) for row in rows], lambda *_: chance)
             for at in range(len(rows[0].message))
         ]
-        return places if sum(it.fit for it in places) > self.grammar.fit + RIVAL else []
+        explained = 2 * sum(bool(it.cause) for it in places) > len(places)
+        return (
+            places if explained and sum(it.fit for it in places) > self.grammar.fit + RIVAL else []
+        )
 
     def weigh(self, message: str, atoms: Sense) -> float:
         nats = max(it.nats for it in self.parser.ways(message, atoms, slips=True))
