@@ -6,7 +6,7 @@ Cutting row by row cannot do this: once `katon` is taken for a word, no row has 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import combinations, pairwise, permutations
+from itertools import combinations, pairwise, permutations, product
 from math import log
 from typing import NamedTuple
 
@@ -35,7 +35,41 @@ def with_markers(parses: Sequence[Parse]) -> list[Parse]:
     cost = {it: log(letters.total() / count) for it, count in letters.items()}
     for _ in range(2):  # The second time, from the other end.
         parses = _mirrored(_with_suffixes(parses, cost))
-    return _attached([*map(_by_words, parses)])
+    return _attached(_promoted([*map(_by_words, parses)]))
+
+
+def _promoted(parses: list[Parse]) -> list[Parse]:
+    """Markers that tell the value of a slot which has no piece are that slot's stems."""
+    values: dict[tuple[str, bool, str], dict[str, Counter[str]]] = defaultdict(dict)
+    for parse in parses:
+        for (slot, value), piece in product(parse.silent, parse.pieces):
+            for after, text in enumerate((piece.prefix, piece.suffix)):
+                if text:
+                    values[piece.slot, bool(after), slot].setdefault(text, Counter())[value] += 1
+    for (host, after, slot), table in sorted(values.items()):
+        uses = sum(it.total() for it in table.values())
+        pure = [it for it in table.values() if len(it) == 1 and it.total() > 1]
+        telling = sum(it.total() for it in pure) > max(0.7 * uses, 0.25 * len(parses), 5)
+        if telling and len({value for it in pure for value in it}) > 1:
+            parses = [_as_stem(parse, host, after, slot) for parse in parses]
+    return parses
+
+
+def _as_stem(parse: Parse, host: str, after: bool, slot: str) -> Parse:
+    sense, pieces = tuple(it for it in parse.silent if it[0] == slot), list[Piece]()
+    for it in parse.pieces:
+        text = it.suffix if after else it.prefix
+        if not (sense and it.slot == host and text):
+            pieces.append(it)
+        elif after:
+            pieces += [
+                it._replace(suffix=""),
+                Piece(sense, text[0] == " ", "", text.lstrip(" "), ""),
+            ]
+        else:
+            rest = it._replace(apart=text[-1] == " ", prefix="")
+            pieces += [Piece(sense, it.apart, "", text.rstrip(" "), ""), rest]
+    return parse._replace(pieces=tuple(pieces))
 
 
 def _by_words(parse: Parse) -> Parse:
