@@ -360,3 +360,9 @@ def test_stored_runs_of_scoring_version_2_are_cut_and_judged_as_they_were():
     assert score_of(claims) == pytest.approx(0.085491915)
     assert [it.place for it in claims if it.fault] == [1, 2, 4, 6, 7, 8, 7]
     assert [len(it.answers) for it in claims] == [1, 0, 0, 0, 2, 2, 0, 0, 1, 0, 0, 1, 1, 0]
+
+
+def test_a_heading_turned_into_its_neighbour_is_marked_at_its_own_line():
+    meaning = "# Always\n- Lock the door\n# Never\n- Lend the key"
+    found = marks(meaning, meaning.replace("Never", "Always"))
+    assert (3, "Never", "Always") in [(it.line, it.original, it.short) for it in found]

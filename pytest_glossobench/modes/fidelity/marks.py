@@ -30,7 +30,8 @@ def marks_of(claims: Sequence[Claim], meaning: str, message: str) -> list[Mark]:
 
 
 def _remains(claim: Claim) -> dict[int, Sentence]:
-    if claim.fault == "contradicted" and claim.home is not None and claim.other:
+    renamed = claim.other and claim.sentence.kind == claim.other.kind == "label"
+    if (renamed or claim.fault == "contradicted") and claim.home is not None and claim.other:
         return {claim.home: claim.other} | dict(claim.remains)
     return dict(claim.remains)
 

@@ -196,7 +196,9 @@ class Matching:
             alike = [it for it in self.anywhere[place][:1] if it in theirs.governed]
             if not found and alike and alike[0] not in copied and self.agree(place, alike[0]):
                 found.add(alike[0])
-        taken = {it for found in partners.values() for it in found}
+        # A heading that their text has more often than ours may be another of ours, renamed.
+        claims = Counter(it for found in partners.values() for it in found)
+        taken = {it for found in partners.values() for it in found if claims[it] >= len(found)}
         for place, found in partners.items():
             if not found and ours.sentences[place].kind == "label":
                 found.update(self._renamed(place, taken))
