@@ -1,5 +1,6 @@
 """What a run of `fidelity` leads with: the gravest mark, what is saved, and what to do next."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pytest_glossobench.core.blocks import (
@@ -120,8 +121,9 @@ class Verdict:
             counts = (sum(it.record.id in files for it in marks) for marks in groups.values())
             return name, before, after, Number(f"{1 - after / max(1, before):.0%}"), *counts
 
-        rows = [row(from_here(self._run, it), [it]) for it in sizes]
-        rows.sort(key=lambda cells: cells[4], reverse=True)
+        unread = Counter(it.record.id for it in (self.new if self.gate else self.marks))
+        files = sorted(sizes, key=lambda it: -unread[it])
+        rows = [row(from_here(self._run, it), [it]) for it in files]
         total = [row(_ALL, [*sizes])] if rows[1:] else []
         columns = ("file", f"{cost.unit} before", "after", "saved", *groups)
         return [Grid(columns, [*rows, *total], total=_ALL)]
