@@ -91,7 +91,7 @@ def _dictionaries(languages: Languages) -> Iterator[tuple[GroupKey, list[Block]]
         said = seeded_order((it for it in rows if it.ailang), 0, lambda row: row.id)
         totals = [it for it in accumulate(map(_work, said[:_MOST_MEANINGS])) if it <= _WORK_FOR_ONE]
         if totals and len(totals) >= min(len(said), _FEWEST_SAMPLED):
-            work = max(totals[-1], _LEAST_WORK // 3)
+            work = max(totals[-1], _LEAST_WORK // 2)  # Even a tiny language takes a while.
             tested = room - work >= _ROUGH_WORK
             if (room := room - work / (1 if tested else _FITS)) < 0:
                 return
