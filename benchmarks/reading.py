@@ -1,12 +1,12 @@
 """Whether a run with `preset: builtin` is fair to every kind of grammar, and sees a faulty one.
 
 Run as `python -m benchmarks.reading [--seed N]`. Each generated language has 48 train rows and
-24 test rows, and all go through one pytest run. It exits 1 if a target is missed, but for the
-kinds in `BEYOND`, whose misses are only printed. With the reference data it also runs `choice` on
-Toki Pona sentences.
+24 test rows, and all make one study. It exits 1 if a target is missed. With the reference data it
+also runs `choice` on Toki Pona sentences.
 """
 
 import argparse
+import csv
 import json
 import subprocess
 import sys
@@ -20,7 +20,6 @@ from tests.support import grammars
 TOKI_PONA = Path(__file__).parents[2] / "shared/data/decipher/tokipona.jsonl"
 TRAIN, TEST = 48, 24
 READ, READ_SYNONYMS, LEARNED_WITHIN, CHOSEN = 0.97, 0.85, 0.2, 0.85
-BEYOND = ("infixes", "circumfixes", "numerals", "noise")
 
 
 def scorecards(configs: dict[str, dict[str, object]], root: Path) -> dict[str, Scorecard]:
@@ -39,30 +38,35 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=11)
     parser.add_argument("--toki-pona", type=Path, default=TOKI_PONA)
     arguments = parser.parse_args()
-    configs: dict[str, dict[str, object]] = {}
+    axes = ["recoverability", "learnability"]
+    configs: dict[str, dict[str, object]] = {
+        "kinds": {"corpus": "kinds.jsonl", "axes": axes, "also": [], "study": {"by": ["kind"]}}
+    }
+    lines = (
+        json.dumps(row | {"kind": kind, "split": "train" if number < TRAIN else "test"})
+        for kind in grammars.KINDS
+        for number, row in enumerate(grammars.rows(kind, TRAIN + TEST, arguments.seed))
+    )
     with tempfile.TemporaryDirectory() as folder:
-        for kind in grammars.KINDS:
-            rows = enumerate(grammars.rows(kind, TRAIN + TEST, arguments.seed))
-            lines = (json.dumps(it | {"split": "train" if n < TRAIN else "test"}) for n, it in rows)
-            Path(folder, f"{kind}.jsonl").write_text("\n".join(lines))
-            axes = ["recoverability", "learnability"]
-            configs[kind] = {"corpus": f"{kind}.jsonl", "axes": axes, "also": []}
+        Path(folder, "kinds.jsonl").write_text("\n".join(lines))
         if arguments.toki_pona.exists():
             configs["tokipona"] = {"corpus": str(arguments.toki_pona.absolute()), "axes": []}
         cards = scorecards(configs, Path(folder))
+        table = Path(folder, "reports/kinds/v1/builtin/groups.csv").read_text().splitlines()
+    scores = {row["kind"]: [float(row[it]) for it in axes] for row in csv.DictReader(table)}
 
     missed = []
-    usual = cards["svo"].axes["learnability"].score
+    usual = scores["svo"][1]
     print(f"{'grammar':<20}recoverability  learnability")
     for kind in grammars.KINDS:
-        read, learned = (cards[kind].axes[it].score for it in ("recoverability", "learnability"))
+        read, learned = scores[kind]
         if kind in grammars.FAULTY:
             met = read < READ and learned < usual
         else:
             least = READ_SYNONYMS if kind == "synonyms" else READ
             met = read >= least and learned >= usual - LEARNED_WITHIN
         print(f"{kind:<20}{read:>14.2f}{learned:>14.2f}{'' if met else '  missed'}")
-        missed += [kind] * (not met and kind not in BEYOND)
+        missed += [kind] * (not met)
     if "tokipona" in cards:
         choice = cards["tokipona"].axes["choice"]
         print(f"Toki Pona: choice is right for {choice.passes} of {choice.n} (target: {CHOSEN})")

@@ -18,6 +18,7 @@ from pytest_glossobench.modes.design import UNSAID, Design, Fault, are_near
 
 _CONFUSIONS = "Words that the reader confuses"
 _ANCHOR = "design"
+_NO_LINE = "the vocabulary"
 _MOST_NAMED = 2
 _MOST_LISTED = 50
 _MOST_COUNTED = 2000
@@ -111,7 +112,8 @@ def _briefly(faults: Sequence[Fault]) -> str:
     if not faults[0].place:
         return ", ".join(it.text for it in faults)
     more = f", and {len(faults) - 1:,} more" * (len(faults) > 1)
-    return f"{faults[0].text}, at {faults[0].place}{more}"
+    where = "in" if faults[0].place == _NO_LINE else "at"
+    return f"{faults[0].text}, {where} {faults[0].place}{more}"
 
 
 def _may_be_ungrammatical(run: Run, summary: Summary) -> bool:
@@ -143,7 +145,7 @@ def _placer(run: Run) -> Callable[[Row | Entry], str]:
     def place(it: Row | Entry) -> str:
         if it.source:
             return f"{it.source.path.name}:{it.source.line or 1}"
-        return sources().get(it.id) or it.id if isinstance(it, Row) else "the vocabulary"
+        return sources().get(it.id) or it.id if isinstance(it, Row) else _NO_LINE
 
     sources = cache(lambda: {record.id: record.source for record in run.records})
     return place
