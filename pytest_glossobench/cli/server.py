@@ -16,8 +16,8 @@ from pytest_glossobench.files.escape import well_formed
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.request import NoAnswer
-from pytest_glossobench.modes.decode import MODES
-from pytest_glossobench.modes.interpretation import interpretation_of
+from pytest_glossobench.modes.interpret.decode import MODES
+from pytest_glossobench.modes.interpret.interpretation import interpretation_of
 
 MAX_BODY_BYTES = 64 * 2**10
 DEFAULT_MODE = "natural_interpret"

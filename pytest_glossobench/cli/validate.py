@@ -10,7 +10,7 @@ from pytest_glossobench.language.findings import condensed
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import inspect_folder
 from pytest_glossobench.language.study import pooling_note
-from pytest_glossobench.modes.design import Design
+from pytest_glossobench.modes.corpus.design import Design
 
 _MOST_SHOWN = 5
 

@@ -28,8 +28,9 @@ _PACKAGE = "pytest_glossobench"
 
 @cache
 def built_in_modes() -> dict[str, type[AnyMode]]:
-    """From `MODES` in each module of `modes`, and in each game's own `modes`."""
-    modules = [*_modules_in("modes"), *(f"{game}.modes" for game in _modules_in("games"))]
+    """From `MODES` in each module under `modes`, and in each game's own `modes`."""
+    modules = [it.name for it in pkgutil.walk_packages(*_place("modes"))]
+    modules += [f"{game.name}.modes" for game in pkgutil.iter_modules(*_place("games"))]
     found = (mode for name in modules for mode in getattr(import_module(name), "MODES", ()))
     return {mode.name: mode for mode in sorted(found, key=lambda mode: (mode.order, mode.name))}
 
@@ -161,9 +162,9 @@ def ms_axes() -> list[str]:
     return [name for name, mode in built_in_modes().items() if mode.part_of_ms]
 
 
-def _modules_in(folder: str) -> list[str]:
-    path = Path(__file__).parents[1] / folder
-    return [module.name for module in pkgutil.iter_modules([str(path)], f"{_PACKAGE}.{folder}.")]
+def _place(folder: str) -> tuple[list[str], str]:
+    """As `pkgutil` takes it."""
+    return [str(Path(__file__).parents[1] / folder)], f"{_PACKAGE}.{folder}."
 
 
 def _claims(mode: type[AnyMode]) -> Iterator[tuple[str, object]]:

@@ -26,7 +26,7 @@ from pytest_glossobench.models.dialogue import BUILTIN, READER, WRITER
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool, parse_spec
 from pytest_glossobench.models.settings import ModelSettings
-from pytest_glossobench.modes.axis_config import axes_of
+from pytest_glossobench.modes.corpus.axis_config import axes_of
 from pytest_glossobench.results.structure import measure_structure
 from pytest_glossobench.runner import large_runs
 from pytest_glossobench.runner.gate_options import GateOptions, gate_options

@@ -24,10 +24,10 @@ from pytest_glossobench.language.vectors import attribute_slots, attribute_text,
 from pytest_glossobench.metrics.slots import canonical_slots
 from pytest_glossobench.models.dialogue import READER, Ask
 from pytest_glossobench.models.request import NoAnswer, Reply
-from pytest_glossobench.modes.axis_config import AxisConfig, axes_of
-from pytest_glossobench.modes.foils import english_for
-from pytest_glossobench.modes.recoverability import Recoverability
-from pytest_glossobench.modes.split import plain_english
+from pytest_glossobench.modes.axes.recoverability import Recoverability
+from pytest_glossobench.modes.choosing.foils import english_for
+from pytest_glossobench.modes.corpus.axis_config import AxisConfig, axes_of
+from pytest_glossobench.modes.corpus.split import plain_english
 from pytest_glossobench.runner.bench import Bench, Unset
 
 Said = str | Sequence[object]

@@ -7,7 +7,7 @@ from support.models import request
 
 from pytest_glossobench.models.answer import answer_object, answer_text, parse_object
 from pytest_glossobench.models.request import NoAnswer, Reply
-from pytest_glossobench.modes.interpretation import interpretation_of
+from pytest_glossobench.modes.interpret.interpretation import interpretation_of
 
 
 @pytest.mark.parametrize(

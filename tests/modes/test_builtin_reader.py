@@ -12,8 +12,8 @@ from pytest_glossobench.cli.main import main
 from pytest_glossobench.core.blindness import at_fault
 from pytest_glossobench.deciphering.code import Code
 from pytest_glossobench.models.request import Reply
-from pytest_glossobench.modes import builtin_reader
-from pytest_glossobench.modes.builtin_learner import Shown
+from pytest_glossobench.modes.axes.builtin_learner import Shown
+from pytest_glossobench.modes.corpus import builtin_reader
 
 BUILTIN = {"has_reader": False, "serves": frozenset({("reader", "builtin")})}
 

@@ -7,7 +7,7 @@ from support.weighing import SCORES, configured, row, scorer, turn, voter
 
 from pytest_glossobench.language.cases import DecodeCase
 from pytest_glossobench.models.request import Reply
-from pytest_glossobench.modes.foils import Foils, contrast
+from pytest_glossobench.modes.choosing.foils import Foils, contrast
 
 RIGHT, SWAPPED, DENIED = "I see you.", "You see me.", "I do not see you."
 

@@ -4,7 +4,7 @@ import re
 import pytest
 from support.interp import mode_of, run, table, toy
 
-from pytest_glossobench.modes.coverage import word_lists
+from pytest_glossobench.modes.interpret.coverage import word_lists
 
 SIZES = {
     "swadesh100": 100,

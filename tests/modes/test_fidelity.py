@@ -8,7 +8,7 @@ from support.runs import starter_rows
 
 from pytest_glossobench import load_run
 from pytest_glossobench.models import backends
-from pytest_glossobench.modes.cost import Cost
+from pytest_glossobench.modes.axes.cost import Cost
 from pytest_glossobench.results.verification import rescore
 
 MEANING = "The pump is noisy. The valve does not leak."

@@ -7,7 +7,7 @@ from support.weighing import row
 
 from pytest_glossobench.cli.main import main
 from pytest_glossobench.language.load import load_language
-from pytest_glossobench.modes.design import OTHER_SENSE, Design, are_near
+from pytest_glossobench.modes.corpus.design import OTHER_SENSE, Design, are_near
 
 WORDS = grammars.Toy(0).word
 

@@ -8,7 +8,7 @@ from support.runs import starter_rows
 from support.weighing import SCORES, configured, row, scorer, turn
 
 from pytest_glossobench.language.cases import DecodeCase, RoundTripCase
-from pytest_glossobench.modes.grammars import graph_grammar
+from pytest_glossobench.modes.prompting.grammars import graph_grammar
 
 ROOTS = {"mi": "I, me", "lu": "see, look", "pa": "bird", "ko": "fish", "e": "object marker"}
 CASE = DecodeCase(id="d", input='pa lu e ko\n"Ann" xx 3', required=["bird", "see", "fish"])

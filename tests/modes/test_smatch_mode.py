@@ -74,7 +74,9 @@ def test_a_supplied_graph_needs_no_model_and_says_so():
 
 
 def test_an_unproven_pair_shows_its_bounds(monkeypatch):
-    monkeypatch.setattr("pytest_glossobench.modes.smatch.smatch", lambda a, b: Match(2, 4, 4, 3))
+    monkeypatch.setattr(
+        "pytest_glossobench.modes.interpret.smatch.smatch", lambda a, b: Match(2, 4, 4, 3)
+    )
     records, summary = run(smatch_mode(SLEEP), lambda case: case.amr)
     assert "between 0.5000 and 0.7500" in records["sleep"].reason
     assert "between 0.5000 and 0.7500" in summary.notes[0]

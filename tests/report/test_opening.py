@@ -12,7 +12,7 @@ from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.scorecard import GateResult
 from pytest_glossobench.metrics.structure import MEASURES, Measure
-from pytest_glossobench.modes.compression import Compression
+from pytest_glossobench.modes.axes.compression import Compression
 from pytest_glossobench.report.export import exported_files
 from pytest_glossobench.report.opening import standing
 from pytest_glossobench.report.pages import run_pages

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 from support.stats import COLOURS, ROOTS, SWAPPED, Reader, run_of, store, write_language
 
-from pytest_glossobench.modes.axis_config import AXES
+from pytest_glossobench.modes.corpus.axis_config import AXES
 
 
 @pytest.fixture(scope="module")

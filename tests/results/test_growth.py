@@ -58,7 +58,7 @@ def reword_every_prompt(package):
 def add_config_fields(package):
     for file, before in {
         "language/config.py": "    bench_version: Name",
-        "modes/axis_config.py": "    weight: Amount",
+        "modes/corpus/axis_config.py": "    weight: Amount",
         "games/veyru/config.py": "    attempts: PositiveCount",
         "models/settings.py": "    thinking_tokens: int",
     }.items():
@@ -75,7 +75,7 @@ def install_the_manuals_mode(package):
 
 
 def add_a_template(package):
-    (package / "modes/prompts/unused.j2").write_text("Nothing asks this yet.")
+    (package / "modes/prompting/prompts/unused.j2").write_text("Nothing asks this yet.")
 
 
 def reword_every_sentence(package):

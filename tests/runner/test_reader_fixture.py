@@ -10,7 +10,7 @@ from support.runs import json_lines
 from support.weighing import row
 
 from pytest_glossobench import GlossobenchError
-from pytest_glossobench.modes.foils import english_for
+from pytest_glossobench.modes.choosing.foils import english_for
 from pytest_glossobench.strategies import meanings
 
 WORDS = grammars.Toy(0).word

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from pytest_glossobench import decipher
 from pytest_glossobench.language.cases import Row
-from pytest_glossobench.modes.foils import Foils
+from pytest_glossobench.modes.choosing.foils import Foils
 
 from . import grammars
 

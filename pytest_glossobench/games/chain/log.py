@@ -14,7 +14,7 @@ from pytest_glossobench.language.cases import Row, meaning_key
 from pytest_glossobench.language.config import StudyConfig
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.study import GroupKey, natural_order
-from pytest_glossobench.modes.weighing import Method
+from pytest_glossobench.modes.choosing.weighing import Method
 
 STUDY = StudyConfig(
     by=("learner", "pressure", "seed", "generation"), time="generation", unit="seed"

@@ -38,9 +38,9 @@ from pytest_glossobench.metrics.similarity import edit_similarity
 from pytest_glossobench.metrics.structure import Measure
 from pytest_glossobench.models.dialogue import Dialogue
 from pytest_glossobench.models.settings import ModelSettings
-from pytest_glossobench.modes.axis import expressivities
-from pytest_glossobench.modes.axis_config import AxisConfig
-from pytest_glossobench.modes.weighing import Method
+from pytest_glossobench.modes.axes.axis import expressivities
+from pytest_glossobench.modes.choosing.weighing import Method
+from pytest_glossobench.modes.corpus.axis_config import AxisConfig
 
 CORPUS = "languages.jsonl"
 _STUDIED = (AxisConfig(axis="expressivity"),)

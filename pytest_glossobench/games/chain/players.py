@@ -14,8 +14,8 @@ from pytest_glossobench.learner.spelling import Spelling
 from pytest_glossobench.metrics.similarity import edit_similarity
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
-from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.weighing import LETTERED, Example, Method, Weigher
+from pytest_glossobench.modes.choosing.weighing import LETTERED, Example, Method, Weigher
+from pytest_glossobench.modes.prompting import fewshot
 from pytest_glossobench.templating import Prompts
 
 SEAT = "learner"

@@ -33,9 +33,15 @@ from pytest_glossobench.learner.speaker import Learner
 from pytest_glossobench.metrics.intervals import mean_interval
 from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.models.dialogue import Dialogue
-from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.split import sample_rows
-from pytest_glossobench.modes.weighing import LETTERED, Example, Weigher, Weights, method_of
+from pytest_glossobench.modes.choosing.weighing import (
+    LETTERED,
+    Example,
+    Weigher,
+    Weights,
+    method_of,
+)
+from pytest_glossobench.modes.corpus.split import sample_rows
+from pytest_glossobench.modes.prompting import fewshot
 from pytest_glossobench.transcripts.corpus import PHASES, rounds_of
 from pytest_glossobench.transcripts.words import Sort, parts_of_speech, words_of
 

@@ -18,7 +18,8 @@ from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.models.dialogue import Dialogue
 from pytest_glossobench.models.request import NoAnswer
 from pytest_glossobench.models.settings import ModelSettings
-from pytest_glossobench.modes.corpus_mode import CorpusMode
+from pytest_glossobench.modes.corpus.corpus_mode import CorpusMode
+from pytest_glossobench.modes.corpus.split import sample_rows
 from pytest_glossobench.modes.fidelity import report, scoring2
 from pytest_glossobench.modes.fidelity.claims import (
     SEAT,
@@ -31,7 +32,6 @@ from pytest_glossobench.modes.fidelity.judge import judge
 from pytest_glossobench.modes.fidelity.marks import marks_of
 from pytest_glossobench.modes.fidelity.opening import NAME
 from pytest_glossobench.modes.fidelity.words import is_foreign, names_in
-from pytest_glossobench.modes.split import sample_rows
 
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _CANNOT_JUDGE = "not English, so fidelity cannot judge {}. Use `also: [choice]`, with a reader"

@@ -24,7 +24,7 @@ from pytest_glossobench.core.marks import (
     tally,
 )
 from pytest_glossobench.core.scorecard import Run
-from pytest_glossobench.modes.cost import billed_cost
+from pytest_glossobench.modes.axes.cost import billed_cost
 
 NAME = MARKED
 _MOST_MARKS = 4

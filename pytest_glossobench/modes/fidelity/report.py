@@ -31,7 +31,7 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.core.marks import Located, marks_in
 from pytest_glossobench.core.outcome import Estimate, Record
 from pytest_glossobench.core.scorecard import Run
-from pytest_glossobench.modes.cost import Cost, arm_name, billed_cost
+from pytest_glossobench.modes.axes.cost import Cost, arm_name, billed_cost
 from pytest_glossobench.modes.fidelity.opening import NAME, Verdict, anchor_of
 
 TONES: dict[str, Tone] = {"lost": "warn", "contradicted": "bad", "added": "plain"}

@@ -19,10 +19,10 @@ from pytest_glossobench.metrics.similarity import edit_similarity
 from pytest_glossobench.models.dialogue import BUILTIN, Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Request
 from pytest_glossobench.models.settings import ModelSettings
-from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.axis import Axis
-from pytest_glossobench.modes.builtin_learner import Attempts, Pupil, Shown
-from pytest_glossobench.modes.builtin_reader import NO_READER, ask
+from pytest_glossobench.modes.axes.axis import Axis
+from pytest_glossobench.modes.axes.builtin_learner import Attempts, Pupil, Shown
+from pytest_glossobench.modes.corpus.builtin_reader import NO_READER, ask
+from pytest_glossobench.modes.prompting import fewshot
 
 IDEAL = "ideal"
 """The control beside a model: the score of a learner that is right as soon as any could be."""

@@ -14,8 +14,8 @@ from pytest_glossobench.metrics.length import UNITS, measure
 from pytest_glossobench.models.answer import token_counts
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import CountRequest, NoAnswer, Reply
-from pytest_glossobench.modes.axis import MessageAxis
-from pytest_glossobench.modes.cost import Cost, cost_of_arms
+from pytest_glossobench.modes.axes.axis import MessageAxis
+from pytest_glossobench.modes.axes.cost import Cost, cost_of_arms
 
 READER_TOKENS = "reader_tokens"
 _COUNT = "count"

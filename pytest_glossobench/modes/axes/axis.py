@@ -13,12 +13,12 @@ from pytest_glossobench.language.cases import NO_MEANINGS, Row, lacks_meanings, 
 from pytest_glossobench.language.config import Control
 from pytest_glossobench.models.dialogue import BUILTIN, Dialogue
 from pytest_glossobench.models.settings import ModelSettings
-from pytest_glossobench.modes import giveaways
-from pytest_glossobench.modes.axis_config import AxisConfig, AxisKeys, axes_of
-from pytest_glossobench.modes.axis_plots import learning_curves, trade_off
-from pytest_glossobench.modes.corpus_mode import CorpusMode
-from pytest_glossobench.modes.findings import designers_findings
-from pytest_glossobench.modes.split import sample_rows
+from pytest_glossobench.modes.axes.axis_plots import learning_curves, trade_off
+from pytest_glossobench.modes.corpus.axis_config import AxisConfig, AxisKeys, axes_of
+from pytest_glossobench.modes.corpus.corpus_mode import CorpusMode
+from pytest_glossobench.modes.corpus.findings import designers_findings
+from pytest_glossobench.modes.corpus.split import sample_rows
+from pytest_glossobench.modes.prompting import giveaways
 
 _OWN_READER = "axis_reader"
 

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
@@ -12,12 +11,12 @@ from pytest_glossobench.core.mode import Setup
 from pytest_glossobench.models.answer import answer_text, likelihoods
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request, ScoreRequest
-from pytest_glossobench.modes.fewshot import lesson
+from pytest_glossobench.modes.prompting.fewshot import PROMPTS, lesson
 from pytest_glossobench.templating import Prompts
 
 Method = Literal["likelihood", "lettered", "builtin"]
 
-LETTERED = Path(__file__).with_name("prompts") / "lettered.j2"
+LETTERED = PROMPTS / "lettered.j2"
 """Belongs in the `prompt_files` of a mode that weighs."""
 MOST_CANDIDATES = len(ascii_uppercase)
 

@@ -8,7 +8,7 @@ from pytest_glossobench.language.cases import DecodeCase, RoundTripCase, Row, me
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.metrics.slots import canonical_slots
-from pytest_glossobench.modes.axis_config import axes_of
+from pytest_glossobench.modes.corpus.axis_config import axes_of
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.learner.meanings import Cue, Meaning
 from pytest_glossobench.metrics.slots import canonical_slots
-from pytest_glossobench.modes.builtin_reader import BuiltinReader, Fields, Lessons
-from pytest_glossobench.modes.split import plain_english, shuffled
+from pytest_glossobench.modes.corpus.builtin_reader import BuiltinReader, Fields, Lessons
+from pytest_glossobench.modes.corpus.split import plain_english, shuffled
 
 _MOST_JUDGED_FROM = 200
 _AS_LIKELY = 2.0

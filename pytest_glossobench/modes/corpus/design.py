@@ -20,7 +20,7 @@ from pytest_glossobench.language.vocabulary import Entry, glosses_of
 from pytest_glossobench.learner.meanings import Meaning
 from pytest_glossobench.metrics.concepts import Text
 from pytest_glossobench.metrics.seeded import seeded_order
-from pytest_glossobench.modes.builtin_reader import Lessons
+from pytest_glossobench.modes.corpus.builtin_reader import Lessons
 
 UNSAID = "slots that are never said"
 OTHER_SENSE = "entries that the corpus uses in another sense"

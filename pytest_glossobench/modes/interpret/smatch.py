@@ -16,9 +16,9 @@ from pytest_glossobench.models.answer import answer_text, parse_object
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.drafts import Candidate, final
 from pytest_glossobench.models.request import Message, NoAnswer, Request
-from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.grammars import GRAPH_BYTES_A_ROLE, graph_grammar
-from pytest_glossobench.modes.lookup import Briefing
+from pytest_glossobench.modes.prompting import fewshot
+from pytest_glossobench.modes.prompting.grammars import GRAPH_BYTES_A_ROLE, graph_grammar
+from pytest_glossobench.modes.prompting.lookup import Briefing
 
 _SPARE_ROLES, _MOST_ROLES = 2, 60
 

@@ -12,17 +12,17 @@ from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.language.cases import Row, meaning_key
 from pytest_glossobench.models.dialogue import BUILTIN, WRITER, Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
-from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.axis_config import axes_of
-from pytest_glossobench.modes.builtin_reader import (
+from pytest_glossobench.modes.corpus.axis_config import axes_of
+from pytest_glossobench.modes.corpus.builtin_reader import (
     CONTROL_LEARNS,
     REMEDY,
     BuiltinReader,
     control_sample,
     teaching_rows,
 )
-from pytest_glossobench.modes.lookup import Briefing
-from pytest_glossobench.modes.split import Split, shared_meanings, shuffled, split_rows
+from pytest_glossobench.modes.corpus.split import Split, shared_meanings, shuffled, split_rows
+from pytest_glossobench.modes.prompting import fewshot
+from pytest_glossobench.modes.prompting.lookup import Briefing
 
 
 class CorpusMode(Mode[CaseT, AnswerT]):

@@ -10,6 +10,7 @@ from pytest_glossobench.models.answer import answer_text
 from pytest_glossobench.models.request import Message, Reply, Request
 from pytest_glossobench.templating import Prompts
 
+PROMPTS = Path(__file__).with_name("prompts")
 _LABELS = ("Meaning:", "Message:")
 _FENCED = re.compile(r"```[^\n`]*\n((?:(?!```).)*?)\n?```", re.DOTALL)
 _SPARE_TOKENS = 8
@@ -18,8 +19,7 @@ _MOST_TOKENS = 2048
 
 def template_files(*names: str) -> tuple[Path, ...]:
     """A mode's `prompt_files`: its own, and those for a turn and for `lookup`."""
-    folder = Path(__file__).with_name("prompts")
-    return tuple(folder / f"{name}.j2" for name in ("axis_turn", "lookup_primer", *names))
+    return tuple(PROMPTS / f"{name}.j2" for name in ("axis_turn", "lookup_primer", *names))
 
 
 def labelled(prompts: Prompts, label: str, text: str, keys: tuple[str, ...] = ()) -> str:

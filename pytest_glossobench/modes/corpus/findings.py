@@ -13,8 +13,8 @@ from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.vocabulary import Entry, glosses_of
 from pytest_glossobench.metrics.slots import canonical_slots
 from pytest_glossobench.models.dialogue import BUILTIN
-from pytest_glossobench.modes.builtin_reader import CONTROL_LEARNS, teaching_rows
-from pytest_glossobench.modes.design import UNSAID, Design, Fault, are_near
+from pytest_glossobench.modes.corpus.builtin_reader import CONTROL_LEARNS, teaching_rows
+from pytest_glossobench.modes.corpus.design import UNSAID, Design, Fault, are_near
 
 _CONFUSIONS = "Words that the reader confuses"
 _ANCHOR = "design"

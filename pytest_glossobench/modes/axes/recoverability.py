@@ -9,10 +9,10 @@ from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.similarity import chrf
 from pytest_glossobench.metrics.slots import canonical_slots, slot_differences, slot_f1
-from pytest_glossobench.modes.builtin_reader import NO_READER
-from pytest_glossobench.modes.fewshot import template_files
-from pytest_glossobench.modes.findings import blame, confusions
-from pytest_glossobench.modes.reading import ReadingAxis, Recovered
+from pytest_glossobench.modes.axes.reading import ReadingAxis, Recovered
+from pytest_glossobench.modes.corpus.builtin_reader import NO_READER
+from pytest_glossobench.modes.corpus.findings import blame, confusions
+from pytest_glossobench.modes.prompting.fewshot import template_files
 
 PASSING_CHRF = 0.6
 

@@ -13,9 +13,9 @@ from pytest_glossobench.metrics.concepts import Text
 from pytest_glossobench.models.answer import parse_object
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, Request
-from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.concept_mode import ConceptMode, Found, expectation
-from pytest_glossobench.modes.lookup import QUOTATION, literals_in
+from pytest_glossobench.modes.interpret.concept_mode import ConceptMode, Found, expectation
+from pytest_glossobench.modes.prompting import fewshot
+from pytest_glossobench.modes.prompting.lookup import QUOTATION, literals_in
 
 _FEWEST_TOKENS = 32
 _TOKENS_A_WORD = 8

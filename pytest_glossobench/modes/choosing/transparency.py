@@ -15,8 +15,8 @@ from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.models.dialogue import Dialogue
 from pytest_glossobench.models.request import Message
-from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.weighing import LETTERED, Method, Weigher, lead, method_of
+from pytest_glossobench.modes.choosing.weighing import LETTERED, Method, Weigher, lead, method_of
+from pytest_glossobench.modes.prompting import fewshot
 
 MOST_ROOTS = 250
 """Each root meets every gloss, so a larger vocabulary is sampled."""

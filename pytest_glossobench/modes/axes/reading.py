@@ -16,10 +16,10 @@ from pytest_glossobench.metrics.slots import Slots, canonical_slots
 from pytest_glossobench.models.answer import answer_object, answer_text
 from pytest_glossobench.models.dialogue import BUILTIN, Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
-from pytest_glossobench.modes import fewshot, word_for_word
-from pytest_glossobench.modes.axis import Axis
-from pytest_glossobench.modes.builtin_reader import CONTROL, ask, control_answer
-from pytest_glossobench.modes.foils import slot_values
+from pytest_glossobench.modes.axes.axis import Axis
+from pytest_glossobench.modes.choosing.foils import slot_values
+from pytest_glossobench.modes.corpus.builtin_reader import CONTROL, ask, control_answer
+from pytest_glossobench.modes.prompting import fewshot, word_for_word
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 _READING: TypeAdapter[dict[str, JsonValue] | str] = TypeAdapter(dict[str, JsonValue] | str)

@@ -7,9 +7,9 @@ from pydantic import JsonValue
 from pytest_glossobench.core.outcome import Outcome
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.slots import canonical_slots, slot_differences
-from pytest_glossobench.modes.builtin_reader import NO_READER
-from pytest_glossobench.modes.fewshot import template_files
-from pytest_glossobench.modes.reading import ReadingAxis, Recovered
+from pytest_glossobench.modes.axes.reading import ReadingAxis, Recovered
+from pytest_glossobench.modes.corpus.builtin_reader import NO_READER
+from pytest_glossobench.modes.prompting.fewshot import template_files
 
 
 class TaskEffectiveness(ReadingAxis):

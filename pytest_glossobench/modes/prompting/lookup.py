@@ -10,8 +10,8 @@ from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.lexicon import Lexicon, Word
 from pytest_glossobench.language.symbols import root_key
 from pytest_glossobench.language.vocabulary import Entry
-from pytest_glossobench.modes import fewshot
-from pytest_glossobench.modes.grammars import MessageShape
+from pytest_glossobench.modes.prompting import fewshot
+from pytest_glossobench.modes.prompting.grammars import MessageShape
 from pytest_glossobench.templating import Prompts
 
 SYMBOL = regex.compile(r"\w+|[^\s\p{P}]")

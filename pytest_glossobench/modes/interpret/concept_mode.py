@@ -14,17 +14,18 @@ from pytest_glossobench.language.symbols import root_key
 from pytest_glossobench.metrics.concepts import Text
 from pytest_glossobench.models.dialogue import Ask, Dialogue
 from pytest_glossobench.models.request import Message, NoAnswer, Request
-from pytest_glossobench.modes import breakdown, word_for_word
-from pytest_glossobench.modes.fewshot import lesson
-from pytest_glossobench.modes.interpretation import (
+from pytest_glossobench.modes.corpus.split import apart_from_cases, shuffled, split_rows
+from pytest_glossobench.modes.interpret import breakdown
+from pytest_glossobench.modes.interpret.interpretation import (
     Interpretation,
     as_reply,
     interpretation_of,
     reading_request,
     reading_turn,
 )
-from pytest_glossobench.modes.lookup import SYMBOL, Briefing
-from pytest_glossobench.modes.split import apart_from_cases, shuffled, split_rows
+from pytest_glossobench.modes.prompting import word_for_word
+from pytest_glossobench.modes.prompting.fewshot import lesson
+from pytest_glossobench.modes.prompting.lookup import SYMBOL, Briefing
 
 ConceptCaseT = TypeVar("ConceptCaseT", bound=ConceptCase)
 

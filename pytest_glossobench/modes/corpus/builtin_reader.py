@@ -16,7 +16,7 @@ from pytest_glossobench.language.vocabulary import glosses_of
 from pytest_glossobench.metrics.slots import canonical_slots
 from pytest_glossobench.models.dialogue import BUILTIN, Ask, Dialogue
 from pytest_glossobench.models.request import BuiltinRequest, Message, NoAnswer
-from pytest_glossobench.modes.split import plain_english, shuffled
+from pytest_glossobench.modes.corpus.split import plain_english, shuffled
 
 T = TypeVar("T")
 Fields = Mapping[str, JsonValue]

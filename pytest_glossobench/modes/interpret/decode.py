@@ -8,9 +8,9 @@ from pytest_glossobench.core.outcome import Estimate, Outcome, Record, Summary
 from pytest_glossobench.language.cases import DecodeCase
 from pytest_glossobench.metrics.intervals import mean_interval
 from pytest_glossobench.models.dialogue import Dialogue
-from pytest_glossobench.modes import breakdown
-from pytest_glossobench.modes.concept_mode import ConceptMode, Found, expectation
-from pytest_glossobench.modes.fewshot import template_files
+from pytest_glossobench.modes.interpret import breakdown
+from pytest_glossobench.modes.interpret.concept_mode import ConceptMode, Found, expectation
+from pytest_glossobench.modes.prompting.fewshot import template_files
 
 
 class Decode(ConceptMode[DecodeCase, Found]):

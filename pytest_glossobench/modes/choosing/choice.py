@@ -18,12 +18,8 @@ from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.seeded import seeded_order
 from pytest_glossobench.models.dialogue import BUILTIN, Dialogue
 from pytest_glossobench.models.request import NoAnswer
-from pytest_glossobench.modes import fewshot, word_for_word
-from pytest_glossobench.modes.builtin_reader import CONTROL, Fields, ask, control_answer
-from pytest_glossobench.modes.corpus_mode import CorpusMode
-from pytest_glossobench.modes.foils import Foils, contrast, wording
-from pytest_glossobench.modes.split import apart_from_cases, sample_rows
-from pytest_glossobench.modes.weighing import (
+from pytest_glossobench.modes.choosing.foils import Foils, contrast, wording
+from pytest_glossobench.modes.choosing.weighing import (
     LETTERED,
     MOST_CANDIDATES,
     Example,
@@ -32,6 +28,10 @@ from pytest_glossobench.modes.weighing import (
     Weights,
     method_of,
 )
+from pytest_glossobench.modes.corpus.builtin_reader import CONTROL, Fields, ask, control_answer
+from pytest_glossobench.modes.corpus.corpus_mode import CorpusMode
+from pytest_glossobench.modes.corpus.split import apart_from_cases, sample_rows
+from pytest_glossobench.modes.prompting import fewshot, word_for_word
 
 ChoiceCase = Row | DecodeCase
 

@@ -11,7 +11,7 @@ from pytest_glossobench.language.language import SCORING_VERSION
 from pytest_glossobench.models.answer import answer_text, final_json, parse_object
 from pytest_glossobench.models.drafts import own_turn
 from pytest_glossobench.models.request import Message, NoAnswer, Reply, Request
-from pytest_glossobench.modes.fewshot import labelled
+from pytest_glossobench.modes.prompting.fewshot import labelled
 from pytest_glossobench.templating import Prompts
 
 _FEWEST_TOKENS = 96

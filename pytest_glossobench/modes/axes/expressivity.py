@@ -5,7 +5,7 @@ from statistics import fmean
 
 from pytest_glossobench.core.outcome import Outcome, Record, Summary
 from pytest_glossobench.language.cases import Row
-from pytest_glossobench.modes.axis import MessageAxis, expressivities
+from pytest_glossobench.modes.axes.axis import MessageAxis, expressivities
 
 
 class Expressivity(MessageAxis):

@@ -1,0 +1,1 @@
+"""The five axes, whose weighted mean is `ms`."""

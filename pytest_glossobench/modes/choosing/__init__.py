@@ -1,0 +1,1 @@
+"""The modes in which a reader weighs candidates: choice and transparency."""

@@ -1,0 +1,1 @@
+"""The modes in which a reader has the rules alone: decode, round trip, Smatch and coverage."""
