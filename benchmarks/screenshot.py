@@ -13,7 +13,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from pytest_glossobench.report.pages import run_pages
-from pytest_glossobench.results.store import load_run
+from pytest_glossobench.results.store.runs import load_run
 
 WIDTH = 1366
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -20,7 +20,7 @@ from pytest_glossobench import measure
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
-from pytest_glossobench.results.structure import measure_structure
+from pytest_glossobench.results.structure.measures import measure_structure
 
 SLOTS, VALUES, NOISE = 4, 10, 0.2
 MOST_MEGABYTES, MOST_ERROR, MOST_GROWTH = 1000, 0.02, 3

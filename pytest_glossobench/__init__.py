@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pytest_glossobench.language.load import load_language
     from pytest_glossobench.modes.decipher import decipher
     from pytest_glossobench.modes.measure import measure
-    from pytest_glossobench.results.store import load_run
+    from pytest_glossobench.results.store.runs import load_run
     from pytest_glossobench.transcripts.api import drift
 
 __version__ = "0.3.0"

@@ -17,8 +17,8 @@ from pytest_glossobench.core.registry import mode_named
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError, InputError, Problem
 from pytest_glossobench.language.explain import suggestion
-from pytest_glossobench.results.gates import outage_gate
-from pytest_glossobench.results.store import load_run
+from pytest_glossobench.results.gates.checks import outage_gate
+from pytest_glossobench.results.store.runs import load_run
 from pytest_glossobench.runner.controller import Controller
 
 _FIXTURES = {"model": "encoder", "decoder": "decoder"}

@@ -13,8 +13,8 @@ from pytest_glossobench.language.load import load_folder
 from pytest_glossobench.learner import measures as learning
 from pytest_glossobench.metrics import jackknife
 from pytest_glossobench.metrics.structure import MEASURES, SURFACE, posdis
-from pytest_glossobench.results import structure_sample
-from pytest_glossobench.results.comparison import compare_runs
+from pytest_glossobench.results.compare.comparison import compare_runs
+from pytest_glossobench.results.structure import sample as structure_sample
 
 GRID = list(product(range(4), repeat=3))
 REGULAR = [["ka", "mo", "ti", "su"][a] + "nplk"[b] + "aeiu"[c] for a, b, c in GRID]

@@ -9,7 +9,7 @@ from pytest_glossobench.files.atomic import write_text
 from pytest_glossobench.files.printing import figure, print_json, print_lines
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.metrics.correlation import rank_agreement
-from pytest_glossobench.results.external import read_scores
+from pytest_glossobench.results.compare.external import read_scores
 
 DIVERGENT = 2
 

@@ -22,7 +22,7 @@ from pytest_glossobench.language.study import group_key, languages_of, pooling_n
 from pytest_glossobench.modes.decipher import deciphered
 from pytest_glossobench.report.code import code_opening, code_sections
 from pytest_glossobench.report.terminal import print_blocks
-from pytest_glossobench.results.written import write_files
+from pytest_glossobench.results.store.written import write_files
 from pytest_glossobench.transcripts.corpus import corpus_of
 
 _MOST_NAMED = 8

@@ -7,7 +7,7 @@ from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.printing import print_lines
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.load import load_language
-from pytest_glossobench.results.freeze import changed_by_release, drift, freeze, read_pins
+from pytest_glossobench.results.publish.freeze import changed_by_release, drift, freeze, read_pins
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,9 +7,9 @@ from pytest_glossobench.cli.stored_runs import add_comparing_options, add_store_
 from pytest_glossobench.core.blocks import Block, Cell, Grid, Text, interval
 from pytest_glossobench.files.printing import print_json
 from pytest_glossobench.report.terminal import print_blocks
-from pytest_glossobench.results.leaderboard import Leaderboard, rank_runs
-from pytest_glossobench.results.lookup import find_contenders
-from pytest_glossobench.results.store import load_run
+from pytest_glossobench.results.compare.leaderboard import Leaderboard, rank_runs
+from pytest_glossobench.results.store.lookup import find_contenders
+from pytest_glossobench.results.store.runs import load_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

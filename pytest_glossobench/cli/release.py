@@ -8,10 +8,10 @@ from pytest_glossobench.cli.stored_runs import add_store_options
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.files.printing import print_lines
-from pytest_glossobench.results.lookup import find_folder
-from pytest_glossobench.results.release import read_manifest, staged_release
-from pytest_glossobench.results.store import load_run, run_folder
-from pytest_glossobench.results.verification import verify_release
+from pytest_glossobench.results.publish.release import read_manifest, staged_release
+from pytest_glossobench.results.publish.verification import verify_release
+from pytest_glossobench.results.store.lookup import find_folder
+from pytest_glossobench.results.store.runs import load_run, run_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -15,8 +15,8 @@ from pytest_glossobench.report.export import exported_files
 from pytest_glossobench.report.pages import pages, summary
 from pytest_glossobench.report.scores import verdict_counts
 from pytest_glossobench.report.subject import Subject, told_apart
-from pytest_glossobench.results.store import SCORECARD, folder_of, load_run
-from pytest_glossobench.results.written import write_files
+from pytest_glossobench.results.store.runs import SCORECARD, folder_of, load_run
+from pytest_glossobench.results.store.written import write_files
 
 COMPARISON = "comparison"
 

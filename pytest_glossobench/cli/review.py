@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from pytest_glossobench.files.printing import print_json, print_lines
-from pytest_glossobench.results import review
-from pytest_glossobench.results.store import folder_of, load_run
+from pytest_glossobench.results.store import review
+from pytest_glossobench.results.store.runs import folder_of, load_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

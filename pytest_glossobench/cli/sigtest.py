@@ -12,9 +12,9 @@ from pytest_glossobench.cli.stored_runs import (
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.printing import print_json
 from pytest_glossobench.report.terminal import print_blocks
-from pytest_glossobench.results.comparison import compare_runs
-from pytest_glossobench.results.lookup import find_folder
-from pytest_glossobench.results.store import load_run
+from pytest_glossobench.results.compare.comparison import compare_runs
+from pytest_glossobench.results.store.lookup import find_folder
+from pytest_glossobench.results.store.runs import load_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from pytest_glossobench.core.blocks import Block, Facts, Text
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.report.findings import KEY, Duel
-from pytest_glossobench.results.comparison import Comparison
+from pytest_glossobench.results.compare.comparison import Comparison
 
 
 def add_store_options(parser: argparse.ArgumentParser, *, version: bool = True) -> None:

@@ -7,10 +7,10 @@ from pytest_glossobench.cli.stored_runs import add_store_options
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.printing import print_json, print_lines
 from pytest_glossobench.files.text import refusal
-from pytest_glossobench.results.lookup import find_folder
-from pytest_glossobench.results.release import MANIFEST
-from pytest_glossobench.results.store import folder_of
-from pytest_glossobench.results.verification import verify
+from pytest_glossobench.results.publish.release import MANIFEST
+from pytest_glossobench.results.publish.verification import verify
+from pytest_glossobench.results.store.lookup import find_folder
+from pytest_glossobench.results.store.runs import folder_of
 
 _MOST_SHOWN = 30
 

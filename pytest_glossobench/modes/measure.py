@@ -19,8 +19,8 @@ from pytest_glossobench.language.vectors import (
     padding_notes,
     symbols_of,
 )
-from pytest_glossobench.results.structure import Structure
-from pytest_glossobench.results.structure_sample import Apart, Said
+from pytest_glossobench.results.structure.measures import Structure
+from pytest_glossobench.results.structure.sample import Apart, Said
 
 _PLAIN = {str, int, bool}
 

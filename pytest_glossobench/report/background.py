@@ -20,7 +20,7 @@ from pytest_glossobench.report.scores import spelled
 from pytest_glossobench.report.size import clipped
 from pytest_glossobench.report.subject import Subject
 from pytest_glossobench.report.wording import DIRECTIONS, about
-from pytest_glossobench.results.review import LEVELS
+from pytest_glossobench.results.store.review import LEVELS
 
 _MANTEL = "how often shuffled messages would do as well on topsim (Mantel test)"
 _COLLISIONS = (

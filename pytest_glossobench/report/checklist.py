@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.frozen import Frozen
-from pytest_glossobench.results.parity import harness_breaches, unfair_differences
+from pytest_glossobench.results.compare.parity import harness_breaches, unfair_differences
 
 _MOST_CHANGES = 8
 

@@ -30,7 +30,7 @@ from pytest_glossobench.report.side_by_side import SideBySide, score_blocks, sco
 from pytest_glossobench.report.size import clipped
 from pytest_glossobench.report.study import are_separate_studies
 from pytest_glossobench.report.subject import FEW, Subject, mode_parts
-from pytest_glossobench.results.matrix import matrix_of
+from pytest_glossobench.results.compare.matrix import matrix_of
 
 _WORST = 10
 

@@ -22,7 +22,7 @@ from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.report.scores import doubted, scores_of
 from pytest_glossobench.report.wording import listed
-from pytest_glossobench.results.comparison import ALPHA, Comparison, Contrast
+from pytest_glossobench.results.compare.comparison import ALPHA, Comparison, Contrast
 
 _MOST_ENTRIES = 20
 KEY = (

@@ -23,8 +23,8 @@ from pytest_glossobench.report.opening import standing
 from pytest_glossobench.report.scores import doubted, scores_of, strip_of
 from pytest_glossobench.report.subject import FEW, Subject
 from pytest_glossobench.report.wording import about, listed, term_of, title_of
-from pytest_glossobench.results.comparison import compare_runs
-from pytest_glossobench.results.vocabulary_changes import EntryChange
+from pytest_glossobench.results.compare.comparison import compare_runs
+from pytest_glossobench.results.compare.vocabulary_changes import EntryChange
 
 _MOST_RANKED = 8
 

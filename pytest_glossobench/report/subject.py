@@ -21,8 +21,8 @@ from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.report.study import study_parts
 from pytest_glossobench.report.surface import surface_parts
-from pytest_glossobench.results.comparison import short_names
-from pytest_glossobench.results.review import Grade, load_reviews
+from pytest_glossobench.results.compare.comparison import short_names
+from pytest_glossobench.results.store.review import Grade, load_reviews
 
 FEW = 4
 """Up to this many runs get a column and a colour each. More get a row each."""

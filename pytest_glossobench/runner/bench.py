@@ -27,7 +27,7 @@ from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool, parse_spec
 from pytest_glossobench.models.settings import ModelSettings
 from pytest_glossobench.modes.corpus.axis_config import axes_of
-from pytest_glossobench.results.structure import measure_structure
+from pytest_glossobench.results.structure.measures import measure_structure
 from pytest_glossobench.runner import large_runs
 from pytest_glossobench.runner.gate_options import GateOptions, gate_options
 from pytest_glossobench.runner.pace import Pace

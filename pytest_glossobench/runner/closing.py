@@ -12,8 +12,8 @@ from pytest_glossobench.core.plan import Plan
 from pytest_glossobench.core.play import lost
 from pytest_glossobench.core.scorecard import Extent, Run
 from pytest_glossobench.models.dialogue import WRITER
-from pytest_glossobench.results.assemble import assemble
-from pytest_glossobench.results.provenance import SeatedModels, provenance_of, reading_seats
+from pytest_glossobench.results.scoring.assemble import assemble
+from pytest_glossobench.results.store.provenance import SeatedModels, provenance_of, reading_seats
 from pytest_glossobench.runner.bench import Bench, Suite
 from pytest_glossobench.runner.ledger import ItemState, Ledger, OpenRun
 

@@ -12,9 +12,9 @@ from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.language.cases import lacks_meanings
-from pytest_glossobench.results.baseline import save_baseline
-from pytest_glossobench.results.gates import check_gates, outage_gate
-from pytest_glossobench.results.matrix import Matrix, matrix_of
+from pytest_glossobench.results.compare.matrix import Matrix, matrix_of
+from pytest_glossobench.results.gates.baseline import save_baseline
+from pytest_glossobench.results.gates.checks import check_gates, outage_gate
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench, Suite
 from pytest_glossobench.runner.closing import close_suite

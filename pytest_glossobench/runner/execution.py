@@ -19,7 +19,7 @@ from pytest_glossobench.models.backend import OutOfTime
 from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.request import BaseRequest
-from pytest_glossobench.results.assemble import outcomes_of
+from pytest_glossobench.results.scoring.assemble import outcomes_of
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.bench import Bench, Lineup, Unset
 from pytest_glossobench.runner.chunks import chunks_of

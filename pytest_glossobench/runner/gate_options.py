@@ -10,8 +10,8 @@ from pytest_glossobench.core.registry import floor_fault, measures_in, mode_name
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.language.config import Config, Gates
 from pytest_glossobench.language.fields import as_keyword
-from pytest_glossobench.results.baseline import Baseline, check_replaceable, load_baseline
-from pytest_glossobench.results.store import folder_of
+from pytest_glossobench.results.gates.baseline import Baseline, check_replaceable, load_baseline
+from pytest_glossobench.results.store.runs import folder_of
 
 
 @dataclass(frozen=True)

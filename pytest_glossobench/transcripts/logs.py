@@ -18,7 +18,7 @@ from pytest_glossobench.language.conversation import Conversation, Turn
 from pytest_glossobench.language.findings import Findings
 from pytest_glossobench.language.locate import DATA, TABLES, absolute, data_files
 from pytest_glossobench.limits import MAX_FILE_BYTES
-from pytest_glossobench.results.store import SCORECARD
+from pytest_glossobench.results.store.runs import SCORECARD
 
 FIELDS = {
     "content": ("content", "text", "value", "message", "utterance", "parts"),

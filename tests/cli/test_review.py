@@ -5,8 +5,8 @@ import pytest
 from support.stats import Reader, run_of, store, write_language
 
 from pytest_glossobench.cli.main import main
-from pytest_glossobench.results.review import load_reviews
-from pytest_glossobench.results.store import load_run
+from pytest_glossobench.results.store.review import load_reviews
+from pytest_glossobench.results.store.runs import load_run
 
 
 class Desk:

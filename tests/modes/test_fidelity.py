@@ -9,7 +9,7 @@ from support.runs import starter_rows
 from pytest_glossobench import load_run
 from pytest_glossobench.models import backends
 from pytest_glossobench.modes.axes.cost import Cost
-from pytest_glossobench.results.verification import rescore
+from pytest_glossobench.results.publish.verification import rescore
 
 MEANING = "The pump is noisy. The valve does not leak."
 SCRIPTED = {"fidelity": {"model": "words:judge"}, "axes": ["compression"]}

@@ -11,7 +11,7 @@ from pytest_glossobench.cli.main import main
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.language.load import load_language
 from pytest_glossobench.models import backends
-from pytest_glossobench.results.verification import verify
+from pytest_glossobench.results.publish.verification import verify
 
 ORIGINAL = """\
 # Pumps

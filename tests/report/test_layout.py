@@ -14,9 +14,9 @@ from pytest_glossobench.core.blocks import Fold, Grid, Section
 from pytest_glossobench.core.outcome import Summary, Table
 from pytest_glossobench.core.scorecard import GateResult
 from pytest_glossobench.language.config import Gates
-from pytest_glossobench.results.baseline import Baseline
-from pytest_glossobench.results.gates import check_gates
-from pytest_glossobench.results.review import export_worksheet, import_worksheet
+from pytest_glossobench.results.gates.baseline import Baseline
+from pytest_glossobench.results.gates.checks import check_gates
+from pytest_glossobench.results.store.review import export_worksheet, import_worksheet
 
 pytestmark = pytest.mark.slow
 

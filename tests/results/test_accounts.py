@@ -12,10 +12,10 @@ from support.stats import run_of, store
 from pytest_glossobench.core.plan import trial_of
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.language.config import Gates
-from pytest_glossobench.results import regression
-from pytest_glossobench.results.baseline import Baseline, load_baseline
-from pytest_glossobench.results.comparison import compare_runs
-from pytest_glossobench.results.gates import check_gates
+from pytest_glossobench.results.compare.comparison import compare_runs
+from pytest_glossobench.results.gates import regression
+from pytest_glossobench.results.gates.baseline import Baseline, load_baseline
+from pytest_glossobench.results.gates.checks import check_gates
 
 SHAPES = {"triangle": "ka", "rectangle": "mo", "crescent": "ti", "hexagon": "su"}
 COLOURS = {"scarlet": "ne", "indigo": "pa", "emerald": "lu", "golden": "wi", "silver": "ro"}

@@ -1,7 +1,7 @@
 import pytest
 from support.folders import refused, write_folder
 
-from pytest_glossobench.results.external import read_scores
+from pytest_glossobench.results.compare.external import read_scores
 
 
 def scores(tmp_path, text):

@@ -10,9 +10,9 @@ from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 from pytest_glossobench.report.findings import discords
 from pytest_glossobench.report.pages import pages
 from pytest_glossobench.report.subject import Subject, told_apart
-from pytest_glossobench.results.comparison import compare_runs
-from pytest_glossobench.results.parity import Conditions, parity_breaches
-from pytest_glossobench.results.vocabulary_changes import changed_entries
+from pytest_glossobench.results.compare.comparison import compare_runs
+from pytest_glossobench.results.compare.parity import Conditions, parity_breaches
+from pytest_glossobench.results.compare.vocabulary_changes import changed_entries
 
 
 def document(*runs):

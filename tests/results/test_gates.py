@@ -8,8 +8,8 @@ from support.stats import ROOTS, SWAP_VICTIMS, SWAPPED, Reader, run_of, store, w
 
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.language.config import Gates
-from pytest_glossobench.results.baseline import Baseline, load_baseline, save_baseline
-from pytest_glossobench.results.gates import check_gates
+from pytest_glossobench.results.gates.baseline import Baseline, load_baseline, save_baseline
+from pytest_glossobench.results.gates.checks import check_gates
 
 
 def gates_of(run, earlier=None, **gates):

@@ -3,7 +3,7 @@
 import pytest
 from support.stats import Reader, run_of, store, write_language
 
-from pytest_glossobench.results.lookup import find_runs
+from pytest_glossobench.results.store.lookup import find_runs
 
 
 def names(board, part):

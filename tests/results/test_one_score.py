@@ -8,7 +8,7 @@ from support.runs import rows
 
 from pytest_glossobench import load_run
 from pytest_glossobench.metrics.structure import MEASURES, Measure
-from pytest_glossobench.results.comparison import compare_runs
+from pytest_glossobench.results.compare.comparison import compare_runs
 
 
 def vowels(messages, slots):

@@ -7,7 +7,7 @@ from support.releases import edit, rehash
 from support.stats import SWAPPED, Reader, run_of, store, write_language
 
 from pytest_glossobench.core.outcome import Exchange, Outcome
-from pytest_glossobench.results.facts import Comparer, Verification
+from pytest_glossobench.results.publish.facts import Comparer, Verification
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ Never regenerate `stored_v1`: a change that breaks these tests needs a migration
 from pathlib import Path
 
 from pytest_glossobench import load_language, load_run
-from pytest_glossobench.results.baseline import load_baseline
-from pytest_glossobench.results.review import load_reviews
+from pytest_glossobench.results.gates.baseline import load_baseline
+from pytest_glossobench.results.store.review import load_reviews
 
 STORED = Path(__file__).with_name("stored_v1")
 

@@ -9,8 +9,9 @@ from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
-from pytest_glossobench.results import structure, structure_sample
-from pytest_glossobench.results.structure import measure_structure
+from pytest_glossobench.results.structure import measures as structure
+from pytest_glossobench.results.structure import sample as structure_sample
+from pytest_glossobench.results.structure.measures import measure_structure
 
 MEASURES = ("topsim", "topsim_p", "posdis", "bosdis", "entropy")
 ANGLE = {"angle": {"circular": 360}}

@@ -14,7 +14,7 @@ from support.runs import COUNTING, rows
 from support.stats import run_of, store
 
 from pytest_glossobench import GlossobenchError, load_language, load_run
-from pytest_glossobench.results.comparison import compare_runs
+from pytest_glossobench.results.compare.comparison import compare_runs
 
 MEANINGS = [f"{colour} {thing}" for colour, thing in product("rgb", ("key", "cup", "hat"))]
 DESIGN = {"by": ["pressure", "chain", "generation"], "time": "generation", "unit": "chain"}

@@ -8,7 +8,7 @@ from support.releases import edit
 from support.stats import store
 
 from pytest_glossobench import GlossobenchError
-from pytest_glossobench.results.written import write_files
+from pytest_glossobench.results.store.written import write_files
 
 EARLIER_RUN = Path(__file__).with_name("stored_v2_release") / "runs/chain/v1/run"
 

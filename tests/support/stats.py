@@ -11,9 +11,9 @@ from pytest_glossobench.core.plan import plan_for
 from pytest_glossobench.core.play import play
 from pytest_glossobench.language.load import load_language
 from pytest_glossobench.models.request import Reply
-from pytest_glossobench.results.assemble import assemble
-from pytest_glossobench.results.provenance import provenance_of
-from pytest_glossobench.results.store import run_folder, write_run
+from pytest_glossobench.results.scoring.assemble import assemble
+from pytest_glossobench.results.store.provenance import provenance_of
+from pytest_glossobench.results.store.runs import run_folder, write_run
 
 COLOURS = {"ka": "red", "ke": "blue", "ki": "green", "ko": "black", "ku": "white", "ky": "pink"}
 THINGS = {"ma": "cup", "me": "dog", "mi": "hat", "mo": "box", "mu": "pen", "my": "car"}

@@ -10,8 +10,8 @@ from pytest_glossobench.games.veyru.manual import MOTIFS
 from pytest_glossobench.language.config import config_type
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.models.request import Reply
-from pytest_glossobench.results.assemble import assemble
-from pytest_glossobench.results.provenance import provenance_of
+from pytest_glossobench.results.scoring.assemble import assemble
+from pytest_glossobench.results.store.provenance import provenance_of
 
 
 def _last(pattern, prompt):

@@ -13,7 +13,7 @@ from pytest_glossobench.cli.main import main
 from pytest_glossobench.games.veyru.log import game_of
 from pytest_glossobench.games.veyru.perplexities import load_perplexities
 from pytest_glossobench.models.model import Model
-from pytest_glossobench.results.verification import rescore
+from pytest_glossobench.results.publish.verification import rescore
 
 ROOT = Path(__file__).parents[2]
 CONFIG = """

@@ -27,7 +27,7 @@ from pytest_glossobench.models.cache import cache_folder
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool
 from pytest_glossobench.report.terminal import print_blocks
-from pytest_glossobench.results.store import SCORECARD, folder_of
+from pytest_glossobench.results.store.runs import SCORECARD, folder_of
 
 GPT2 = "openai-community/gpt2"
 _FOR_A_NEWCOMER = "For a newcomer's learning curve, add --glossobench-also=newcomer,newcomer_choice"

@@ -10,7 +10,7 @@ from pytest_glossobench.games.veyru.glossogen import games_in
 from pytest_glossobench.games.veyru.log import GAME_MODES, GameLog, game_of
 from pytest_glossobench.games.veyru.meanings import utterances
 from pytest_glossobench.language.conversation import Conversation, Turn
-from pytest_glossobench.results.store import load_run
+from pytest_glossobench.results.store.runs import load_run
 
 _CHANNELS = {"message": "link", "postmortem": "postmortem"}
 

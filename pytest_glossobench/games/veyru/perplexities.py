@@ -8,7 +8,7 @@ from pathlib import Path
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.games.veyru.analysis import GameFigures
 from pytest_glossobench.games.veyru.log import GameLog
-from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
+from pytest_glossobench.results.store.versioned import Versioned, read_versioned, write_versioned
 
 ANALYSIS = "veyru-analysis.json"
 

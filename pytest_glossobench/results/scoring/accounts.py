@@ -8,7 +8,7 @@ from pytest_glossobench.core.plan import Plan, Trial
 from pytest_glossobench.core.scorecard import Scorecard
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.metrics.structure import MEASURES
-from pytest_glossobench.results.summaries import ByMode
+from pytest_glossobench.results.scoring.summaries import ByMode
 
 
 def accounts_of(plan: Plan, card: Scorecard, by_mode: ByMode) -> dict[str, Account]:

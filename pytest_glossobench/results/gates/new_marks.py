@@ -3,8 +3,8 @@
 from pytest_glossobench.core.blocks import counted
 from pytest_glossobench.core.marks import MARKED, new_marks, tally, with_marks
 from pytest_glossobench.core.scorecard import GateResult, Run
-from pytest_glossobench.results.baseline import Baseline
-from pytest_glossobench.results.regression import Absent
+from pytest_glossobench.results.gates.baseline import Baseline
+from pytest_glossobench.results.gates.regression import Absent
 
 
 def files_gate(run: Run, baseline: Baseline) -> GateResult:

@@ -10,8 +10,8 @@ from pathlib import Path
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.scorecard import Run, Scorecard
 from pytest_glossobench.errors import InputError
-from pytest_glossobench.results.assemble import outcomes_of
-from pytest_glossobench.results.store import SCORECARD, read_records, read_scorecard
+from pytest_glossobench.results.scoring.assemble import outcomes_of
+from pytest_glossobench.results.store.runs import SCORECARD, read_records, read_scorecard
 
 _KEPT = ".kept"
 _STEPS = ("generations", "rounds")

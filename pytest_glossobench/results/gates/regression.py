@@ -16,8 +16,7 @@ from pytest_glossobench.metrics import jackknife
 from pytest_glossobench.metrics.intervals import mean
 from pytest_glossobench.metrics.paired import DIGITS, Difference, corrected
 from pytest_glossobench.metrics.regression import Drop, fewest_to_fail
-from pytest_glossobench.results.baseline import Baseline, methods_of, short_key
-from pytest_glossobench.results.pairing import (
+from pytest_glossobench.results.compare.pairing import (
     COARSE,
     Wholes,
     change,
@@ -25,8 +24,9 @@ from pytest_glossobench.results.pairing import (
     partners,
     rounding_of,
 )
-from pytest_glossobench.results.parity import Conditions
-from pytest_glossobench.results.vocabulary_changes import EntryChange, changed_entries
+from pytest_glossobench.results.compare.parity import Conditions
+from pytest_glossobench.results.compare.vocabulary_changes import EntryChange, changed_entries
+from pytest_glossobench.results.gates.baseline import Baseline, methods_of, short_key
 
 _MOST_NAMED = 50
 _MOST_ENTRIES = 5

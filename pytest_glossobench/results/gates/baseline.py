@@ -18,12 +18,12 @@ from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
 from pytest_glossobench.metrics.intervals import UNIT
-from pytest_glossobench.results.assemble import had_outage
-from pytest_glossobench.results.pairing import LanguageKey, Measured, Wholes
-from pytest_glossobench.results.parity import Conditions
-from pytest_glossobench.results.provenance import digest
-from pytest_glossobench.results.store import folder_of, load_run
-from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
+from pytest_glossobench.results.compare.pairing import LanguageKey, Measured, Wholes
+from pytest_glossobench.results.compare.parity import Conditions
+from pytest_glossobench.results.scoring.assemble import had_outage
+from pytest_glossobench.results.store.provenance import digest
+from pytest_glossobench.results.store.runs import folder_of, load_run
+from pytest_glossobench.results.store.versioned import Versioned, read_versioned, write_versioned
 
 _REMEDY = "Name an earlier run's folder, or a file written by --glossobench-save-baseline"
 _SIGN = re.compile(rb'"format":\s*"glossobench baseline"')

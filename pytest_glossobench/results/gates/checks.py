@@ -9,10 +9,10 @@ from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
 from pytest_glossobench.language.config import Gates
 from pytest_glossobench.metrics.paired import DIGITS
 from pytest_glossobench.models.dialogue import WRITER
-from pytest_glossobench.results.assemble import outcomes_of
-from pytest_glossobench.results.baseline import Baseline
-from pytest_glossobench.results.new_marks import files_gate
-from pytest_glossobench.results.regression import Absent, Against, Unchecked
+from pytest_glossobench.results.gates.baseline import Baseline
+from pytest_glossobench.results.gates.new_marks import files_gate
+from pytest_glossobench.results.gates.regression import Absent, Against, Unchecked
+from pytest_glossobench.results.scoring.assemble import outcomes_of
 
 _INCOMPLETE = {"cut": "the wall-clock budget cut it short", "interrupted": "it was interrupted"}
 

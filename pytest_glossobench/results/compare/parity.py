@@ -8,7 +8,7 @@ from pytest_glossobench.core.scorecard import Provenance, Scorecard
 from pytest_glossobench.format1 import format1
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.models.dialogue import WRITER
-from pytest_glossobench.results.provenance import EXTENT_KEYS, reading_seats, template_hashes
+from pytest_glossobench.results.store.provenance import EXTENT_KEYS, reading_seats, template_hashes
 
 _HASHED = ("data", "primer", "prompts", "scoring")
 _WRITERS = ("writer", "writer's dtype")

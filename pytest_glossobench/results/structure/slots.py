@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pytest_glossobench.metrics.structure import Floats, Undefined
-from pytest_glossobench.results.structure_sample import Sample
+from pytest_glossobench.results.structure.sample import Sample
 
 _ROWS_EXAMINED, _MOST_SLOTS, _MOST_NAMED = 200, 24, 3
 _FEWEST_SIZES = 5

@@ -15,9 +15,9 @@ from pytest_glossobench.files.atomic import replace_folder, write_text
 from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.frozen import Prose
-from pytest_glossobench.results.store import LANGUAGE, RESULTS, SCORECARD, folder_of
-from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
-from pytest_glossobench.results.written import sha256 as sha256
+from pytest_glossobench.results.store.runs import LANGUAGE, RESULTS, SCORECARD, folder_of
+from pytest_glossobench.results.store.versioned import Versioned, read_versioned, write_versioned
+from pytest_glossobench.results.store.written import sha256 as sha256
 
 MANIFEST = "manifest.json"
 TABLE = "results.csv"

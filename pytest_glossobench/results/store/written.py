@@ -7,7 +7,7 @@ from pathlib import Path
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.atomic import write_bytes
 from pytest_glossobench.files.text import refusal
-from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
+from pytest_glossobench.results.store.versioned import Versioned, read_versioned, write_versioned
 
 LIST = ".written.json"
 _PAGE_SIGN = b"style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"

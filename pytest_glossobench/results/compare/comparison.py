@@ -18,15 +18,19 @@ from pytest_glossobench.metrics.paired import (
     joint_difference,
     mean_difference,
 )
-from pytest_glossobench.results.pairing import (
+from pytest_glossobench.results.compare.pairing import (
     Wholes,
     change,
     paired_languages,
     partners,
     rounding_of,
 )
-from pytest_glossobench.results.parity import parity_breaches, unfair_differences
-from pytest_glossobench.results.vocabulary_changes import EntryChange, are_versions, changed_entries
+from pytest_glossobench.results.compare.parity import parity_breaches, unfair_differences
+from pytest_glossobench.results.compare.vocabulary_changes import (
+    EntryChange,
+    are_versions,
+    changed_entries,
+)
 
 ALPHA = 0.05
 

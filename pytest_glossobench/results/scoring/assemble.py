@@ -10,10 +10,10 @@ from pytest_glossobench.core.registry import all_modes, built_in_modes, ms_axes
 from pytest_glossobench.core.scorecard import Extent, Provenance, Run, Scorecard, Usage
 from pytest_glossobench.core.study import Study
 from pytest_glossobench.language.study import pooling_note
-from pytest_glossobench.results.accounts import accounts_of
-from pytest_glossobench.results.structure import measure_structure
-from pytest_glossobench.results.study import ScoredStudy
-from pytest_glossobench.results.summaries import ByMode, Summaries, by_register
+from pytest_glossobench.results.scoring.accounts import accounts_of
+from pytest_glossobench.results.scoring.study import ScoredStudy
+from pytest_glossobench.results.scoring.summaries import ByMode, Summaries, by_register
+from pytest_glossobench.results.structure.measures import measure_structure
 
 _NOT_RUN: dict[Extent, str] = {
     "filtered": "not selected",

@@ -13,7 +13,7 @@ from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.metrics.jackknife import GROUPS
 from pytest_glossobench.metrics.paired import DIGITS
 from pytest_glossobench.models.dialogue import READER, WRITER
-from pytest_glossobench.results.structure import measure_structure
+from pytest_glossobench.results.structure.measures import measure_structure
 
 _FINE, COARSE = 1e-3, 0.7
 """How far the batch moves a log-probability: in float32, and with fewer bits."""

@@ -30,8 +30,8 @@ from pytest_glossobench.metrics.structure import (
     numbered,
 )
 from pytest_glossobench.metrics.surface import Surface
-from pytest_glossobench.results import structure_slots
-from pytest_glossobench.results.structure_sample import Apart, Said, Sample, splitter, symbol_unit
+from pytest_glossobench.results.structure import slots as structure_slots
+from pytest_glossobench.results.structure.sample import Apart, Said, Sample, splitter, symbol_unit
 
 MANTEL_ROWS = 300
 BY_HEART = (

@@ -11,7 +11,7 @@ from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.frozen import Frozen, Prose
 from pytest_glossobench.metrics.paired import Difference, corrected, mean_difference
 from pytest_glossobench.models.dialogue import READER, WRITER
-from pytest_glossobench.results.versioned import Versioned
+from pytest_glossobench.results.store.versioned import Versioned
 
 MATRIX = "matrix.json"
 

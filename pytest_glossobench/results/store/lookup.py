@@ -7,8 +7,14 @@ from pathlib import Path
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.text import refusal
-from pytest_glossobench.results.keeping import Holdings, is_kept
-from pytest_glossobench.results.store import PARTIAL, SCORECARD, folder_of, load_run, read_scorecard
+from pytest_glossobench.results.store.keeping import Holdings, is_kept
+from pytest_glossobench.results.store.runs import (
+    PARTIAL,
+    SCORECARD,
+    folder_of,
+    load_run,
+    read_scorecard,
+)
 
 _VERSION_FOLDER = re.compile(r"v(\d+)")
 

@@ -16,16 +16,9 @@ from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.escape import path_part, well_formed
 from pytest_glossobench.format1 import format1
-from pytest_glossobench.results.assemble import assemble
-from pytest_glossobench.results.facts import Comparer, Verification, leaves, shown
-from pytest_glossobench.results.matrix import MATRIX, Matrix, matrix_of
-from pytest_glossobench.results.provenance import (
-    EXTENT_KEYS,
-    digest,
-    hashes_of,
-    template_hashes,
-)
-from pytest_glossobench.results.release import (
+from pytest_glossobench.results.compare.matrix import MATRIX, Matrix, matrix_of
+from pytest_glossobench.results.publish.facts import Comparer, Verification, leaves, shown
+from pytest_glossobench.results.publish.release import (
     MANIFEST,
     RUN_FILES,
     TABLE,
@@ -34,8 +27,15 @@ from pytest_glossobench.results.release import (
     records_csv,
     sha256,
 )
-from pytest_glossobench.results.store import RESULTS, SCORECARD, is_stored_run, load_run
-from pytest_glossobench.results.versioned import read_versioned
+from pytest_glossobench.results.scoring.assemble import assemble
+from pytest_glossobench.results.store.provenance import (
+    EXTENT_KEYS,
+    digest,
+    hashes_of,
+    template_hashes,
+)
+from pytest_glossobench.results.store.runs import RESULTS, SCORECARD, is_stored_run, load_run
+from pytest_glossobench.results.store.versioned import read_versioned
 
 _CLAIMS = ("name", "origin", "third_party", "license", "bench_version")
 

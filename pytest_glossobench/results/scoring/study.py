@@ -45,10 +45,15 @@ from pytest_glossobench.metrics.paired import corrected, mean_difference
 from pytest_glossobench.metrics.structure import MEASURES, Measure
 from pytest_glossobench.metrics.transmission import Uses, transmission_error
 from pytest_glossobench.metrics.units import ANYWHERE
-from pytest_glossobench.results.structure import ALL_DISTINCT, BY_HEART, TOO_FEW, measure_structure
-from pytest_glossobench.results.structure_slots import unsaid_note
-from pytest_glossobench.results.study_means import Means
-from pytest_glossobench.results.summaries import ByMode, Summaries
+from pytest_glossobench.results.scoring.study_means import Means
+from pytest_glossobench.results.scoring.summaries import ByMode, Summaries
+from pytest_glossobench.results.structure.measures import (
+    ALL_DISTINCT,
+    BY_HEART,
+    TOO_FEW,
+    measure_structure,
+)
+from pytest_glossobench.results.structure.slots import unsaid_note
 
 _ERROR = Measure(
     "Transmission error", "how far the messages changed since the time before", UNIT, "lower"

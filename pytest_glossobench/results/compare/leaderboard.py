@@ -8,8 +8,8 @@ from pytest_glossobench.core.plan import pairing_keys
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.frozen import Frozen
 from pytest_glossobench.metrics.paired import corrected
-from pytest_glossobench.results.comparison import ALPHA, ms_contrast
-from pytest_glossobench.results.parity import parity_breaches
+from pytest_glossobench.results.compare.comparison import ALPHA, ms_contrast
+from pytest_glossobench.results.compare.parity import parity_breaches
 
 
 class Standing(Frozen):

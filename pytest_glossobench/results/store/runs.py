@@ -17,9 +17,9 @@ from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.text import decode_file, refusal
 from pytest_glossobench.format1 import format1
 from pytest_glossobench.language.language import Language
-from pytest_glossobench.results.provenance import template_hashes
-from pytest_glossobench.results.versioned import write_versioned
-from pytest_glossobench.results.written import LIST, Written, written_in
+from pytest_glossobench.results.store.provenance import template_hashes
+from pytest_glossobench.results.store.versioned import write_versioned
+from pytest_glossobench.results.store.written import LIST, Written, written_in
 
 SCORECARD = "scorecard.json"
 RESULTS = "results.jsonl"

@@ -10,8 +10,8 @@ from pytest_glossobench.core.scorecard import Hashes
 from pytest_glossobench.files.text import refusal
 from pytest_glossobench.format1 import format1
 from pytest_glossobench.language.language import Language
-from pytest_glossobench.results.provenance import hashes_of
-from pytest_glossobench.results.versioned import Versioned, read_versioned, write_versioned
+from pytest_glossobench.results.store.provenance import hashes_of
+from pytest_glossobench.results.store.versioned import Versioned, read_versioned, write_versioned
 
 _REMEDY = "Pin this bench version with glossobench freeze"
 

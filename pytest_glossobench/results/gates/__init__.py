@@ -1,0 +1,1 @@
+"""What can fail a run: floors, and drops from a baseline."""

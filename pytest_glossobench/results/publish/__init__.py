@@ -1,0 +1,1 @@
+"""Releases, locks, and the checks that a stranger can make of them."""
