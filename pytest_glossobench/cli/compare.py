@@ -13,7 +13,7 @@ from pytest_glossobench.core.blocks import Block, Grid, Number, Text
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.printing import print_json
-from pytest_glossobench.report.terminal import print_blocks
+from pytest_glossobench.report.render.terminal import print_blocks
 from pytest_glossobench.results.compare.comparison import Comparison, compare_runs
 from pytest_glossobench.results.store.lookup import find_runs
 from pytest_glossobench.results.store.runs import SCORECARD, load_run

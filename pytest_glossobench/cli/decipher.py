@@ -20,8 +20,8 @@ from pytest_glossobench.language.load import LanguageFolder, load_file, load_fol
 from pytest_glossobench.language.locate import DATA
 from pytest_glossobench.language.study import group_key, languages_of, pooling_note
 from pytest_glossobench.modes.decipher import deciphered
-from pytest_glossobench.report.code import code_opening, code_sections
-from pytest_glossobench.report.terminal import print_blocks
+from pytest_glossobench.report.render.terminal import print_blocks
+from pytest_glossobench.report.sections.code import code_opening, code_sections
 from pytest_glossobench.results.store.written import write_files
 from pytest_glossobench.transcripts.corpus import corpus_of
 

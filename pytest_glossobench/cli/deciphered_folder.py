@@ -14,8 +14,8 @@ from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.language import Language
 from pytest_glossobench.language.spelling import root_key
-from pytest_glossobench.report.code import code_blocks
-from pytest_glossobench.report.web_page import web_page
+from pytest_glossobench.report.render.web_page import web_page
+from pytest_glossobench.report.sections.code import code_blocks
 
 PAGE = "decipher.html"
 

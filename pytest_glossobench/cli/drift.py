@@ -10,8 +10,8 @@ from pytest_glossobench.files.escape import printable
 from pytest_glossobench.files.printing import print_json
 from pytest_glossobench.language.conversation import Conversation
 from pytest_glossobench.language.findings import Findings
-from pytest_glossobench.report.terminal import print_blocks
-from pytest_glossobench.report.web_page import web_page
+from pytest_glossobench.report.render.terminal import print_blocks
+from pytest_glossobench.report.render.web_page import web_page
 from pytest_glossobench.results.store.written import write_files
 from pytest_glossobench.transcripts.analysis import analyse
 from pytest_glossobench.transcripts.api import as_json

@@ -6,7 +6,7 @@ from pathlib import Path
 from pytest_glossobench.cli.stored_runs import add_comparing_options, add_store_options, refuse
 from pytest_glossobench.core.blocks import Block, Cell, Grid, Text, interval
 from pytest_glossobench.files.printing import print_json
-from pytest_glossobench.report.terminal import print_blocks
+from pytest_glossobench.report.render.terminal import print_blocks
 from pytest_glossobench.results.compare.leaderboard import Leaderboard, rank_runs
 from pytest_glossobench.results.store.lookup import find_contenders
 from pytest_glossobench.results.store.runs import load_run

@@ -9,12 +9,12 @@ from pathlib import Path
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.printing import print_json, print_lines
 from pytest_glossobench.files.text import refusal
-from pytest_glossobench.report.checklist import checklist
-from pytest_glossobench.report.drawing import FORMATS
 from pytest_glossobench.report.export import exported_files
 from pytest_glossobench.report.pages import pages, summary
-from pytest_glossobench.report.scores import verdict_counts
-from pytest_glossobench.report.subject import Subject, told_apart
+from pytest_glossobench.report.render.drawing import FORMATS
+from pytest_glossobench.report.sections.checklist import checklist
+from pytest_glossobench.report.sections.scores import verdict_counts
+from pytest_glossobench.report.sections.subject import Subject, told_apart
 from pytest_glossobench.results.store.runs import SCORECARD, folder_of, load_run
 from pytest_glossobench.results.store.written import write_files
 

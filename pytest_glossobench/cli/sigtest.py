@@ -11,7 +11,7 @@ from pytest_glossobench.cli.stored_runs import (
 )
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.printing import print_json
-from pytest_glossobench.report.terminal import print_blocks
+from pytest_glossobench.report.render.terminal import print_blocks
 from pytest_glossobench.results.compare.comparison import compare_runs
 from pytest_glossobench.results.store.lookup import find_folder
 from pytest_glossobench.results.store.runs import load_run

@@ -8,7 +8,7 @@ from pathlib import Path
 from pytest_glossobench.core.blocks import Block, Facts, Text
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.report.findings import KEY, Duel
+from pytest_glossobench.report.sections.findings import KEY, Duel
 from pytest_glossobench.results.compare.comparison import Comparison
 
 

@@ -12,15 +12,15 @@ from pytest_glossobench.core.scorecard import CASE_FIELDS
 from pytest_glossobench.errors import InputError, Problem
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.tables import column_name, csv_text
-from pytest_glossobench.report.contents import Contents
-from pytest_glossobench.report.drawing import FORMATS, Format, as_file
-from pytest_glossobench.report.latex import latex, tabular
-from pytest_glossobench.report.plot_layout import XY
-from pytest_glossobench.report.score_plots import register_plots, score_plots
-from pytest_glossobench.report.scores import score_grid, scores_of
-from pytest_glossobench.report.side_by_side import scores_grid
-from pytest_glossobench.report.study import GROUPS, study_files
-from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.render.drawing import FORMATS, Format, as_file
+from pytest_glossobench.report.render.latex import latex, tabular
+from pytest_glossobench.report.render.plot_layout import XY
+from pytest_glossobench.report.sections.contents import Contents
+from pytest_glossobench.report.sections.score_plots import register_plots, score_plots
+from pytest_glossobench.report.sections.scores import score_grid, scores_of
+from pytest_glossobench.report.sections.side_by_side import scores_grid
+from pytest_glossobench.report.sections.study import GROUPS, study_files
+from pytest_glossobench.report.sections.subject import Subject
 
 
 def exported_files(

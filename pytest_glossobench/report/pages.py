@@ -5,14 +5,14 @@ from pathlib import Path
 
 from pytest_glossobench.core.blocks import Section
 from pytest_glossobench.core.scorecard import Run
-from pytest_glossobench.report.case_lists import case_sections
-from pytest_glossobench.report.contents import Contents
 from pytest_glossobench.report.export import groups_file
-from pytest_glossobench.report.markdown import markdown
-from pytest_glossobench.report.page_data import casebook
-from pytest_glossobench.report.size import cut, fitted
-from pytest_glossobench.report.subject import Subject, modes_in
-from pytest_glossobench.report.web_page import web_page
+from pytest_glossobench.report.render.markdown import markdown
+from pytest_glossobench.report.render.size import cut, fitted
+from pytest_glossobench.report.render.web_page import web_page
+from pytest_glossobench.report.sections.case_lists import case_sections
+from pytest_glossobench.report.sections.contents import Contents
+from pytest_glossobench.report.sections.page_data import casebook
+from pytest_glossobench.report.sections.subject import Subject, modes_in
 
 _MARKDOWN_BYTES, _MARKDOWN_ROWS = 1_000_000, 2000
 

@@ -6,11 +6,11 @@ import pytest
 
 from pytest_glossobench.core.blocks import Block, Notice, Verbatim
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.report.contents import Contents
-from pytest_glossobench.report.matrix import TITLE, matrix_section
-from pytest_glossobench.report.size import cut
-from pytest_glossobench.report.subject import Subject
-from pytest_glossobench.report.terminal import terminal_lines
+from pytest_glossobench.report.render.size import cut
+from pytest_glossobench.report.render.terminal import terminal_lines
+from pytest_glossobench.report.sections.contents import Contents
+from pytest_glossobench.report.sections.matrix import TITLE, matrix_section
+from pytest_glossobench.report.sections.subject import Subject
 from pytest_glossobench.runner import verdicts
 from pytest_glossobench.runner.annotations import annotations
 from pytest_glossobench.runner.bench import Bench

@@ -9,7 +9,7 @@ from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.errors import GlossobenchError
 from pytest_glossobench.files.atomic import write_text
 from pytest_glossobench.report.pages import pages, run_pages
-from pytest_glossobench.report.subject import Subject, told_apart
+from pytest_glossobench.report.sections.subject import Subject, told_apart
 from pytest_glossobench.results.compare.matrix import MATRIX, Matrix
 from pytest_glossobench.results.store.keeping import place_to_keep
 from pytest_glossobench.results.store.runs import PARTIAL, run_folder, write_run

@@ -35,7 +35,7 @@ from pytest_glossobench.deciphering.code import Code, Example
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.conversation import Conversation, Turn
-from pytest_glossobench.report.code import dictionary_grid
+from pytest_glossobench.report.sections.code import dictionary_grid
 from pytest_glossobench.transcripts.analysis import ALPHA, FEWEST, Drift, Kind
 from pytest_glossobench.transcripts.change import SHUFFLES
 from pytest_glossobench.transcripts.coinage import Said, coinage

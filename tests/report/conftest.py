@@ -2,8 +2,8 @@ import pytest
 from support.stats import Reader, run_of, write_language
 
 from pytest_glossobench.report.pages import pages
-from pytest_glossobench.report.subject import Subject, told_apart
-from pytest_glossobench.report.web_page import web_page
+from pytest_glossobench.report.render.web_page import web_page
+from pytest_glossobench.report.sections.subject import Subject, told_apart
 
 
 @pytest.fixture(scope="package")

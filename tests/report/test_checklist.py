@@ -2,7 +2,7 @@ import pytest
 from support.report import with_card
 from support.stats import SWAPPED, run_of, write_language
 
-from pytest_glossobench.report.checklist import checklist
+from pytest_glossobench.report.sections.checklist import checklist
 
 CORPUS, THIRD_PARTY, INTERVALS, PARITY = range(4)
 

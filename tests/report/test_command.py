@@ -19,7 +19,7 @@ from pytest_glossobench.games.veyru.analysis import analyze
 from pytest_glossobench.games.veyru.log import game_of
 from pytest_glossobench.games.veyru.perplexities import save_perplexities
 from pytest_glossobench.language.config import Gates
-from pytest_glossobench.report.latex import latex
+from pytest_glossobench.report.render.latex import latex
 from pytest_glossobench.results.gates.baseline import Baseline
 from pytest_glossobench.results.gates.checks import check_gates
 from pytest_glossobench.results.store.review import export_worksheet, import_worksheet

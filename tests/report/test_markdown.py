@@ -13,8 +13,8 @@ from support.stats import run_of
 
 from pytest_glossobench.core.blocks import Facts, Grid, Section, Text, with_code
 from pytest_glossobench.core.outcome import Summary
-from pytest_glossobench.report.markdown import markdown
 from pytest_glossobench.report.pages import run_pages
+from pytest_glossobench.report.render.markdown import markdown
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [

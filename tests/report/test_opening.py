@@ -14,9 +14,9 @@ from pytest_glossobench.core.scorecard import GateResult
 from pytest_glossobench.metrics.structure import MEASURES, Measure
 from pytest_glossobench.modes.axes.compression import Compression
 from pytest_glossobench.report.export import exported_files
-from pytest_glossobench.report.opening import standing
 from pytest_glossobench.report.pages import run_pages
-from pytest_glossobench.report.subject import Subject
+from pytest_glossobench.report.sections.opening import standing
+from pytest_glossobench.report.sections.subject import Subject
 
 
 def chance(score):

@@ -11,7 +11,7 @@ from pytest_glossobench.core.blocks import (
     Text,
     Verbatim,
 )
-from pytest_glossobench.report.terminal import terminal_lines
+from pytest_glossobench.report.render.terminal import terminal_lines
 
 
 def test_sections_wait_for_verbose_and_folds_for_the_page():

@@ -7,9 +7,9 @@ import pytest
 from support.stats import ROOTS, SWAPPED, Reader, run_of, store, write_language
 
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
-from pytest_glossobench.report.findings import discords
 from pytest_glossobench.report.pages import pages
-from pytest_glossobench.report.subject import Subject, told_apart
+from pytest_glossobench.report.sections.findings import discords
+from pytest_glossobench.report.sections.subject import Subject, told_apart
 from pytest_glossobench.results.compare.comparison import compare_runs
 from pytest_glossobench.results.compare.parity import Conditions, parity_breaches
 from pytest_glossobench.results.compare.vocabulary_changes import changed_entries

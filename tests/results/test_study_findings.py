@@ -17,9 +17,9 @@ from support.stats import run_of, store
 
 from pytest_glossobench import GlossobenchError, load_language
 from pytest_glossobench.core.blocks import plots_in
-from pytest_glossobench.report.contents import Contents
 from pytest_glossobench.report.pages import pages, run_pages
-from pytest_glossobench.report.subject import Subject, told_apart
+from pytest_glossobench.report.sections.contents import Contents
+from pytest_glossobench.report.sections.subject import Subject, told_apart
 
 MEANINGS = list(product("rgb", ("key", "cup", "hat")))
 DESIGN = {"by": ["noise", "seed", "epoch"], "time": "epoch", "unit": "seed", "measures": "accuracy"}

@@ -7,9 +7,9 @@ from pytest_glossobench.core.scorecard import GateResult
 from pytest_glossobench.games.veyru.cases import deal
 from pytest_glossobench.games.veyru.log import Code, Condition, Event, GameLog, RoundLog
 from pytest_glossobench.models.request import Message
-from pytest_glossobench.report.opening import first_screen
-from pytest_glossobench.report.subject import Subject
-from pytest_glossobench.report.terminal import terminal_lines
+from pytest_glossobench.report.render.terminal import terminal_lines
+from pytest_glossobench.report.sections.opening import first_screen
+from pytest_glossobench.report.sections.subject import Subject
 
 MARKUP = (
     "</script><script>document.title='ran'</script><!-- <b id=\"leak\">"

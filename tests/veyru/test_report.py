@@ -6,7 +6,7 @@ from support.veyru import playing, run_of_games
 from pytest_glossobench.core.blocks import Fold, Grid, Link, Searchable, Section, text_of
 from pytest_glossobench.games.veyru.modes import ModelGames
 from pytest_glossobench.models.request import Reply
-from pytest_glossobench.report.terminal import terminal_lines
+from pytest_glossobench.report.render.terminal import terminal_lines
 
 
 def blocks_of(*arguments, **settings):

@@ -22,8 +22,8 @@ from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.games.chain.log import ChainLog, chains_of
 from pytest_glossobench.metrics.intervals import UNIT
 from pytest_glossobench.metrics.units import band
-from pytest_glossobench.report.study_plots import StudyPlots, named_conditions
-from pytest_glossobench.report.wording import listed
+from pytest_glossobench.report.sections.study_plots import StudyPlots, named_conditions
+from pytest_glossobench.report.sections.wording import listed
 
 _ABOUT = (
     "In a chain, each learner sees part of the last one's language and then names every meaning. "

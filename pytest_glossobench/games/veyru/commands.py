@@ -26,7 +26,7 @@ from pytest_glossobench.games.veyru.perplexities import save_perplexities
 from pytest_glossobench.models.cache import cache_folder
 from pytest_glossobench.models.model import Model
 from pytest_glossobench.models.pool import ModelPool
-from pytest_glossobench.report.terminal import print_blocks
+from pytest_glossobench.report.render.terminal import print_blocks
 from pytest_glossobench.results.store.runs import SCORECARD, folder_of
 
 GPT2 = "openai-community/gpt2"

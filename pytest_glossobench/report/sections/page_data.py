@@ -12,11 +12,17 @@ from functools import partial
 from pytest_glossobench.core.outcome import Exchange, Outcome, Record
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.models.request import ClassifyRequest, Message, ScoreRequest
-from pytest_glossobench.report.case_lists import Place, asked, chosen_cases, grade_of, left_out
-from pytest_glossobench.report.glosses import gloss_of
-from pytest_glossobench.report.size import clipped
-from pytest_glossobench.report.subject import Subject, shows_details
-from pytest_glossobench.report.web_page import Casebook
+from pytest_glossobench.report.render.size import clipped
+from pytest_glossobench.report.render.web_page import Casebook
+from pytest_glossobench.report.sections.case_lists import (
+    Place,
+    asked,
+    chosen_cases,
+    grade_of,
+    left_out,
+)
+from pytest_glossobench.report.sections.glosses import gloss_of
+from pytest_glossobench.report.sections.subject import Subject, shows_details
 
 _MOST_CASES = 5000
 _BYTES_FOR_ROWS, _BYTES_IN_ALL = 2_500_000, 5_500_000

@@ -21,10 +21,10 @@ from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
 from pytest_glossobench.models.dialogue import READER, WRITER
-from pytest_glossobench.report.scores import doubted, strip_of, tally, worse_cases
-from pytest_glossobench.report.size import clipped
-from pytest_glossobench.report.subject import Subject
-from pytest_glossobench.report.wording import (
+from pytest_glossobench.report.render.size import clipped
+from pytest_glossobench.report.sections.scores import doubted, strip_of, tally, worse_cases
+from pytest_glossobench.report.sections.subject import Subject
+from pytest_glossobench.report.sections.wording import (
     CONTROL_NAMES,
     DIRECTIONS,
     listed,

@@ -20,16 +20,16 @@ from pytest_glossobench.core.blocks import (
     Section,
     row_anchor,
 )
-from pytest_glossobench.report import background, glosses, scores, wording
-from pytest_glossobench.report.case_lists import verdict_of
-from pytest_glossobench.report.checklist import checklist
-from pytest_glossobench.report.matrix import matrix_section
-from pytest_glossobench.report.opening import first_screen
-from pytest_glossobench.report.score_plots import register_plots, score_plots, uncrowded
-from pytest_glossobench.report.side_by_side import SideBySide, score_blocks, scores_grid
-from pytest_glossobench.report.size import clipped
-from pytest_glossobench.report.study import are_separate_studies
-from pytest_glossobench.report.subject import FEW, Subject, mode_parts
+from pytest_glossobench.report.render.size import clipped
+from pytest_glossobench.report.sections import background, glosses, scores, wording
+from pytest_glossobench.report.sections.case_lists import verdict_of
+from pytest_glossobench.report.sections.checklist import checklist
+from pytest_glossobench.report.sections.matrix import matrix_section
+from pytest_glossobench.report.sections.opening import first_screen
+from pytest_glossobench.report.sections.score_plots import register_plots, score_plots, uncrowded
+from pytest_glossobench.report.sections.side_by_side import SideBySide, score_blocks, scores_grid
+from pytest_glossobench.report.sections.study import are_separate_studies
+from pytest_glossobench.report.sections.subject import FEW, Subject, mode_parts
 from pytest_glossobench.results.compare.matrix import matrix_of
 
 _WORST = 10

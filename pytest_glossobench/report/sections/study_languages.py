@@ -104,7 +104,7 @@ def _work(row: Row) -> int:
 
 def _deciphered(sample: Sequence[Row], rows: int, tested: bool) -> list[Block]:
     from pytest_glossobench.deciphering.code import Code, Example
-    from pytest_glossobench.report.code import dictionary_grid
+    from pytest_glossobench.report.sections.code import dictionary_grid
 
     code = Code(
         Example(it.symbols or it.ailang or "", it.meaning_slots, it.meaning) for it in sample

@@ -12,7 +12,7 @@ from pytest_glossobench.core.study import TRANSMISSION_ERROR, Study, StudyTest
 from pytest_glossobench.core.trends import Condition, Link, Trend
 from pytest_glossobench.metrics.paired import Difference
 from pytest_glossobench.metrics.structure import SURFACE
-from pytest_glossobench.report.wording import sentence, title_of
+from pytest_glossobench.report.sections.wording import sentence, title_of
 
 ALPHA = 0.05
 

@@ -18,7 +18,7 @@ from pytest_glossobench.core.blocks import (
 )
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.metrics.structure import SURFACE
-from pytest_glossobench.report.wording import term_of
+from pytest_glossobench.report.sections.wording import term_of
 
 _NEXT = "To learn whether the messages have structure, give each its meaning."
 

@@ -8,10 +8,10 @@ from itertools import islice, zip_longest
 from pytest_glossobench.core.blocks import Block, Cell, Facts, Grid, Section, Text
 from pytest_glossobench.core.outcome import Exchange, Outcome, Record
 from pytest_glossobench.models.request import CountRequest
-from pytest_glossobench.report.glosses import gloss_of, key_blocks
-from pytest_glossobench.report.scores import spelled
-from pytest_glossobench.report.size import clipped
-from pytest_glossobench.report.subject import Subject, shows_details
+from pytest_glossobench.report.render.size import clipped
+from pytest_glossobench.report.sections.glosses import gloss_of, key_blocks
+from pytest_glossobench.report.sections.scores import spelled
+from pytest_glossobench.report.sections.subject import Subject, shows_details
 
 _MOST_CASES, _LONGEST_TEXT = 2000, 2000
 

@@ -16,10 +16,10 @@ from pytest_glossobench.core.blocks import (
     counted,
 )
 from pytest_glossobench.core.scorecard import Scorecard
-from pytest_glossobench.report.scores import spelled
-from pytest_glossobench.report.size import clipped
-from pytest_glossobench.report.subject import Subject
-from pytest_glossobench.report.wording import DIRECTIONS, about
+from pytest_glossobench.report.render.size import clipped
+from pytest_glossobench.report.sections.scores import spelled
+from pytest_glossobench.report.sections.subject import Subject
+from pytest_glossobench.report.sections.wording import DIRECTIONS, about
 from pytest_glossobench.results.store.review import LEVELS
 
 _MANTEL = "how often shuffled messages would do as well on topsim (Mantel test)"

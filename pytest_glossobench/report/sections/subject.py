@@ -19,8 +19,8 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.core.mode import AnyMode
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.scorecard import Run
-from pytest_glossobench.report.study import study_parts
-from pytest_glossobench.report.surface import surface_parts
+from pytest_glossobench.report.sections.study import study_parts
+from pytest_glossobench.report.sections.surface import surface_parts
 from pytest_glossobench.results.compare.comparison import short_names
 from pytest_glossobench.results.store.review import Grade, load_reviews
 

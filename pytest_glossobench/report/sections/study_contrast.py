@@ -16,9 +16,9 @@ from pytest_glossobench.core.trends import (
 )
 from pytest_glossobench.metrics.paired import corrected
 from pytest_glossobench.metrics.structure import MEASURES
-from pytest_glossobench.report.study_findings import spoken
-from pytest_glossobench.report.study_plots import named_conditions
-from pytest_glossobench.report.wording import listed
+from pytest_glossobench.report.sections.study_findings import spoken
+from pytest_glossobench.report.sections.study_plots import named_conditions
+from pytest_glossobench.report.sections.wording import listed
 
 _DEPENDS_ON = {
     "correlation": ("topsim",),

@@ -11,9 +11,9 @@ from pytest_glossobench.core.trends import Condition, conditions_of, places_of
 from pytest_glossobench.files.escape import path_part
 from pytest_glossobench.files.tables import column_name
 from pytest_glossobench.language.study import is_number
-from pytest_glossobench.report.plot_layout import COLOURS
-from pytest_glossobench.report.study_findings import spoken
-from pytest_glossobench.report.wording import meaning_of, sentence
+from pytest_glossobench.report.render.plot_layout import COLOURS
+from pytest_glossobench.report.sections.study_findings import spoken
+from pytest_glossobench.report.sections.wording import meaning_of, sentence
 
 _MOST_DOTS, _MOST_FAINT = 24, 60
 

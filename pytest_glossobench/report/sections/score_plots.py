@@ -17,9 +17,15 @@ from pytest_glossobench.core.blocks import (
     plot_of,
 )
 from pytest_glossobench.files.escape import path_part
-from pytest_glossobench.report.scores import registers, scores_of
-from pytest_glossobench.report.subject import FEW, Subject
-from pytest_glossobench.report.wording import CONTROLS, DIRECTIONS, about, sentence, title_of
+from pytest_glossobench.report.sections.scores import registers, scores_of
+from pytest_glossobench.report.sections.subject import FEW, Subject
+from pytest_glossobench.report.sections.wording import (
+    CONTROLS,
+    DIRECTIONS,
+    about,
+    sentence,
+    title_of,
+)
 
 _MOST_NAMED = 40
 _OTHER_MARKS: dict[str, Style] = {"builtin": "ring", "ideal": "dot"}

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from pytest_glossobench.core.blocks import Plot
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.report.plot_layout import XY, Label, Picture, Shape, picture_of
+from pytest_glossobench.report.render.plot_layout import XY, Label, Picture, Shape, picture_of
 
 Format = Literal["svg", "pdf", "png"]
 FORMATS: tuple[Format, ...] = ("svg", "pdf", "png")

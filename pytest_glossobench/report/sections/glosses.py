@@ -8,7 +8,7 @@ from pytest_glossobench.core.blocks import Badge, Block, Cell, Facts, Glossed, G
 from pytest_glossobench.core.outcome import Outcome, Record
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.language.lexicon import Lexicon
-from pytest_glossobench.report.wording import VERDICT_TONES, VERDICTS
+from pytest_glossobench.report.sections.wording import VERDICT_TONES, VERDICTS
 
 GlossLine = list[tuple[str, str]]
 

@@ -22,8 +22,8 @@ from pytest_glossobench.core.study import Study, StudyPoint, StudyTest
 from pytest_glossobench.core.trends import MOST_PAIRED, TABLES, are_numbers
 from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.metrics.paired import Difference
-from pytest_glossobench.report.study_contrast import contrast
-from pytest_glossobench.report.study_findings import (
+from pytest_glossobench.report.sections.study_contrast import contrast
+from pytest_glossobench.report.sections.study_findings import (
     Findings,
     differences_in,
     is_clear,
@@ -31,9 +31,9 @@ from pytest_glossobench.report.study_findings import (
     main_measures,
     spoken,
 )
-from pytest_glossobench.report.study_languages import language_section
-from pytest_glossobench.report.study_plots import StudyPlots, undefined_for
-from pytest_glossobench.report.wording import listed, sentence
+from pytest_glossobench.report.sections.study_languages import language_section
+from pytest_glossobench.report.sections.study_plots import StudyPlots, undefined_for
+from pytest_glossobench.report.sections.wording import listed, sentence
 
 GROUPS = "groups.csv"
 

@@ -28,7 +28,7 @@ from pytest_glossobench.core.outcome import Estimate, Record, Table
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
-from pytest_glossobench.report.wording import (
+from pytest_glossobench.report.sections.wording import (
     CONTROLS,
     VERDICT_TONES,
     VERDICTS,

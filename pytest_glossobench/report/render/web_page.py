@@ -32,7 +32,7 @@ from pytest_glossobench.core.blocks import (
 )
 from pytest_glossobench.files.atomic import write_text
 from pytest_glossobench.files.escape import printable
-from pytest_glossobench.report.size import cut, fitted
+from pytest_glossobench.report.render.size import cut, fitted
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MOST_BYTES, _MOST_ROWS = 9_500_000, 5000
@@ -88,7 +88,7 @@ def web_page(
     colours = _colours(list(plots_in(blocks)))
 
     def svg(plot: Plot) -> Markup:
-        from pytest_glossobench.report.drawing import as_element
+        from pytest_glossobench.report.render.drawing import as_element
 
         if id(plot) not in drawn:
             drawn[id(plot)] = Markup(as_element(_recoloured(plot, colours)))
