@@ -31,7 +31,7 @@ pairs = zip(sys.argv[2::2], sys.argv[3::2])
 sys.exit(max([main(pair) for pair in pairs]))
 """
 REWORDING = """
-import pytest_glossobench.results.publish.verification  # First, so that what is read stays as stored.
+import pytest_glossobench.results.publish.verification  # First: what is read stays as stored.
 from pytest_glossobench.frozen import Frozen
 
 SAID = "reason notes warnings ms_warnings unrankable_because skipped reasons ci_method untested"

@@ -57,7 +57,8 @@ def chain_blocks(runs: Sequence[Run]) -> list[Block]:
 
 def _success_by_round(runs: Sequence[Run], chains: Sequence[Sequence[ChainLog]]) -> list[Plot]:
     colours = [it.name for it in StudyPlots(runs).conditions]
-    series, chances = [], {}
+    series: list[Series] = []
+    chances = {}
     for run, own in zip(runs, chains, strict=True):
         for it in named_conditions(run, runs).values():
             keys = {tuple(group.key.values()) for group in it.groups}

@@ -91,7 +91,8 @@ def _pairs(
 ) -> list[tuple[Condition, Condition]]:
     """Like with like, if they have conditions in common."""
     alike = [(ours[name], theirs[name]) for name in ours if name in theirs]
-    return alike or list(product(*([*it.values()][:MOST_PAIRED] for it in (ours, theirs))))
+    some, others = ([*it.values()][:MOST_PAIRED] for it in (ours, theirs))
+    return alike or list(product(some, others))
 
 
 def _tests(

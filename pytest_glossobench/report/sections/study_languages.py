@@ -149,7 +149,8 @@ def _affordable(study: Study, languages: Languages) -> list[list[Group]]:
     for group in (it for it in study.groups if languages.get(_key(it))):
         lines[group.condition][study.unit_of(group)].append(group)
     turns = zip_longest(*(own.values() for own in lines.values()))
-    kept, room = [], _MOST_WORDS
+    kept: list[list[Group]] = []
+    room = _MOST_WORDS
     for line in filter(None, chain.from_iterable(turns)):
         size = min(_MOST_MEANINGS, max(group.n for group in line))
         if size * len(line) > room and kept:
