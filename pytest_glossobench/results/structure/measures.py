@@ -35,8 +35,8 @@ from pytest_glossobench.results.structure.sample import Apart, Said, Sample, spl
 
 MANTEL_ROWS = 300
 BY_HEART = (
-    "regularity is no better than chance, so the language must be learned by heart: "
-    "the messages for some meanings tell a learner nothing of the others"
+    "regularity is no better than chance: either the language must be learned by heart, or its "
+    "order is free, which this measure cannot follow. `glossobench decipher` tells which"
 )
 TOO_FEW = "regularity is no better than chance, but there are too few meanings for rules to show"
 IN_ENGLISH = (
