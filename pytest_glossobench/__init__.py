@@ -38,7 +38,7 @@ _HOMES = {
     "decipher": "modes.decipher",
     "drift": "transcripts.api",
     "load_language": "language.load",
-    "load_run": "results.store",
+    "load_run": "results.store.runs",
     "measure": "modes.measure",
     "run": "api",
 }
