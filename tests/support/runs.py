@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,14 @@ LEARNER = "python:support.learner:generate"
 
 def json_lines(path):
     return [json.loads(line) for line in Path(path).read_text().split("\n") if line]
+
+
+def lines_with(text, *facts):
+    """The distinct lines that hold every fact whole, so that 3 is not found in 13 or 0.3."""
+    patterns = [rf"(?<!\w)(?<!\d\.){re.escape(str(fact))}(?!\w|\.\d)" for fact in facts]
+    found = [it.strip() for it in text.split("\n") if all(re.search(p, it) for p in patterns)]
+    assert found, f"no line holds {facts}:\n{text}"
+    return list(dict.fromkeys(found))
 
 
 def starter_rows():
