@@ -3,9 +3,7 @@
 import json
 
 import pytest
-from support.runs import COUNTING, ROOT, rows
-
-NOTHING_RUN = "No gate was checked, because no case was run."
+from support.runs import COUNTING, ROOT, lines_with, rows
 
 
 def gates(result):
@@ -34,21 +32,23 @@ def test_a_skipped_mode_is_named_and_fails_its_gate(shop):
     assert shop.run(min="recoverability:0").ret == 1
 
 
-def test_a_filter_excuses_only_what_it_left_out(shop):
+def test_a_filter_excuses_only_what_it_left_out(shop, says):
     shop.language(rows(6), gates={"min": {"recoverability": 0.1}})
     narrowed = shop.run("-m", "compression")
     assert (narrowed.ret, gates(narrowed)) == (0, {"min:recoverability": "not_applied"})
-    assert "No gate was checked: none applies" in narrowed.text
+    says(lines_with(narrowed.text, "gate"))
     for markers in ("compression or recoverability", "not expressivity"):
         asked = shop.run("-m", markers)
         assert (asked.ret, gates(asked)) == (1, {"min:recoverability": "failed"})
 
 
-def test_a_language_that_the_filter_leaves_out_says_so(shop):
+def test_a_language_that_the_filter_leaves_out_says_so(shop, says):
     shop.language(rows(2), name="first")
     shop.language(rows(2), name="second", gates={"min": {"ms": 1}})
     result = shop.run("--glossobench-config=first", "-k", "first", "-rs", config="second")
-    assert (result.ret, "None of this language's cases is selected" in result.text) == (0, True)
+    assert result.ret == 0
+    (skip,) = lines_with(result.text, "SKIPPED")
+    says(skip.split(": ", 1)[1])
 
 
 @pytest.mark.parametrize(
@@ -88,17 +88,19 @@ def test_a_gate_with_no_language_is_bad_input_unless_it_is_in_addopts(shop, opti
     "idle",
     ["--glossobench-dry-run", "--collect-only", "--setup-only", "--setup-plan", "--fixtures"],
 )
-def test_a_job_that_runs_no_case_says_that_it_checked_no_gate(shop, idle):
+def test_a_job_that_runs_no_case_says_that_it_checked_no_gate(shop, idle, says):
     shop.language(rows(2))
     result = shop.run(idle, min="compression:1", save_baseline="b.json")
-    assert (result.ret, NOTHING_RUN in result.text) == (0, True)
-    assert "No baseline was saved" in result.text
+    assert (result.ret, (shop.path / "b.json").exists()) == (0, False)
+    says(lines_with(result.text, "gate"))
+    says(lines_with(result.text, "baseline"))
 
 
-def test_with_fail_on_gate_bad_answers_pass_but_an_outage_does_not(shop):
+def test_with_fail_on_gate_bad_answers_pass_but_an_outage_does_not(shop, says):
     shop.language(rows(4), examples=0, axes=["recoverability"])
     babbling = shop.run(decoder=shop.model("return 'hmm'"), fail_on="gate")
-    assert (babbling.ret, "No gate is set" in babbling.text) == (0, True)
+    assert babbling.ret == 0
+    says(lines_with(babbling.text, "--glossobench-fail-on=gate"))
     down = shop.model("raise ConnectionError('refused')", "down")
     for floor in ({}, {"min": "recoverability:0"}):
         result = shop.run(decoder=down, fail_on="gate", **floor)
@@ -150,7 +152,7 @@ def test_messages_with_no_meanings_are_measured_and_take_floors(shop):
     assert shop.run(min="topsim:0").ret == 1
 
 
-def test_renamed_cases_do_not_escape_the_baseline(shop):
+def test_renamed_cases_do_not_escape_the_baseline(shop, says):
     shop.language(unnamed(20))
     shop.run(save_baseline="b.json")
     worse = unnamed(20, "!", repeat=6)
@@ -158,7 +160,10 @@ def test_renamed_cases_do_not_escape_the_baseline(shop):
         shop.language(worse[:renamed] + unnamed(40)[renamed:])
         result = shop.run(baseline="b.json")
         assert result.ret == status
-    assert "3 of the baseline's 20 cases are missing" in result.text
+    reason = next(gate["reason"] for gate in result.card["gates"] if gate["status"] == "failed")
+    (missing,) = lines_with(reason, "max_missing", 3, 20)
+    says(missing)
+    assert missing in result.text
     shop.language(worse[:3] + unnamed(20)[3:], gates={"max_missing": 0.15})
     assert shop.run(baseline="b.json").ret == 0
     shop.language(unnamed(20))
@@ -175,7 +180,7 @@ def test_added_rows_may_take_the_place_of_tested_ones(shop):
     assert after.ret == 0
 
 
-def test_a_gate_with_too_few_cases_for_a_test_still_fails(shop):
+def test_a_gate_with_too_few_cases_for_a_test_still_fails(shop, says):
     shop.language(rows(3), axes=["compression"])
     shop.run(save_baseline="b.json")
     shop.language(
@@ -183,7 +188,9 @@ def test_a_gate_with_too_few_cases_for_a_test_still_fails(shop):
     )
     result = shop.run("-v", baseline="b.json")
     assert (result.ret, gates(result)["regression:compression"]) == (1, "failed")
-    assert "Not applied: regression:expressivity. The baseline lacks" in result.text
+    assert gates(result)["regression:expressivity"] == "not_applied"
+    lines = lines_with(result.text, "regression:expressivity", "baseline")
+    says(next(line for line in lines if "SKIPPED" not in line))
 
 
 @pytest.mark.parametrize("named", [{}, {"baseline": "b.json"}])
@@ -194,7 +201,7 @@ def test_the_first_baseline_is_saved_whatever_gates_await_it(shop, named):
     assert shop.run(save_baseline="lang/b.json").ret == (4 if named else 0)
 
 
-def test_only_a_baseline_is_saved_over_and_what_it_loses_is_said(shop):
+def test_only_a_baseline_is_saved_over_and_what_it_loses_is_said(shop, says):
     shop.language(rows(4))
     for name in ("lang/corpus.jsonl", "lang/config.yaml", "lang"):
         assert shop.run(save_baseline=name).ret == 4
@@ -202,7 +209,7 @@ def test_only_a_baseline_is_saved_over_and_what_it_loses_is_said(shop):
     path.touch()
     shop.run(save_baseline=path)
     result = shop.run("-m", "compression", "-k", "not r1", save_baseline=path)
-    assert "no longer holds 1 of the 4 cases of compression, expressivity" in result.text
+    says(lines_with(result.text, "compression, expressivity", 1, 4))
     path.write_text("<<<<<<< HEAD\n" + path.read_text())
     assert shop.run(save_baseline=path).ret == 0
     assert len(json.loads(path.read_text())["scores"]) == 2

@@ -9,7 +9,7 @@ import sys
 from itertools import count
 
 import pytest
-from support.runs import COUNTING, rows
+from support.runs import COUNTING, lines_with, rows
 
 from pytest_glossobench import load_run
 from pytest_glossobench.cli.main import main
@@ -103,14 +103,14 @@ def test_a_kill_between_any_two_renames_leaves_the_full_run_in_sight(shop, job, 
     assert not list((shop.path / FOLDER).glob(".*"))
 
 
-def test_a_lesser_run_takes_the_usual_place_and_says_where_the_better_went(shop, job):
+def test_a_lesser_run_takes_the_usual_place_and_says_where_the_better_went(shop, job, says):
     job()
     (shop.path / FOLDER / "ci" / "notes.txt").write_text("mine")
-    assert "has more answers, and is kept as out/lang/v1/ci.kept" in job(max_rows=2).text
+    says(lines_with(job(max_rows=2).text, "out/lang/v1/ci.kept"))
     assert sizes(shop) == {"ci": 4, "ci.kept": 16}
     assert (shop.path / FOLDER / "ci.kept" / "notes.txt").read_text() == "mine"
     assert "kept" not in job().text
-    assert "had no back-end errors" in job(model="down").text
+    says(lines_with(job(model="down").text, "out/lang/v1/ci.kept"))
     assert {name: is_sound(it) for name, it in stored(shop).items()} == {
         "ci": False,
         "ci.kept": True,
@@ -126,14 +126,14 @@ def test_another_config_of_that_language_keeps_the_first_but_an_edit_does_not(sh
     assert "has other cases" in job(config="other").text
 
 
-def test_a_run_that_cannot_be_read_is_kept_and_a_kept_baseline_stays(shop, job):
+def test_a_run_that_cannot_be_read_is_kept_and_a_kept_baseline_stays(shop, job, says):
     job(max_rows=4)
     job(max_rows=2)
     job()
     job(max_rows=4, baseline=f"{FOLDER}/ci.kept")
     assert sizes(shop) == {"ci": 8, "ci.kept": 8, "ci.kept2": 16}
     (shop.path / FOLDER / "ci" / "scorecard.json").write_text('{"schema_version": 99}')
-    assert "cannot be read by this release" in job().text
+    says(lines_with(job().text, "out/lang/v1/ci.kept3"))
 
 
 @posix

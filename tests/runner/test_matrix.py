@@ -1,11 +1,12 @@
 """Every writer against every reader."""
 
+import html
 import json
 from collections import Counter
 
 import numpy as np
 import pytest
-from support.runs import rows
+from support.runs import lines_with, rows
 
 from pytest_glossobench.cli.main import main
 
@@ -29,7 +30,7 @@ def matrix_of(result):
 
 
 @pytest.mark.parametrize("workers", ["0", "2"])
-def test_each_message_is_written_once_and_the_matrix_verifies(shop, workers, capsys):
+def test_each_message_is_written_once_and_the_matrix_verifies(shop, workers, capsys, says):
     both = list(speakers(shop, a="writer == 'a' or n < 2", b="writer == 'b'").values())
     axes = ["compression", "recoverability"]
     shop.language(rows(8), examples=0, axes=axes, model=both, decoder_model=both)
@@ -44,10 +45,10 @@ def test_each_message_is_written_once_and_the_matrix_verifies(shop, workers, cap
     (part,) = matrix["modes"].values()
     assert [[cell["score"] for cell in row] for row in part["scores"]] == [[1, 0], [0.25, 1]]
     assert (part["own_advantage"]["diff"], part["own_advantage"]["p"]) == (0.875, 2 / 2**8)
-    result.pytest.stdout.fnmatch_lines(
-        ["python:b:model *0.250 *1.000[*] *", "A model reads its own messages better*+0.875*"]
-    )
-    assert "reads its own messages better" in (folder / "report.html").read_text()
+    result.pytest.stdout.fnmatch_lines(["python:b:model *0.250 *1.000[*] *"])
+    (finding,) = lines_with(result.text, "+0.875")
+    says(finding)
+    assert finding in html.unescape((folder / "report.html").read_text())
 
     assert main(["verify", str(folder)]) == 0
     (folder / "matrix.json").write_text(json.dumps(matrix).replace("0.875", "0.975"))
@@ -55,13 +56,13 @@ def test_each_message_is_written_once_and_the_matrix_verifies(shop, workers, cap
     assert "own_advantage.diff is 0.975" in capsys.readouterr().out
 
 
-def test_a_better_reader_is_not_taken_for_one_that_favours_itself(shop):
+def test_a_better_reader_is_not_taken_for_one_that_favours_itself(shop, says):
     both = ",".join(speakers(shop, a="True", b="n < 2").values())
     shop.language(rows(8), examples=0, axes=["recoverability"])
     result = shop.run(model=both, decoder=both)
     test = matrix_of(result)[1]["modes"]["recoverability"]["own_advantage"]
     assert (test["diff"], test["p"]) == (0, 1)
-    assert "do not show that a model reads its own" in result.text
+    says(lines_with(result.text, "+0.000"))
 
 
 def test_the_advantage_is_that_of_a_least_squares_fit(shop):
@@ -76,9 +77,12 @@ def test_the_advantage_is_that_of_a_least_squares_fit(shop):
     assert (folder.name, part["own_advantage"]["diff"]) == ("x.matrix", pytest.approx(fit[0]))
 
 
-def test_strangers_get_a_matrix_and_no_test_and_writers_alone_a_run_each(shop):
+def test_strangers_get_a_matrix_and_no_test_and_writers_alone_a_run_each(shop, says):
     a, b, c = speakers(shop, a="True", b="True", c="writer == 'a'").values()
     shop.language(rows(4), examples=0, axes=["compression", "recoverability"])
-    assert "is not tested: it needs two readers" in shop.run(model=f"{a},{b}", decoder=c).text
+    result = shop.run(model=f"{a},{b}", decoder=c)
+    part = matrix_of(result)[1]["modes"]["recoverability"]
+    assert not part.get("own_advantage")
+    says(lines_with(result.text, part["untested"]))
     alone = shop.run(model=f"{a},{b}")
     assert [it.name for it in alone.folders] == ["a-model+no-reader", "b-model+no-reader"]

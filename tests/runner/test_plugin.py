@@ -5,7 +5,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from support.runs import COUNTING, ROOT, rows
+from support.runs import COUNTING, ROOT, lines_with, rows
 
 from pytest_glossobench.core.registry import built_in_modes
 from pytest_glossobench.plugin import MARKERS
@@ -169,12 +169,12 @@ def test_a_language_folders_conftest_is_not_run(shop):
     assert shop.run().ret == 0
 
 
-def test_a_language_with_nothing_to_run_says_why_and_fails_its_gates(shop):
+def test_a_language_with_nothing_to_run_says_why_and_fails_its_gates(shop, says):
     shop.language([{"meaning": "no message here"}])
     assert shop.run().ret == pytest.ExitCode.NO_TESTS_COLLECTED
     result = shop.run(min="ms:0")
     assert result.ret == 1
-    assert "there is no writer" in result.text
+    says(lines_with(result.text, "`ailang`", "compression"))
 
 
 def test_the_wall_clock_budget_cuts_a_run(shop):

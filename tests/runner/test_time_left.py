@@ -5,7 +5,7 @@ import re
 import time
 
 import pytest
-from support.runs import COUNTING, rows
+from support.runs import COUNTING, lines_with, rows
 
 
 @pytest.fixture
@@ -16,11 +16,14 @@ def reader(shop, monkeypatch):
     return shop.model("time.now += 7\n" + COUNTING)
 
 
-def test_a_dry_run_scales_the_pace_of_a_short_run(shop, reader):
-    assert "time left: not known" in shop.run(decoder=reader, dry_run=True, max_rows=12).text
+def test_a_dry_run_scales_the_pace_of_a_short_run(shop, reader, says):
+    def forecast(**options):
+        return shop.run(decoder=reader, dry_run=True, **options).text
+
+    says(lines_with(forecast(max_rows=12), "--glossobench-max-rows=4"))
     shop.run(decoder=reader, max_rows=2)
-    assert "time left: about 70 s" in shop.run(decoder=reader, dry_run=True, max_rows=12).text
-    assert "time left: about 4 min" in shop.run(decoder=reader, dry_run=True).text
+    says(lines_with(forecast(max_rows=12), "70 s"))
+    says(lines_with(forecast(), "4 min"))
 
 
 def test_on_a_terminal_one_line_counts_down(shop, reader, capfd, monkeypatch):
