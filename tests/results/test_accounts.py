@@ -154,14 +154,15 @@ def test_a_studys_own_column_is_gated_and_tested(run):
     assert (contrast.diff, contrast.ci, contrast.p) == (50, (50, 50), 2 / 2**8)
 
 
-def test_a_baseline_of_the_earlier_learner_is_held_to_its_own_scale(run):
+def test_a_baseline_of_the_earlier_learner_is_held_to_its_own_scale(run, says):
     config = {"learner": "builtin", "axes": ["learnability"]}
     now = run(corpus(), config)
     then = replace(now, language=now.language.replace(scoring_version=2))
     earlier = replace(then, records=tuple(trial_of(then, "learnability").played_alone()))
     assert [it.score for it in earlier.records] != [it.score for it in now.records]
     (gate,) = check_gates(now, Gates(), Baseline.of(earlier))
-    assert "(0 worse, 0 better)" in gate.reason
+    assert (gate.status, gate.worse) == ("passed", ())
+    says(gate.reason.split("\n")[0], "0 worse", "0 better")
     by_heart = [row | {"ailang": f"{place * 7919:o}"} for place, row in enumerate(corpus())]
     assert failed(run(by_heart, config), earlier) == {"regression:learnability"}
 

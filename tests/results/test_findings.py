@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from support.runs import lines_with
 from support.stats import ROOTS, SWAPPED, Reader, run_of, store, write_language
 
 from pytest_glossobench.language.vocabulary import Entry, Vocabulary
@@ -32,46 +33,46 @@ def with_reader(run, **about):
     )
 
 
-def test_sigtest_and_report_name_the_winner_in_one_order(command, toy, toy_run, tmp_path, snapshot):
+def test_sigtest_and_report_name_the_winner_in_one_order(
+    command, toy, toy_run, tmp_path, snapshot, says
+):
     weak = run_of(toy, Reader(blind_to=("ka", "ke")), "weak")
     printed = command("sigtest", store(weak, tmp_path), store(toy_run, tmp_path)).out
     assert " ".join(printed.split("\n\n")[1].split()) == snapshot
     [row] = [line.split() for line in printed.splitlines() if line.startswith("strict_decode  ")]
     assert (row[7], row[1:4]) == ("-0.333", ["B", "is", "better"])
-    assert "| strict_decode | B is better | 36 | 0.667 | 1.000 | -0.333 |" in document(
-        weak, toy_run
+    says(
+        lines_with(document(weak, toy_run), "| strict_decode |", "| 36 | 0.667 | 1.000 | -0.333 |")
     )
 
 
-def test_a_mode_in_which_every_case_erred_is_neither_a_tie_nor_a_win(toy_run):
+def test_a_mode_in_which_every_case_erred_is_neither_a_tie_nor_a_win(toy_run, says):
     mute = with_records(toy_run, "recoverability", verdict="error", error_kind="parse", score=0.0)
     for other in (mute, toy_run):
         comparison = compare_runs(mute, other)
         findings = comparison.axes["recoverability"].finding, comparison.ms.finding
         assert findings == ("no_answers", "no_answers")
         assert comparison.axes["compression"].finding == "not_significant"
-    assert "| recoverability | no answers |" in document(mute, mute)
+    says(lines_with(document(mute, mute), "| recoverability |", "| 20 | 0.000 | 0.000 |"))
 
 
-def test_an_interval_that_leaves_out_zero_beside_a_large_p_is_explained(toy, toy_run):
+def test_an_interval_that_leaves_out_zero_beside_a_large_p_is_explained(toy, toy_run, says):
     comparison = compare_runs(toy_run, run_of(toy, Reader(blind_to=("ka",))))
     contrast = comparison.axes["strict_decode"]
     assert contrast.ci[0] > 0
     assert contrast.p == 2 / 2**6 < 0.05 < contrast.p_holm
     [said] = [it for it in discords(comparison) if it.startswith("strict_decode")]
-    assert (
-        "leaves out 0, yet the difference is not significant. Alone it would be (p = 0.031)" in said
-    )
+    says(said, "p = 0.031")
 
 
-def test_two_languages_on_one_harness_are_said_to_have_parity_everywhere(toy_run, tmp_path):
+def test_two_languages_on_one_harness_are_said_to_have_parity_everywhere(toy_run, tmp_path, says):
     theirs = {"language": "other", "roots": SWAPPED}
     fair = document(toy_run, run_of(write_language(tmp_path / "a", **theirs)))
     assert "| Parity | met |" in fair
     assert "no parity" not in fair.lower()
     unfair = document(toy_run, run_of(write_language(tmp_path / "b", **theirs, lookup=True)))
     assert "| Parity | not met |" in unfair
-    assert "No parity: the runs differ in lookup" in unfair
+    says(lines_with(unfair, "parity", "lookup")[-1])
 
 
 @pytest.mark.parametrize(

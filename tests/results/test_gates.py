@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from support.runs import lines_with
 from support.stats import ROOTS, SWAP_VICTIMS, SWAPPED, Reader, run_of, store, write_language
 
 from pytest_glossobench.errors import InputError
@@ -46,20 +47,20 @@ def test_an_unchanged_run_passes_and_says_what_it_could_have_caught(toy_run):
     assert "Changed" not in reason
 
 
-def test_swapped_roots_fail_and_the_gate_names_the_cases_and_the_change(toy_run, swapped):
+def test_swapped_roots_fail_and_the_gate_names_the_cases_and_the_change(toy_run, swapped, says):
     gate = gates_of(swapped, toy_run)["regression:strict_decode"]
     assert (gate.status, gate.worse) == ("failed", tuple(SWAP_VICTIMS))
     assert all(case in gate.reason for case in SWAP_VICTIMS)
-    assert "Changed since the baseline: primer." in gate.reason
+    says(lines_with(gate.reason, "primer"))
 
 
 def test_an_improvement_passes(toy_run, swapped):
     assert gates_of(toy_run, swapped)["regression:strict_decode"].status == "passed"
 
 
-def test_a_change_of_model_is_said(toy, toy_run):
+def test_a_change_of_model_is_said(toy, toy_run, says):
     gate = gates_of(run_of(toy, Reader(), revision="abc"), toy_run)["regression:compression"]
-    assert "reader (scripted vs scripted at abc)" in gate.reason
+    says(lines_with(gate.reason, "reader", "scripted", "abc"))
 
 
 def test_a_drop_within_the_tolerance_passes(toy_run, swapped):
@@ -162,14 +163,14 @@ def test_a_damaged_baseline_is_refused(toy_run, tmp_path, damage, message):
         load_baseline(path)
 
 
-def test_a_failing_gate_names_the_entries_that_changed(toy_run, swapped, tmp_path):
+def test_a_failing_gate_names_the_entries_that_changed(toy_run, swapped, tmp_path, says):
     save_baseline(toy_run, tmp_path / "baseline.json")
     gates = check_gates(swapped, Gates(), load_baseline(tmp_path / "baseline.json"))
     (reason,) = [gate.reason for gate in gates if gate.name == "regression:strict_decode"]
-    assert "ka = blue now, ka = red in the baseline: -1.000 on the 6 cases with it." in reason
+    says(lines_with(reason, "ka = blue", "ka = red", "-1.000", 6))
 
 
-def test_scores_by_two_methods_are_not_compared(toy_run):
+def test_scores_by_two_methods_are_not_compared(toy_run, says):
     def by(method):
         card = toy_run.scorecard
         summary = card.axes["strict_decode"].replace(details={"method": method})
@@ -177,7 +178,8 @@ def test_scores_by_two_methods_are_not_compared(toy_run):
 
     assert gates_of(by("lettered"), by("lettered"))["regression:strict_decode"].status == "passed"
     gate = gates_of(by("lettered"), by("likelihood"))["regression:strict_decode"]
-    assert (gate.status, "in the baseline likelihood" in gate.reason) == ("failed", True)
+    assert gate.status == "failed"
+    says(gate.reason, "lettered", "likelihood")
 
 
 def test_structure_takes_floors_and_is_held_to_the_baseline_when_named(toy, tmp_path):

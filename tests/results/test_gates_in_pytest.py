@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from support.runs import lines_with
 from support.stats import SWAP_VICTIMS, SWAPPED, write_language
 
 RUN = "reports/toy/v1/ci"
@@ -31,7 +32,7 @@ def job(pytester, monkeypatch):
 
 
 @pytest.mark.parametrize("workers", ["0", "2"])
-def test_swapping_two_roots_fails_the_gate_and_a_rerun_passes(job, pytester, workers):
+def test_swapping_two_roots_fails_the_gate_and_a_rerun_passes(job, pytester, workers, says):
     gated = ("--glossobench-baseline=baseline.json", "-n", workers)
     job("--glossobench-save-baseline=baseline.json")
     result, failures = job(*gated)
@@ -42,9 +43,9 @@ def test_swapping_two_roots_fails_the_gate_and_a_rerun_passes(job, pytester, wor
     assert result.ret == 1
     assert result.parseoutcomes()["failed"] == len(failures) == 2
     [reason] = [text for name, text in failures.items() if "regression:strict_decode" in name]
-    for text in (reason, result.stdout.str()):
-        assert f"Worse: {', '.join(SWAP_VICTIMS)}." in text
-        assert "Changed since the baseline: primer." in text
+    said = [*lines_with(reason, ", ".join(SWAP_VICTIMS)), *lines_with(reason, "primer")]
+    says(said)
+    assert all(line in result.stdout.str() for line in said)
 
 
 def test_a_run_that_failed_its_floor_is_summarised_released_and_verified(command, job, pytester):

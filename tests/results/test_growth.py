@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 from support.releases import edit, rehash
-from support.runs import ROOT
+from support.runs import ROOT, lines_with
 from support.stats import run_of, store, write_language
 
 import pytest_glossobench
@@ -187,11 +187,13 @@ def test_a_run_stores_its_modes_templates_and_whole_requests(toy, tmp_path):
         "{% for a in spec %}" * 3 + "{% endfor %}" * 3,
     ],
 )
-def test_a_stored_template_runs_no_code(command, toy_run, tmp_path, template):
+def test_a_stored_template_runs_no_code(command, toy_run, tmp_path, template, says):
     command("release", store(toy_run, tmp_path), "--to=made")
     stored = json.loads((tmp_path / "made/language.json").read_text())
     stored["templates"]["primer"] = template
     (tmp_path / "made/language.json").write_text(json.dumps(stored))
     rehash(tmp_path / "made")
     result = command("verify", "made")
-    assert (result.status, "'primer' cannot be used" in result.out) == (1, True)
+    assert result.status == 1
+    # The cause in brackets is Jinja's or Python's wording, which their versions change.
+    says([re.sub(r"\(.*\)", "(...)", it) for it in lines_with(result.out, "'primer'")])

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from support.releases import edit, rehash
+from support.runs import lines_with
 from support.stats import SWAPPED, Reader, run_of, store, write_language
 
 from pytest_glossobench.core.outcome import Exchange, Outcome
@@ -173,14 +174,16 @@ def test_a_frozen_version_cannot_drift(command, tmp_path, change, part):
     assert (command("freeze", folder).status, command("verify-freeze", folder).status) == (0, 0)
 
 
-def test_verify_names_added_files_and_claims_that_it_cannot_check(command, release):
-    assert "outside the manifest" not in command("verify", release).out
+def test_verify_names_added_files_and_claims_that_it_cannot_check(command, release, says):
+    before = command("verify", release).out
     (release / "report.html").write_text("ms 0.99")
     edit(release, "language.json", '"third_party": false', '"third_party": true')
     rehash(release)
-    unchecked = [it for it in command("verify", release).out.split("\n") if "Not checked" in it]
-    assert any("outside the manifest" in it and "report.html" in it for it in unchecked)
-    assert any("origin null, third_party true" in it for it in unchecked)
+    printed = command("verify", release).out
+    (added,) = lines_with(printed, "report.html")
+    says(added)
+    assert added.split("report.html")[0].strip() not in before
+    says(lines_with(printed, "origin null", "third_party true"))
     (release / "manifest.json").unlink()
     assert command("verify", release).status == 1
 

@@ -10,7 +10,7 @@ import pandas
 import pytest
 import yaml
 from scipy import stats
-from support.runs import COUNTING, rows
+from support.runs import COUNTING, lines_with, rows
 from support.stats import run_of, store
 
 from pytest_glossobench import GlossobenchError, load_language, load_run
@@ -125,10 +125,10 @@ def test_a_bad_design_is_explained(tmp_path, study, change, said):
     assert said in str(refused.value)
 
 
-def test_a_mode_that_skips_some_languages_says_so(tmp_path):
+def test_a_mode_that_skips_some_languages_says_so(tmp_path, says):
     corpus = [row | {"team": "a"} for row in rows(3)] + rows(3, team="b", ailang=None)
     card = run_of(write(tmp_path, corpus, study={"by": "team"}), None).scorecard
-    assert "in 1 of 2 languages: It did not run" in card.axes["compression"].warnings[0]
+    says(card.axes["compression"].warnings[0], "1 of 2")
 
 
 def test_a_pooled_corpus_gets_a_note_and_mere_synonyms_do_not(tmp_path):
@@ -175,12 +175,12 @@ def two_teams(shop):
     shop.language(corpus, study={"by": "team"})
 
 
-def test_with_no_model_a_language_is_one_test_and_its_rows_keep_their_records(shop):
+def test_with_no_model_a_language_is_one_test_and_its_rows_keep_their_records(shop, says):
     two_teams(shop)
     result = shop.run("-v", "--junitxml=junit.xml", fail_on="review")
     assert result.pytest.parseoutcomes() == {"passed": 3, "failed": 1}
     assert "expressivity[vague] FAILED" in result.text
-    assert "corpus.jsonl:5: review: 2 meanings share this message (2 of 3 rows" in result.text
+    says(lines_with(result.text, "corpus.jsonl:5: review:", "2 of 3")[0])
     assert 'name="score" value="0.666667"' in (shop.path / "junit.xml").read_text()
     assert [it["score"] for it in result.records("expressivity")] == [1, 1, 1, 1, 0.5, 0.5]
     assert "corpus.jsonl:6: review" in shop.run("-v").text
