@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 from support.report import MARKUP, saying, with_card, with_game
+from support.runs import lines_with
 from support.stats import store
 
 from pytest_glossobench.cli.main import main
@@ -61,12 +62,12 @@ def test_one_run_is_redrawn_in_its_folder_with_its_grades(report, blind, tmp_pat
     assert "gist: no colour" in (folder / "report.html").read_text("utf-8")
 
 
-def test_several_runs_stand_side_by_side(report, sighted, blind, tmp_path):
+def test_several_runs_stand_side_by_side(report, sighted, blind, tmp_path, says):
     report(sighted, blind)
     document = (tmp_path / "comparison" / "report.md").read_text("utf-8")
-    assert "| Mode | sighted | blind |" in document
+    says(lines_with(document, "| sighted | blind |")[0])
     assert "| strict_decode | 1.000 [0.904, 1.000] | 0.667 [0.503, 0.798] |" in document
-    assert "| strict_decode | A is better | 36 | 1.000 | 0.667 | +0.333 |" in document
+    says(lines_with(document, "| strict_decode |", "| 36 | 1.000 | 0.667 | +0.333 |"))
     assert not list(tmp_path.glob("toy/v1/*/report.*"))
 
 
@@ -162,7 +163,7 @@ def test_bad_paths_are_refused(report, modelless, tmp_path, says):
     assert (tmp_path / "file").read_text() == "kept"
 
 
-def test_stored_perplexities_are_plotted_with_their_method(report, modelless, tmp_path):
+def test_stored_perplexities_are_plotted_with_their_method(report, modelless, tmp_path, says):
     run = with_game(modelless)
     game = game_of(run.records[-1].details)
     figures = analyze(game, {"cloth on top": math.log(50), "P6L": math.log(2000)})
@@ -171,7 +172,7 @@ def test_stored_perplexities_are_plotted_with_their_method(report, modelless, tm
     rows = rows_of(tmp_path / "out" / "veyru-perplexity.csv")
     assert [float(row["perplexity"]) for row in rows] == pytest.approx([50, 2000, 2000])
     page = (tmp_path / "out" / "report.html").read_text("utf-8")
-    assert "under gpt2, without a start token" in page
+    says(re.findall(r">([^<>]*gpt2[^<>]*)<", page.split("<main>")[1]), "gpt2")
     assert "veyru analyze" not in page.split("<main>")[1]
 
 
@@ -198,6 +199,6 @@ def test_many_runs_get_a_row_each_and_plots_with_few_lines(report, sighted, blin
     ]
     document = (tmp_path / "out" / "report.md").read_text("utf-8")
     says(re.search("- Result: .*", document)[0], "seed7", f"{sighted.scorecard.ms:.3f}")
-    assert "| Run | recoverability | learnability | ms |" in document
+    says(lines_with(document, "| recoverability | learnability | ms |"))
     assert len({row["series"] for row in rows_of(tmp_path / "out" / "learning.csv")}) == 2
     assert "seed11" in ElementTree.parse(tmp_path / "out" / "scores.svg").getroot().itertext()

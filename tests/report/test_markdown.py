@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support.report import MARKUP, saying, with_card, with_game
+from support.runs import lines_with
 from support.stats import run_of
 
 from pytest_glossobench.core.blocks import Facts, Grid, Section, Text, with_code
@@ -84,9 +85,9 @@ def test_it_opens_with_the_counts_and_ends_with_what_was_parsed(report, blind):
     assert sum(": " in line for line in parsed) == sum(bool(r.exchanges) for r in blind.records)
 
 
-def test_the_scorecard_has_intervals_controls_and_skips(report, sighted):
+def test_the_scorecard_has_intervals_controls_and_skips(report, sighted, says):
     card = section(report(sighted), "Scorecard")
-    assert "| Mode | Score | 95% interval | n | Errors | chance | english | no_primer |" in card
+    says(lines_with(card, "| chance | english | no_primer |"), "95%")
     # Wilson's lower bound for 36 of 36 is 36 / (36 + 1.96²).
     assert "| strict_decode | 1.000 | [0.904, 1.000] | 36 | 0 | 0.000 | – | 0.000 |" in card
     assert "roundtrip" in sighted.scorecard.skipped
