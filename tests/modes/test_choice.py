@@ -104,19 +104,19 @@ def test_the_two_methods_never_pair():
     ],
     ids=["shortest", "first", "first letter", "shortest letter"],
 )
-def test_a_reader_with_a_habit_is_at_chance(name, script, setup, margin):
+def test_a_reader_with_a_habit_is_at_chance(name, script, setup, margin, says):
     mode = mode_of("choice", configured(bundled(name), controls=()), **setup)
     _, summary = run(mode, lambda _: script)
     assert summary.controls["chance"].score == 0.25
     assert summary.score == pytest.approx(0.25, abs=margin)
-    assert "cannot see this language" in summary.warnings[0]
+    says(summary.warnings[0])
 
 
-def test_the_contrasts_that_mislead_are_named():
+def test_the_contrasts_that_mislead_are_named(says):
     _, summary = run(mode_of("choice", seeing(3)), lambda _: voter(lambda _: SWAPPED))
     rows = table(summary, "Contrasts that the reader confuses")
     assert rows == (("roles or order", 3, 3, "c0, c1, c2"),)
-    assert "confuses roles or order (3 of 3 cases)" in summary.notes[-1]
+    says(summary.notes[-1], rows[0][0], "3 of 3")
     bits = pytest.approx(-math.log2(3))
     assert summary.details == {"accuracy": 0, "bits": bits, "method": "lettered"}
 

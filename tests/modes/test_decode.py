@@ -117,12 +117,14 @@ def test_shortcodes_are_not_english(mode):
     assert outcome(mode, case, ":fire: and :house:").reason == "missing: house, fire"
 
 
-def test_reciting_even_a_tiny_vocabulary_is_for_review():
+def test_reciting_even_a_tiny_vocabulary_is_for_review(says):
     case = DecodeCase(id="a", input="ka mo", required=["red", "box"])
     roots = {"ka": "red", "ke": "blue", "mo": "box", "mu": "pen"}
     mode = mode_of("strict_decode", toy(roots, decode_cases=[case]))
     assert outcome(mode, case, "a red box").verdict == "pass"
-    assert "names 2 words of the vocabulary" in outcome(mode, case, "red blue box pen").reason
+    recited = outcome(mode, case, "red blue box pen")
+    assert recited.verdict == "review"
+    says(recited.reason, 2)
 
 
 def test_the_modes_ask_different_things_of_the_same_primer():
@@ -178,7 +180,7 @@ def test_a_twin_that_ran_alone_is_no_pair(mode):
     assert "pairs" not in summary.details
 
 
-def test_advice_names_only_what_fails_in_several_cases(mode):
+def test_advice_names_only_what_fails_in_several_cases(mode, says):
     def blind(case):
         return READINGS[case.id].replace(" from ", " at ").replace("Oslo", "").replace("moon", "")
 
@@ -188,7 +190,7 @@ def test_advice_names_only_what_fails_in_several_cases(mode):
 
     _, summary = run(mode, lambda case: READINGS[case.id].replace("door", "gate"))
     assert summary.details["revise"] == ["🚪"]
-    assert "Revise 🚪 (door): it was lost in 7 of 7 cases" in summary.notes[-1]
+    says(summary.notes[-1], "🚪", "door", "7 of 7")
 
 
 def test_a_reader_that_fails_everywhere_earns_no_advice(mode):

@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from support.runs import starter_rows
+from support.runs import lines_with, starter_rows
 
 from pytest_glossobench import load_run
 from pytest_glossobench.models import backends
@@ -26,7 +26,7 @@ def pairs(**messages):
     return [{"id": id, "meaning": MEANING, "ailang": text} for id, text in messages.items()]
 
 
-def test_a_run_quotes_and_marks_each_fault_and_replays_with_no_model(shop):
+def test_a_run_quotes_and_marks_each_fault_and_replays_with_no_model(shop, says):
     rows = pairs(
         same=MEANING,
         true="Pump noisy. Valve not leak.",
@@ -47,7 +47,8 @@ def test_a_run_quotes_and_marks_each_fault_and_replays_with_no_model(shop):
     assert result.card["ms"] == result.score("compression")
     assert "cannot see meaning" in result.card["ms_warnings"][0]
 
-    assert "lost: The valve does not leak." in (result.folder / "report.md").read_text()
+    document = (result.folder / "report.md").read_text()
+    says(lines_with(document, "| cut | review 0.50 |"), ": The valve does not leak.")
     page = (result.folder / "report.html").read_text()
     assert "<mark" in page
     assert "<b>Owls" not in page
@@ -77,7 +78,7 @@ def test_a_model_of_the_wrong_kind_is_named(shop):
     assert (refused.ret, "entailment model" in refused.text) == (4, True)
 
 
-def test_a_study_marks_the_arms_that_another_beats_on_both(shop):
+def test_a_study_marks_the_arms_that_another_beats_on_both(shop, says):
     styles = {
         "terse": "Pump noisy. Valve not leak.",
         "cut": "Pump noisy.",
@@ -91,10 +92,10 @@ def test_a_study_marks_the_arms_that_another_beats_on_both(shop):
     start = table.index(["arm", "reader tokens saved", "fidelity", "beaten on both by"])
     arms = {cells[0]: (cells[1], cells[3]) for cells in table[start + 2 : start + 5]}
     assert arms == {"terse": ("37.2%", ""), "cut": ("74.4%", ""), "wordy": ("9.3%", "cut, terse")}
-    assert "has no score for" in page
+    says(lines_with(page, "emoji", "`choice`"))
 
 
-def test_a_local_readers_tokens_stand_beside_the_unit_and_may_disagree(shop):
+def test_a_local_readers_tokens_stand_beside_the_unit_and_may_disagree(shop, says):
     rows = [{"id": f"r{n}", "meaning": "a cat" + "s" * n, "ailang": "🐈🐈🐈"} for n in (1, 3)]
     folder = shop.language(rows, axes=["compression"], spec="spec.md")
     (folder / "spec.md").write_text("Draw it.")
@@ -105,14 +106,14 @@ def test_a_local_readers_tokens_stand_beside_the_unit_and_may_disagree(shop):
     assert (cost["reader_tokens"]["english"], cost["reader_tokens"]["message"]) == (14, 24)
     assert cost["reader_tokens"]["primer"] == len(run.language.primer.encode())
     assert cost["reader_tokens"]["primer_payback_messages"] is None
-    assert "1.71 times the reader tokens" in axis["warnings"][0]
+    says(axis["warnings"][0], "1.71")
     assert result.card["usage"]["requests"] == 0
     assert rescore(run).scorecard.axes == run.scorecard.axes
 
     broken = shop.run(decoder="bytes:broken")
     assert (broken.ret, broken.score("compression")) == (0, axis["score"])
     assert "no tokenizer here" in broken.card["axes"]["compression"]["warnings"][0]
-    assert "may cost more tokens" in shop.run("-v").text
+    says(lines_with(shop.run("-v").text, "length_unit: tokens:NAME"))
 
 
 def test_a_score_that_comes_only_from_clamping_is_called_no_saving(shop):

@@ -2,7 +2,7 @@
 
 import pytest
 from sacrebleu import sentence_chrf
-from support.runs import COUNTING, rows
+from support.runs import COUNTING, lines_with, rows
 
 SLOTS = {"a": "one", "b": "two", "c": "three", "d": "four"}
 
@@ -112,14 +112,14 @@ def test_chance_is_each_answer_against_the_other_rows(shop):
     assert axis["controls"]["chance"]["score"] == pytest.approx((1 / 3 * 3 + 0) / 4)
 
 
-def test_learnability_is_the_area_over_the_true_k(shop):
+def test_learnability_is_the_area_over_the_true_k(shop, says):
     corpus = [row | {"split": "train" if n < 10 else "test"} for n, row in enumerate(rows(12))]
     shop.language(corpus, axes=only("learnability", shot_schedule=[0, 2, 64]))
     learner = shop.model("return 'z' + last.split()[-1] if prompt.count('Meaning:') > 2 else '?'")
     result = shop.run("-v", decoder=learner)
     assert result.card["axes"]["learnability"]["details"]["shots"] == [0, 2, 10]
     assert result.score("learnability") == pytest.approx((2 * 0.5 + 8 * 1) / 10)
-    assert "k=64 is cut to the 10 examples" in result.text
+    says(lines_with(result.text, "k=64", 10))
 
 
 def test_a_constant_language_earns_next_to_nothing_for_being_learnt(shop):
@@ -141,14 +141,14 @@ def test_a_right_answer_that_runs_on_is_right(shop, message):
     assert shop.run(decoder=shop.model(body)).score("learnability") == 1
 
 
-def test_errors_score_zero_and_stay_in_the_denominator(shop):
+def test_errors_score_zero_and_stay_in_the_denominator(shop, says):
     shop.language(rows(10), examples=0, axes=["task_effectiveness"])
     body = "if last in ('z0', 'z1', 'z2'): raise TimeoutError\nif last == 'z3': last = 'z9'\n"
     result = shop.run(decoder=shop.model(body + COUNTING))
     axis = result.card["axes"]["task_effectiveness"]
     assert (axis["score"], axis["n"], axis["errors"], result.ret) == (0.6, 10, 3, 1)
     assert axis["ci"] == pytest.approx([0.3127, 0.8318], abs=1e-4)  # Wilson, from tables
-    assert "a back end failed" in result.card["unrankable_because"]
+    says(result.card["unrankable_because"][-1])
 
 
 @pytest.mark.parametrize(
@@ -194,9 +194,9 @@ def test_seeds_report_their_spread(shop):
     assert seeds["sd"] > 0.3
 
 
-def test_errors_on_further_seeds_are_shown(shop):
+def test_errors_on_further_seeds_are_shown(shop, says):
     shop.language(rows(4), examples=0, axes=["recoverability"])
     result = shop.run(decoder=shop.model("return 'no idea'"), seeds=3)
     assert result.card["axes"]["recoverability"]["seeds"]["errors"] == 8
     for text in (result.text, (result.folder / "report.md").read_text()):
-        assert "8 on the further seeds" in text
+        says(lines_with(text, "seeds", 8))

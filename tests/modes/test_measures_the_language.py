@@ -4,7 +4,7 @@ import hashlib
 import json
 
 import pytest
-from support.runs import LEARNER, STARTER, rows, starter_rows
+from support.runs import LEARNER, STARTER, lines_with, rows, starter_rows
 
 DEGRADED = {
     "empty": lambda message: "",
@@ -93,14 +93,20 @@ def test_the_controls_withhold_what_they_say(shop):
     assert english.endswith({row["id"]: row["meaning"] for row in starter_rows()}[record["id"]])
 
 
-def test_the_scorecard_says_when_english_wins(shop):
+def test_the_scorecard_says_when_english_wins(shop, says):
     shop.language(rows(8), controls=["english"], axes=["recoverability"])
     result = shop.run(decoder=shop.model("return json.dumps({'n': last.split()[-1]})"))
     assert (result.card["ms"], result.card["control_ms"]["english"]["score"]) == (0, 1)
-    assert "plain English has the higher ms" in result.text
+    says(lines_with(result.text, "English", "1.000", "0.000")[-1])
 
 
-def test_a_tested_row_in_other_words_is_no_example(shop):
+def note_shown(result, count):
+    (note,) = lines_with("\n".join(result.card["notes"]), "examples", count)
+    assert note in result.text
+    return note
+
+
+def test_a_tested_row_in_other_words_is_no_example(shop, says):
     corpus = [
         ("train", "Please walk north", "ka mi", "north"),
         ("train", "Look south", "lo su", "down"),
@@ -117,9 +123,9 @@ def test_a_tested_row_in_other_words_is_no_example(shop):
     result = shop.run("-m", "task_effectiveness", decoder=LEARNER)
     (prompt,) = prompts(result.records()[0])
     assert (prompt.count("Message:"), "ka te" in prompt) == (2, True)
-    assert "give a tested row away: 2" in result.text
+    says(note_shown(result, 2))
 
 
-def test_test_rows_that_become_examples_are_mentioned(shop):
+def test_test_rows_that_become_examples_are_mentioned(shop, says):
     shop.language(rows(8, split="test"))
-    assert "4 marked test serve as examples" in shop.run(decoder=LEARNER).text
+    says(note_shown(shop.run(decoder=LEARNER), 4))

@@ -64,22 +64,22 @@ def test_the_interval_surrounds_the_micro_score():
     assert summary.ci_method == "bootstrap"
 
 
-def test_a_supplied_graph_needs_no_model_and_says_so():
+def test_a_supplied_graph_needs_no_model_and_says_so(says):
     supplied = RAIN.replace(graphs={"toy": "(x / rain-01)"})
     records, summary = run(smatch_mode(SLEEP, supplied, has_reader=False), lambda case: None)
     assert (list(records), records["rain"].exchanges, summary.score) == (["rain"], (), 1)
     assert records["rain"].reason.startswith("supplied graph")
-    assert "1 of 1 graphs were supplied" in summary.notes[0]
-    assert "1 cases with no supplied graph were skipped" in summary.notes[1]
+    says(summary.notes[0], "1 of 1")
+    says(summary.notes[1], 1)
 
 
-def test_an_unproven_pair_shows_its_bounds(monkeypatch):
+def test_an_unproven_pair_shows_its_bounds(monkeypatch, says):
     monkeypatch.setattr(
         "pytest_glossobench.modes.interpret.smatch.smatch", lambda a, b: Match(2, 4, 4, 3)
     )
     records, summary = run(smatch_mode(SLEEP), lambda case: case.amr)
-    assert "between 0.5000 and 0.7500" in records["sleep"].reason
-    assert "between 0.5000 and 0.7500" in summary.notes[0]
+    says(records["sleep"].reason, "0.5000", "0.7500")
+    says(summary.notes[0], "0.5000", "0.7500")
 
 
 def test_the_reader_sees_neither_the_graph_nor_the_english():

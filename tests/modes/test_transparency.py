@@ -43,13 +43,13 @@ def test_the_candidates_are_ranked_as_the_verdict_ranks_them():
 
 
 @pytest.mark.parametrize("habit", [lambda _, text, __: -len(text), lambda _, __, place: -place])
-def test_a_reader_that_ignores_the_form_ties_everywhere(habit):
+def test_a_reader_that_ignores_the_form_ties_everywhere(habit, says):
     records, summary = settled(ROOTS, scorer(habit))
     assert {record.score for record in records.values()} == {0.5}
-    assert "cannot see this language" in summary.warnings[0]
+    says(summary.warnings[0])
 
 
-def test_by_letter_an_opaque_root_is_named_with_what_it_is_taken_for():
+def test_by_letter_an_opaque_root_is_named_with_what_it_is_taken_for(says):
     def reader(case):
         liked = "sun" if case.form == "zib" else case.gloss
         return voter(lambda texts: liked if liked in texts else texts[0])
@@ -57,7 +57,7 @@ def test_by_letter_an_opaque_root_is_named_with_what_it_is_taken_for():
     records, summary = run(mode_of("transparency", toy(ROOTS)), reader)
     assert records["stone"].score == pytest.approx((0 + 0.5 + 0.5) / 3)
     assert table(summary, "Opaque roots") == (("zib", "stone", pytest.approx(1 / 3), "sun"),)
-    assert "zib (stone), mistaken for sun" in summary.notes[-1]
+    says(summary.notes[-1], "zib", "stone", "sun")
     assert summary.details["method"] == "lettered"
 
 

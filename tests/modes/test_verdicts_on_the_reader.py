@@ -81,10 +81,10 @@ def test_a_vocabulary_of_the_tested_sentences_is_not_ranked(shop, spelled_out, r
     assert any("spells out" in note for note in card["notes"]) != rankable
 
 
-def test_a_padded_reference_gets_a_note():
+def test_a_padded_reference_gets_a_note(says):
     def notes(ref_nl):
         corpus = [row("a", "Lift the box.", "lev").replace(ref_nl=ref_nl)]
         return mode_of("compression", toy({}, rows=corpus)).run_notes([])
 
     assert notes("Please lift up the box.") == []
-    assert "`ref_nl` is over twice as long" in notes("Lift the box. " + "And so on. " * 4)[0]
+    says(notes("Lift the box. " + "And so on. " * 4)[0], "`ref_nl`")
