@@ -40,7 +40,7 @@ def test_a_model_is_measured_and_its_failures_count(labels, capsys):
     assert (audit["accuracy"], audit["errors"]) == (0.25, 1)
 
 
-def test_a_bad_cell_is_named(labels, capsys):
+def test_a_bad_cell_is_named(labels, capsys, says):
     labels.write_text(labels.read_text().replace("FALSE", "maybe"))
     assert main(["veyru", "audit-judge", str(labels)]) == 4
-    assert "labels.tsv:3: label is 'maybe'" in capsys.readouterr().err
+    says(capsys.readouterr().err, "labels.tsv:3:", "label", "'maybe'")
