@@ -55,7 +55,7 @@ def test_four_meanings_are_too_few_to_call_a_language_a_table():
     assert ["too few meanings" in note for note in notes] == [True]
 
 
-def test_terse_english_is_not_called_a_table():
+def test_terse_english_is_not_called_a_table(says):
     pairs = {
         "Please restart the server": "restart server",
         "You should water every plant": "water plant",
@@ -68,7 +68,7 @@ def test_terse_english_is_not_called_a_table():
         "They painted his fence": "painted fence",
     }
     (note,) = measure([*pairs.values()], [*pairs], brief=True)["notes"]
-    assert "the learner knows no English" in note
+    says(note, "English")
     assert by_heart(measure([text[::-1] for text in pairs.values()], [*pairs], brief=True))
 
 
