@@ -35,7 +35,43 @@ def with_markers(parses: Sequence[Parse]) -> list[Parse]:
     cost = {it: log(letters.total() / count) for it, count in letters.items()}
     for _ in range(2):  # The second time, from the other end.
         parses = _mirrored(_with_suffixes(parses, cost))
+    for _ in range(2):
+        parses = [*map(_backwards, _unstraddled(parses))]
     return _attached(_promoted([*map(_by_words, parses)]))
+
+
+def _unstraddled(parses: Sequence[Parse]) -> list[Parse]:
+    """If all of a slot's stems begin with the end of the word before, that is the word's suffix.
+
+    A value that goes unsaid hides this, since the suffix passes for its stem.
+    """
+    uses = Counter(piece.slot for parse in parses for piece in parse.pieces)
+    joined = [it for parse in parses for it in parse.pieces[1:] if not (it.apart or it.prefix)]
+    heads = Counter((it.slot, it.stem.partition(" ")[0]) for it in joined)
+    straddling = {(it.slot, it.stem.partition(" ")[0]) for it in joined if " " in it.stem}
+    stolen = {it for it in straddling if heads[it] > 0.9 * uses[it[0]]}
+    found = []
+    for parse in parses:
+        pieces = list(parse.pieces[:1])
+        for it in parse.pieces[1:]:
+            head, _, stem = it.stem.partition(" ")
+            if it.apart or it.prefix or (it.slot, head) not in stolen:
+                pieces.append(it)
+                continue
+            suffix = pieces[-1].suffix + head + ("" if stem else it.suffix)
+            pieces[-1] = pieces[-1]._replace(suffix=suffix)
+            if stem:
+                pieces.append(it._replace(apart=True, stem=stem))
+        found.append(parse._replace(pieces=tuple(pieces)))
+    return found
+
+
+def _backwards(parse: Parse) -> Parse:
+    """As if the message were written from its end."""
+    pieces = _mirrored([parse])[0].pieces[::-1]
+    gaps = [False, *(it.apart for it in pieces)]
+    moved = (it._replace(apart=gap) for it, gap in zip(pieces, gaps, strict=False))
+    return parse._replace(pieces=tuple(moved))
 
 
 def _promoted(parses: list[Parse]) -> list[Parse]:

@@ -242,3 +242,19 @@ def test_the_stems_of_languages_that_people_made(reference_data, name, stems):
     code = code_of(records(reference_data / f"languages/raviv-{name}/corpus.jsonl"))
     shapes = [it.form for it in code.dictionary if it.means and it.means[0]["slot"] == "shape"]
     assert (shapes, code.found) == (stems, bool(stems))
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["suffix", "prefix"])
+def test_a_marker_is_not_taken_for_the_unsaid_value_beside_it(step):
+    nouns = {"baker": "pani", "nurse": "selo", "pilot": "vuka", "judge": "tomi", "miner": "garu"}
+    verbs = {"calls": "dek", "helps": "lum", "pays": "rit", "follows": "nob"}
+    tenses = {"past": "ka", "present": "", "future": "shu"}
+    rows = [(a, v, p, t) for a in nouns for v in verbs for p in nouns for t in tenses if a != p]
+    rows = random.Random(4).sample(rows, 70)
+    code = decipher(
+        [f"{nouns[a]} {nouns[p]}ng {tenses[t]}{verbs[v]}"[::step] for a, v, p, t in rows],
+        [dict(zip(("who", "does", "whom", "tense"), row, strict=True)) for row in rows],
+    ).to_dict()
+    expected = nouns | verbs | {"past": "ka", "future": "shu", "WHOM": "ng"}
+    assert {it["gloss"]: it["form"][::step] for it in code["dictionary"]} == expected
+    assert code["accuracy"] > 0.99
