@@ -10,6 +10,10 @@ from pytest_glossobench.transcripts.words import is_english
 _ITEM = r"(?<![^\s,;:(/])(?P<item>[^\s=,;:()|/]{1,12}?)(?: (?:tag|code))?"
 _MEANS = "means|stands for|is short for|(?:will|to) (?:mean|stand for)"
 _PLAINLY = re.compile(rf"{_ITEM}(?: ?=(?![=>]) ?|,? (?:{_MEANS}) )")
+_LOOSELY = re.compile(rf"{_ITEM} (?:mean|stand for|is|for) ")
+_LET = re.compile(r"\b[Ll]et \S{1,12} (?:mean|stand for) ")
+_LEADS_IN = re.compile(r"(?:[,;]| and|\b[Ll]et) $")
+_LEADS_ON = re.compile(r",? and(?: let)? $|, let $")
 _PERHAPS = re.compile(rf"{_ITEM}(?: ?(?:->|=>|→) ?|: | \| | [-–—] | for )")
 _NAMING = re.compile(
     r"\b(?:(?:say|use|write|send) '(?P<first>[^\s']{1,12})',? (?:for|when|instead|I mean)"
@@ -57,13 +61,29 @@ def definitions(
             yield Definition(found["first"] or found["last"], sentence, sentence, plain=True)
 
 
+def _plain_marks(line: str) -> list[re.Match[str]]:
+    """Once a list of definitions has begun, it may go on loosely: "and VQ is the van".
+
+    Sums go on like that too, so neither "=" nor a lone letter or number counts.
+    """
+    marks = list(_PLAINLY.finditer(line))
+    begun = [it.start() for it in (*marks, _LET.search(line)) if it and "=" not in it[0]]
+    for it in _LOOSELY.finditer(line, min(begun, default=len(line))):
+        in_list = _LEADS_IN.search(line, max(0, it.start() - len(" and ")), it.start())
+        is_term = it["item"][1:] and not it["item"].isdigit() and is_code(it["item"])
+        if in_list and is_term and not _PLAINLY.match(line, it.start()):
+            marks.append(it)
+    return sorted(marks, key=lambda it: it.start())
+
+
 def _on_line(line: str, is_meaning: Callable[[str], object]) -> Iterator[Definition]:
-    plainly = list(_PLAINLY.finditer(line))
+    plainly = _plain_marks(line)
     marks = plainly or [it for it in _PERHAPS.finditer(line) if is_code(it["item"])]
     start = 0
     for mark, following in pairwise([*marks, None]):
         assert mark
         rest = line[mark.end() : following.start() if following else None]
+        rest = _LEADS_ON.sub("", rest)
         term, gloss = mark["item"], _ARROW.split(rest)[0].strip(" ,;.|/")
         code = first_clause(gloss)
         if is_code(code) and not is_meaning(code):

@@ -65,6 +65,24 @@ def test_definitions_are_found_with_their_sentence(text, term):
     assert found[term].translate(dict.fromkeys(b"'\"")) == text.translate(dict.fromkeys(b"'\""))
 
 
+@pytest.mark.parametrize(
+    ("text", "glosses"),
+    [
+        ("zf means flour and zs means sugar.", {"zf": "flour", "zs": "sugar"}),
+        ("KQ stands for kitchen, and VQ is the van.", {"KQ": "kitchen", "VQ": "the van"}),
+        ('Let "zf" mean flour, zs mean rye and oats.', {"zf": "flour", "zs": "rye and oats"}),
+        ("Use zf to mean flour and zs for sugar", {"zf": "flour", "zs": "sugar"}),
+        ("zf = flour, zs is short for sugar", {"zf": "flour", "zs": "sugar"}),
+        ("zf means the oven is hot and it is late", {"zf": "the oven is hot and it is late"}),
+        ("dx = the step, and dy is small", {"dx": "the step, and dy is small"}),
+        ("zf means flour, and 12 is enough", {"zf": "flour, and 12 is enough"}),
+        ("The van is here, and VQ is late.", {}),
+    ],
+)
+def test_each_term_of_a_list_gets_its_own_gloss(text, glosses):
+    assert {it.term: it.gloss for it in definitions(text)} == glosses
+
+
 @given(st.lists(st.text("aB1 =`{[\"'\n:.-→🔔钟²", max_size=12), min_size=1, max_size=14))
 def test_any_text_gets_a_verdict(texts):
     [found] = drift(texts)["conversations"]
