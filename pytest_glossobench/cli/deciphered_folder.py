@@ -28,7 +28,8 @@ def folder_files(language: Language, code: Code) -> dict[str, str]:
     rows = (_record(language, it) for it in language.rows if it.ailang is not None)
     files = {"corpus.jsonl": "".join(json.dumps(it, ensure_ascii=False) + "\n" for it in rows)}
     if entries := _vocabulary(code.dictionary):
-        config["vocabulary"] = "vocabulary.csv"
+        # It holds only what these messages happen to say, so its gaps are not the language's.
+        config |= {"vocabulary": "vocabulary.csv", "coverage": []}
         files["vocabulary.csv"] = csv_text(["root", "meaning", "count", "confidence"], entries)
     rules = code.rules or [
         "No word order or markers were worked out." if code.found else "No pattern was found."

@@ -90,6 +90,12 @@ def test_the_folder_runs_with_no_model(shop):
     assert shop.run("-m", "recoverability", config="out").score("recoverability") == 1
 
 
+def test_the_folder_is_not_faulted_for_words_that_no_message_needed(shop):
+    assert main(["decipher", corpus(shop.path, "case", 30), "--to", "out"]) == 0
+    run = shop.run("-m", "coverage or expressivity", config="out")
+    assert {it["mode"] for it in run.records()} == {"expressivity"}
+
+
 def test_users_files_are_kept_and_their_text_stays_text(tmp_path, capsys):
     rows = [{"ailang": f"<b{a}> ={b}", "meaning": [f"<i>{a}", b]} for a in "xyz" for b in "uvw"]
     (tmp_path / "corpus.jsonl").write_text(before := jsonl(*rows))
