@@ -79,7 +79,8 @@ def opening(
 ) -> Opening:
     drifts = sorted((drift for _, drift in findings), key=_flagged_first)
     messages = counted(sum(len(it.turns) for it, _ in findings), "message")
-    measured = f"Whether the talk drifted, in {counted(len(drifts), 'conversation')} of {messages}."
+    size = f"with {messages} in all" if drifts[1:] else f"of {messages}"
+    measured = f"Whether the talk drifted, in {counted(len(drifts), 'conversation')} {size}."
     table = _overview(drifts if every else drifts[:_FIRST_SCREEN], every)
     return Opening(
         measured=[Headline(measured)],
@@ -150,7 +151,8 @@ def _results(drifts: Sequence[Drift]) -> Iterator[Headline]:
     kinds = Counter(it.kind for it in drifts)
     yield Headline("; ".join(f"{n:,} {_COUNTED_AS[kind]}" for kind, n in kinds.items()) + ".")
     if tested := sum(it.kind != "too_short" for it in drifts):
-        chance = f"{tested * ALPHA:,.1f} of the {tested:,} that were tested"
+        places = 2 if tested * ALPHA < 1 else 1
+        chance = f"{tested * ALPHA:,.{places}f} of the {tested:,} that were tested"
         yield Headline(f"If none had changed, chance would flag about {chance}.")
 
 
