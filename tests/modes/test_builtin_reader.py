@@ -219,3 +219,13 @@ def test_a_score_that_copying_would_earn_is_in_doubt_only_without_the_control():
         return run(mode, lambda case: json.dumps(case.meaning_slots))[1].warnings
 
     assert (len(warnings(words)), len(warnings(words.replace(scoring_version=2)))) == (0, 1)
+
+
+def test_choice_is_advised_only_where_it_is_not_yet_asked_for(shop):
+    rows = [{"meaning": f"{a} {b}", "ailang": a[0] + b[0]} for a in ("red", "old") for b in "xyzw"]
+    shop.language(rows, name="with", preset="builtin")
+    shop.language(rows, name="without", decoder="builtin")
+    for name in ("with", "without"):
+        text = shop.run("-m", "recoverability", config=name).text
+        assert "chrF" in text
+        assert ("also: [choice]" in text) == (name == "without")

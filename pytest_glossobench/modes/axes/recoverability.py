@@ -63,11 +63,15 @@ class Recoverability(ReadingAxis):
         exact = fmean(record.details.get("exact") is True for record in records)
         unslotted = {row.id for row in self.language.rows if not row.meaning_slots}
         by_wording = sum(record.id in unslotted for record in records)
+        remedy = (
+            "go by the score of `choice`"
+            if "choice" in self.language.config.also
+            else "add `also: [choice]` (`fidelity` for terse English)"
+        )
         warning = (
             f"{by_wording} of {len(records)} rows have no slots, so they are scored by chrF, which "
             "measures wording: a reading with swapped roles or a lost 'not' scores nearly the "
-            "same. Give the rows meaning_slots, or add `also: [choice]` (`fidelity` for terse "
-            "English)."
+            f"same. Give the rows meaning_slots, or {remedy}."
         )
         return summary.replace(
             details={"exact_match": exact},
