@@ -259,7 +259,7 @@ def _advice(confusions: Table) -> str:
         for name, cases, confused, _ in confusions.rows[:_MOST_NAMED]
         if confused != 1 and name != "several words"
     ]
-    return f"the reader most often confuses {', '.join(named)}" if named else ""
+    return f"given a choice, the reader confuses {', '.join(named)}" if named else ""
 
 
 MODES = [Choice]
