@@ -181,12 +181,15 @@ def test_a_run_that_was_cut_short_on_disk_is_refused(run, tmp_path):
         ({"dtype": "float32"}, 0.01, 20),
         ({"kind": "gguf"}, 0.05, 0),
         ({"kind": "gguf"}, 0.3, 20),
+        ({"kind": "builtin"}, 1e-10, 0),
+        ({"kind": "builtin"}, 0.01, 20),
     ],
 )
 def test_a_change_within_the_back_ends_rounding_is_a_tie(run, model, fall, worse):
     plain = run(corpus(), {"axes": ["compression"]})
     provenance = plain.scorecard.provenance.replace(models={"reader": {"name": "m"} | model})
-    weighed = {"label": "weigh", "messages": (), "request": {"kind": "score"}, "output": ""}
+    kind = "builtin" if model.get("kind") == "builtin" else "score"
+    weighed = {"label": "weigh", "messages": (), "request": {"kind": kind}, "output": ""}
 
     def scoring(score):
         fields = {"score": score, "exchanges": [weighed]}

@@ -42,7 +42,8 @@ def rounding_of(run: Run, mode: str) -> float:
     records = (record for record in run.records if record.mode == mode)
     kinds = {it.request.get("kind") for record in records for it in record.exchanges}
     if "score" not in kinds:
-        return _FINE if "classify" in kinds else 0.0
+        # The built-in reader is so sure that any change of rows moves the tenth decimal of all.
+        return _FINE if kinds & {"classify", "builtin"} else 0.0
     models = run.scorecard.provenance.models
     model = models.get(READER) or models.get(WRITER, {})
     return _FINE if model.get("dtype") == "float32" or model.get("kind") == "python" else COARSE
