@@ -100,6 +100,7 @@ def test_a_pair_that_is_gone_fails_and_one_that_is_filtered_out_does_not(shop, w
         path.unlink()
     result = shop.run(config=".")
     assert (result.ret, "docs/more.md" in result.card["gates"][0]["reason"]) == (1, True)
+    assert "docs/rules.md:" not in result.text  # Its accepted mark is not to blame.
 
 
 @pytest.mark.parametrize(

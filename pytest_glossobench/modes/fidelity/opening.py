@@ -48,9 +48,11 @@ class Verdict:
 
     def opening(self) -> Opening:
         failed = [it for it in self._card.gates if it.status == "failed"]
-        ours = any(it is self.gate or it.name.endswith(f":{NAME}") for it in failed)
         unread = self.new if self.gate else self.marks
-        guilty = (self.new or self.marks)[:1] if ours else []
+        if any(it.name.endswith(f":{NAME}") for it in failed):
+            guilty = (self.new or self.marks)[:1]
+        else:  # An accepted mark is never why the gate on marks failed.
+            guilty = self.new[:1] if self.gate in failed else []
         alone = self._card.axes.keys() <= {NAME, "compression"}
         return Opening(
             failed=[line for it in guilty for line in self._pointer(it)],
