@@ -7,6 +7,7 @@ from support.runs import ROOT, Workshop
 LATE_IMPORTS = (
     *("pytest_glossobench.runner.start", "pytest_glossobench.cli.run", "sacrebleu"),
     *("scipy.optimize", "matplotlib.figure", "matplotlib.backends.backend_svg"),
+    *("matplotlib.backends.backend_pdf", "fontTools.subset"),
 )
 
 
@@ -42,6 +43,7 @@ def _own_environment(monkeypatch, tmp_path_factory):
     """No test reads the developer's settings or keys, or touches their reply cache."""
     for name in ("MB_AILANG_DIR", "MB_DECODER_MODEL", "MB_API_BASE", "MB_API_KEY"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setenv("GLOSSOBENCH_CACHE", str(tmp_path_factory.mktemp("replies")))
 
 

@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import Literal
 
 from pytest_glossobench.core.outcome import Outcome, Record
+from pytest_glossobench.core.registry import built_in_modes
 from pytest_glossobench.core.scorecard import GateResult, Run
 from pytest_glossobench.errors import Source
 from pytest_glossobench.frozen import Frozen
 
-MARKED = "fidelity"
-"""The mode whose records have marks."""
 Fault = Literal["lost", "contradicted", "added"]
 _RANKS = ("contradicted", "lost", "added", "lost aside")
 _LONGEST_QUOTED = 200
+
+
+def marked_mode() -> str:
+    return next(name for name, mode in built_in_modes().items() if mode.has_marks)
 
 
 class Standing(Frozen):

@@ -25,6 +25,8 @@ class Selection:
     """Whether it runs only when the config's `also` names it."""
     in_preset: ClassVar[bool] = False
     """Whether `preset: local` names it in `also`."""
+    for_pairs: ClassVar[bool] = False
+    """Whether a config with `pairs` runs it unasked."""
     markers: ClassVar[tuple[str, ...]] = ()
     """Markers beside `name` and `glossobench`."""
     order: ClassVar[int] = 100
@@ -59,6 +61,10 @@ class Statistics(Generic[CaseT]):
     """Higher is better, and an error scores the lower end."""
     repeatable: ClassVar[bool] = True
     """Whether the config's `seeds` runs it again."""
+    of_messages: ClassVar[bool] = False
+    """Whether it scores the messages as they stand, with no reader or learner."""
+    rests_on: ClassVar[tuple[str, ...]] = ()
+    """The config keys in which two studies must agree for its scores to be compared."""
 
     def cluster_of(self, case: CaseT) -> str | None:
         """Cases of one cluster are not independent, so intervals and tests take them together."""
@@ -141,6 +147,8 @@ class Reporting(Generic[CaseT]):
     """Whether its answers are readings that people can grade."""
     shows_details: ClassVar[bool] = False
     """Whether `report` shows its records' details, so that the list of cases need not."""
+    has_marks: ClassVar[bool] = False
+    """Whether its records point to faults in their text, which baselines then hold."""
 
     def describe(self, case: CaseT) -> tuple[str, str]:
         """The message and what is expected, to show where the outcome gives none."""

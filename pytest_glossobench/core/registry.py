@@ -66,7 +66,7 @@ class _CheckedConfig(Config):
     @model_validator(mode="before")
     @classmethod
     def _with_implied_keys(cls, values: Any, info: ValidationInfo) -> Any:
-        """Those of the preset. To give an optional mode its settings is also to ask for it."""
+        """Those of the preset and of `pairs`. An optional mode's settings also ask for it."""
         if not isinstance(values, dict) or info.context == STORED:
             return values
         if "decoder" in values:  # As the option is called.
@@ -79,6 +79,11 @@ class _CheckedConfig(Config):
         elif as_keyword(given.get("preset")) == BUILTIN:  # It has no view of how a root looks.
             also = [name for name in also if built_in_modes()[name].sees_meaning]
             given = {"decoder_model": BUILTIN, "learner": BUILTIN, "also": also} | given
+        if given.get("pairs"):
+            paired = [mode for mode in built_in_modes().values() if mode.for_pairs]
+            given.setdefault("axes", [it.name for it in paired if it.part_of_ms])
+            optional = (it.name for it in paired if it.optional)
+            given["also"] = [*as_list(given.get("also", [])), *optional]
         asked = [name for name, mode in all_modes().items() if mode.optional and name in given]
         if asked and given.get("also") != []:
             given["also"] = [*as_list(given.get("also", [])), *asked]

@@ -298,9 +298,9 @@ class Config(ConfigSection):
         if not isinstance(values, dict) or not values.get("pairs"):
             return values
         given = {key: value for key, value in values.items() if value is not None}
-        implied = {"language": "files", "axes": ["compression"], "length_unit": _USUAL_TOKENS}
+        implied = {"language": "files", "length_unit": _USUAL_TOKENS}
         implied |= {} if "language" in given else {"name": "Compressed files"}
-        return implied | given | {"also": [*as_list(given.get("also", [])), "fidelity"]}
+        return implied | given
 
     @field_validator("bench_version")
     @classmethod

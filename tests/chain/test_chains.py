@@ -166,14 +166,17 @@ def test_a_real_model_speaks_in_the_form_and_plays(shop):
         assert set(word[1::2]) <= set("aeiou")
 
 
-def test_game_success_has_one_band_and_chains_share_plots_with_a_study(shop, command):
+def test_game_success_has_one_band_and_chains_share_plots_with_a_study(shop):
     configure(shop, **SMALL | {"seeds": [1, 2, 3], "pressure": ["filter", "game"], "bottleneck": 2})
     chains, out = shop.run(), shop.path / "paper"
     rows = json_lines(chains.folder / "languages.jsonl")
     study = {"by": ["pressure", "seed", "generation"], "time": "generation", "unit": "seed"}
     shop.language(rows, name="people", study=study, axes=["expressivity"])
     people = shop.run(config="people")
-    assert command("report", people.folder, chains.folder, "--to", out, "--format=svg").status == 0
+    assert (
+        main(["report", *map(str, (people.folder, chains.folder, "--to", out)), "--format=svg"])
+        == 0
+    )
     names = ("study-game_success", "chain-success")
     by_generation, by_round = (
         list(csv.reader((out / f"{name}.csv").read_text().splitlines())) for name in names

@@ -137,7 +137,7 @@ def test_awkward_ids_and_text_stay_harmless(shop):
     ("config", "options", "said"),
     [
         ({"axes": ["compresion"]}, {}, "compression"),
-        ({"decoder": "x"}, {}, "decoder_model"),
+        ({"decoder_modle": "x"}, {}, "decoder_model"),
         ({"corpus": "corpsu"}, {}, "corpsu"),
         ({"decoder_model": "python:scripted:model"}, {}, "--glossobench-trust"),
         ({}, {"min": "recoverabilty:0.5"}, "'recoverability'"),

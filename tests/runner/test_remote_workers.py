@@ -1,6 +1,5 @@
 """Workers in folders of their own score the controller's language, whatever they hold."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -51,7 +50,7 @@ def test_socket_workers_need_no_copy_and_ignore_a_stale_one(shop, worker, tmp_pa
     assert (result.ret, result.score("recoverability")) == (1, 1 / 8)
     assert {record["message"] for record in result.records()} == {"z0"}
     assert [(folder / "asked").exists() for folder in (empty, stale)] == [True, True]
-    assert f"lang{os.sep}corpus.jsonl:2" in result.text
+    assert "corpus.jsonl:2" in result.text
 
 
 def test_a_worker_with_another_version_is_named(shop, worker, tmp_path_factory):

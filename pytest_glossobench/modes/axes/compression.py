@@ -31,6 +31,8 @@ class Compression(MessageAxis):
     name = "compression"
     description = "how much shorter a message is than its English (0.5 is half the length)"
     order = 1
+    for_pairs = of_messages = True
+    rests_on = ("length_unit",)
 
     @property
     def unit(self) -> str:

@@ -12,6 +12,7 @@ class Expressivity(MessageAxis):
     name = "expressivity"
     description = "whether each meaning has a message of its own"
     order = 5
+    of_messages = True
 
     def describe(self, case: Row) -> tuple[str, str]:
         return super().describe(case)[0], f"a message of its own for: {case.meaning}"

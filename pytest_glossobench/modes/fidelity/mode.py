@@ -63,6 +63,7 @@ class Fidelity(CorpusMode[Row, tuple[str, list[Claim]]]):
     shows_details = True
     reads = True
     order = 8
+    for_pairs = has_marks = True
 
     def skip_reason(self) -> str | None:
         if not self.language.rows:

@@ -16,7 +16,6 @@ from pytest_glossobench.core.blocks import (
     with_interval,
 )
 from pytest_glossobench.core.marks import (
-    MARKED,
     Located,
     from_here,
     gate_on_marks,
@@ -26,7 +25,7 @@ from pytest_glossobench.core.marks import (
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.modes.axes.cost import billed_cost
 
-NAME = MARKED
+NAME = "fidelity"
 _MOST_MARKS = 4
 _ALL = "in all"
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from statistics import median
 
+from pytest_glossobench.core.registry import built_in_modes
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.core.study import Study, StudyTest
 from pytest_glossobench.core.trends import (
@@ -69,8 +70,10 @@ def _unlike_settings(a: Run, b: Run) -> dict[str, list[str]]:
     for key, measures in _DEPENDS_ON.items():
         for name in measures if ours[key] != theirs[key] else ():
             found.setdefault(name, []).append(f"`structure.{key}`")
-    if a.language.config.length_unit != b.language.config.length_unit:
-        found["compression"] = ["`length_unit`"]
+    for name, mode in built_in_modes().items():
+        for key in mode.rests_on:
+            if getattr(a.language.config, key) != getattr(b.language.config, key):
+                found.setdefault(name, []).append(f"`{key}`")
     return found
 
 

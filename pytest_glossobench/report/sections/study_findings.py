@@ -8,6 +8,7 @@ from itertools import islice
 
 from pytest_glossobench.core import trends
 from pytest_glossobench.core.blocks import counted
+from pytest_glossobench.core.registry import built_in_modes
 from pytest_glossobench.core.study import TRANSMISSION_ERROR, Study, StudyTest
 from pytest_glossobench.core.trends import Condition, Link, Trend
 from pytest_glossobench.metrics.paired import Difference
@@ -18,7 +19,6 @@ ALPHA = 0.05
 
 _DETAIL = {"ms", "posdis", "bosdis", "entropy", "learning_bits"}
 _BY_LEARNER = ("ease", "regularity")
-_MODELLESS = ("topsim", "expressivity", "compression", *_BY_LEARNER, *SURFACE)
 _MOST_TRENDS, _MOST_DIFFERENCES, _MOST_LINKS, _MOST_NAMED = 5, 2, 1, 5
 _FEW_UNITS = 5
 _ONE_SCREEN = 850
@@ -144,10 +144,12 @@ class Findings:
 def main_measures(study: Study) -> list[str]:
     """Those that may lead, the user's own first. The rest are left to the tables."""
     names = [it for it in study.measures if it not in _DETAIL]
-    has_reader = any(it not in _MODELLESS for group in study.groups for it in group.axes)
+    plain = [name for name, mode in built_in_modes().items() if mode.of_messages]
+    modelless = ("topsim", *reversed(plain), *_BY_LEARNER, *SURFACE)
+    has_reader = any(it not in modelless for group in study.groups for it in group.axes)
     if has_reader and "topsim" not in names:  # Its messages are prose, where they say little.
         names = [it for it in names if it not in _BY_LEARNER]
-    places = {TRANSMISSION_ERROR: -1} | {name: n for n, name in enumerate(_MODELLESS, 1)}
+    places = {TRANSMISSION_ERROR: -1} | {name: n for n, name in enumerate(modelless, 1)}
     return sorted(names, key=lambda name: -2 if name in study.own else places.get(name, 0))
 
 

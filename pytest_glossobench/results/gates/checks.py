@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
-from pytest_glossobench.core.marks import MARKED
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
 from pytest_glossobench.language.config import Gates
@@ -108,8 +107,6 @@ def _was_filtered_out(card: Scorecard, name: str, selected: Collection[str]) -> 
 def _warnings(card: Scorecard, name: str) -> Iterator[str]:
     """A gate on a score that cannot see the language would otherwise pass in silence."""
     covered = {"ms": {"ms", *card.weights}, "": {*card.axes}}.get(name, {name})
-    if not name and MARKED in card.axes:  # It sees what `ms` would be blind to.
-        covered.discard("ms")
     for warning, names in card.warnings().items():
         if ours := [it for it in names if it in covered]:
             yield f"Warning, {', '.join(ours)}: {warning}"

@@ -1,7 +1,7 @@
 """The gate of `pairs`: no file has a mark that the baseline does not hold."""
 
 from pytest_glossobench.core.blocks import counted
-from pytest_glossobench.core.marks import MARKED, new_marks, tally, with_marks
+from pytest_glossobench.core.marks import marked_mode, new_marks, tally, with_marks
 from pytest_glossobench.core.scorecard import GateResult, Run
 from pytest_glossobench.results.gates.baseline import Baseline
 from pytest_glossobench.results.gates.regression import Absent
@@ -10,9 +10,9 @@ from pytest_glossobench.results.gates.regression import Absent
 def files_gate(run: Run, baseline: Baseline) -> GateResult:
     """No file may go unjudged, unless a filter leaves it out."""
     card = run.scorecard
-    if MARKED not in card.axes:
-        raise Absent(card.why_absent(MARKED))
-    records = {it.id: it for it in run.records if it.mode == MARKED}
+    if marked_mode() not in card.axes:
+        raise Absent(card.why_absent(marked_mode()))
+    records = {it.id: it for it in run.records if it.mode == marked_mode()}
     new = new_marks(run, baseline.marks)
     faults = [f"{counted(len(new), 'new mark')}: {tally(new)}."] if new else []
     faults += [
@@ -21,7 +21,7 @@ def files_gate(run: Run, baseline: Baseline) -> GateResult:
         if it.verdict == "error"
     ]
     there = run.language.originals.keys()
-    if gone := sorted(baseline.scores.get(MARKED, {}).keys() - there):
+    if gone := sorted(baseline.scores.get(marked_mode(), {}).keys() - there):
         faults.append(
             f"Gone since the baseline: {', '.join(gone)}. If that is meant, save it anew."
         )

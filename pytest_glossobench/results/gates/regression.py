@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pytest_glossobench.core.account import ON_PURPOSE
 from pytest_glossobench.core.blocks import counted
-from pytest_glossobench.core.marks import MARKED, Located, new_marks, with_marks
+from pytest_glossobench.core.marks import Located, marked_mode, new_marks, with_marks
 from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.plan import StudyTrial, Trial, trial_of
 from pytest_glossobench.core.score import Score
@@ -172,15 +172,15 @@ class Against:
         count = sum(map(len, kinds.values()))
         lines = [f"{counted(count, 'case')} flipped, with {allowed} allowed."]
         lines += [f"{kind}: {_named(cases)}." for kind, cases in kinds.items() if cases]
-        if marks is None and MARKED in self.matches:
+        if marks is None and marked_mode() in self.matches:
             lines.append("This baseline holds no marks. Save it anew, and a new one will count.")
         result = GateResult.of(count <= allowed, lines, [*fallen, *worse, *new])
         return result if marks is None else with_marks(result, marks)
 
     def _new_marks(self) -> list[Located] | None:
         """None for a baseline from before they were kept: it has faults, but no marks."""
-        match, before = self.matches.get(MARKED), self._baseline
-        faulty = before.scores.get(MARKED, {}).keys() - before.passed.get(MARKED, ())
+        match, before = self.matches.get(marked_mode()), self._baseline
+        faulty = before.scores.get(marked_mode(), {}).keys() - before.passed.get(marked_mode(), ())
         if not match or (faulty and not before.marks):
             return None
         accepted = {it.id: before.marks.get(id, ()) for id, it in match.pairs.items()}

@@ -56,8 +56,8 @@ def sha256(path: Path) -> str:
 def _is_unhashed_own(folder: Path, name: str) -> bool:
     """A run keeps no hashes of its files, and nor did a report before the list had them."""
     page, listed = folder / "report.html", written_in(folder)
-    if not page.is_file() or _PAGE_SIGN not in page.read_bytes()[:1000]:
-        return False
     if (folder / "scorecard.json").is_file():
         return name in (page.name, "report.md", *listed.names)
+    if not page.is_file() or _PAGE_SIGN not in page.read_bytes()[:1000]:
+        return False
     return not listed.sha256 and Path(name).suffix not in (".yaml", ".jsonl")
