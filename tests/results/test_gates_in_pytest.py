@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support.runs import lines_with
+from support.runs import COUNTING, lines_with, rows
 from support.stats import SWAP_VICTIMS, SWAPPED, write_language
 
 RUN = "reports/toy/v1/ci"
@@ -61,3 +61,16 @@ def test_a_run_that_failed_its_floor_is_summarised_released_and_verified(command
     scorecard["axes"]["compression"]["score"] = 0.99
     (release / "scorecard.json").write_text(json.dumps(scorecard))
     assert "axes.compression.score is 0.99" in command("verify", release).out
+
+
+def test_rows_that_lost_their_slots_are_not_paired_with_what_they_were(shop):
+    """Their score becomes chrF, which here is as high as their slot F1 was."""
+    reader = shop.model(
+        f"if 'Keys:' not in prompt: return 'the thing numbered ' + last[1:]\n{COUNTING}"
+    )
+    shop.language(rows(12), examples=0, axes=["recoverability"])
+    assert shop.run(decoder=reader, save_baseline="b.json").score("recoverability") == 1
+    bare = [row | {"meaning_slots": {}} for row in rows(4)]
+    shop.language(bare + rows(12)[4:], examples=0, axes=["recoverability"])
+    result = shop.run(decoder=reader, baseline="b.json")
+    assert (result.score("recoverability"), result.ret) == (1, 1)

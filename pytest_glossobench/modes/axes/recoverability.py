@@ -54,6 +54,10 @@ class Recoverability(ReadingAxis):
             details=details,
         )
 
+    def pairing_key(self, case: Row) -> str:
+        """Slot F1 and chrF are two scales, so a row that lost its slots is another case."""
+        return super().pairing_key(case) + ("" if case.meaning_slots else "\nby wording")
+
     def score_against(self, outcome: Outcome, other: Row) -> float:
         if other.meaning_slots:
             return slot_f1(*self.slots(outcome, other))

@@ -62,10 +62,14 @@ class Conditions(Frozen):
         return {
             key: key
             if key in _HASHED or dict in (type(old), type(after[key]))
-            else f"{key} ({old or 'none'} vs {after[key] or 'none'})"
+            else f"{key} ({_shown(old)} vs {_shown(after[key])})"
             for key, old in before.items()
             if old != after[key]
         }
+
+
+def _shown(setting: object) -> object:
+    return (" and ".join(map(str, setting)) if isinstance(setting, list) else setting) or "none"
 
 
 def parity_breaches(a: Scorecard, b: Scorecard) -> list[str]:
