@@ -158,7 +158,7 @@ def test_grammars_are_valid(messages):
 def test_a_real_model_speaks_in_the_form_and_plays(shop):
     settings = SMALL | {"generations": 1, "rounds": 1, "pressure": "game"}
     configure(shop, **settings, learners="HuggingFaceTB/SmolLM2-135M-Instruct")
-    (record,) = shop.run().records()
+    (record,) = shop.run(apart=True).records()
     assert (record["verdict"], record["details"]["method"]) == ("pass", "likelihood")
     for word in record["details"]["generations"][1]["messages"]:
         assert len(word) in (4, 6, 8)
