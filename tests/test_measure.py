@@ -218,3 +218,8 @@ def test_two_runs_are_tested_and_a_run_agrees_with_measure(shop):
     assert differences.keys() == MEASURES.keys() - SURFACE.keys()
     assert all(differences[it].p < 0.01 < differences[it].ci[0] for it in ("topsim", "regularity"))
     assert {each.p for each in compare_runs(runs[1], runs[1]).structure.values()} == {1}
+
+
+def test_a_dicts_keys_and_values_are_rows():
+    language = {(0, 0): "ka mi", (0, 1): "ka su", (1, 0): "lo mi", (1, 1): "lo su"}
+    assert measure(language.values(), language.keys())["topsim"] == pytest.approx(1)

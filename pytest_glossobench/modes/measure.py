@@ -117,7 +117,7 @@ def _rows(given: Any, name: str) -> list[Any]:
     if hasattr(given, "columns") and hasattr(given, "to_dict"):
         given = given.to_dict("records") if name == "meanings" else given.to_numpy()
     rows = _native(given)
-    if isinstance(rows, str | bytes | Mapping | Set) or not isinstance(rows, Iterable):
+    if isinstance(rows, str | bytes | Mapping | set | frozenset) or not isinstance(rows, Iterable):
         cause = f"{name} is a single {type(given).__name__}"
         raise InputError(Problem(cause, "Give a list, array or tensor with an item for each row"))
     if not (rows := list(rows)):
