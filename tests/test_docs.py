@@ -63,7 +63,7 @@ EXACT = {
     "studies.md",
     "veyru.md",
 }
-REAL_MODELS = {"README.md", "check-compressed-prompts.md"}
+REAL_MODELS = {"check-compressed-prompts.md"}
 
 
 def steps_of(page):
