@@ -86,17 +86,22 @@ def mantel_p(distances: Distances, correlation: Correlation, seed: int) -> float
     """One-sided: how often messages dealt to the rows at random correlate as well as these do."""
     size = len(distances.messages)
     above = _above_diagonal(size)
-    messages, meanings = np.zeros((2, size, size))
-    messages[above], meanings[above] = _standardised(distances, correlation)
-    messages = messages + messages.T
-    observed = (messages * meanings).sum() - 10**-_DIGITS
+    messages = np.zeros((size, size))
+    messages[above], meanings = _standardised(distances, correlation)
+    cells = (messages + messages.T).ravel()
+    # The messages' side sums to 0, so the pairs at the commonest distance can be left out.
+    values, counts = np.unique(meanings, return_counts=True)
+    meanings -= values[counts.argmax()]
+    first, second, weights = (it[meanings != 0] for it in (*above.nonzero(), meanings))
+
+    def correlated(order: Integers) -> float:
+        dealt = cells.take((order * size).take(first) + order.take(second))
+        return float(np.einsum("i,i", dealt, weights))
+
+    observed = correlated(np.arange(size)) - 10**-_DIGITS
     # Unlike Generator's, RandomState's stream is the same in every version of NumPy.
     generator = np.random.RandomState(seed % 2**32)
-    orders = (generator.permutation(size) for _ in range(PERMUTATIONS))
-    reached = sum(
-        bool(np.einsum("ij,ij", messages.take(order, 0).take(order, 1), meanings) >= observed)
-        for order in orders
-    )
+    reached = sum(correlated(generator.permutation(size)) >= observed for _ in range(PERMUTATIONS))
     return (reached + 1) / (PERMUTATIONS + 1)
 
 
