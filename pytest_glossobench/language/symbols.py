@@ -20,6 +20,8 @@ _DIGIT = r"\d(?![\ufe0f\u20e3])"  # not the digit inside a keycap emoji
 _SHORTCODE = regex.compile(r":(?:[\w+-]*\p{L}[\w+-]*|(?<!\d:)[+-]?\d+(?=:(?!\d))):")
 _GRAPHEME = regex.compile(r"\X")
 _SPACE = regex.compile(r"[^\S\n]*")
+_SPANS_A_SPACE = regex.compile(r'["“«「\p{Grapheme_Cluster_Break=Prepend}]')
+_WORDS_REMEMBERED = 20_000
 
 
 @cache
@@ -61,10 +63,24 @@ class Lexer:
             self._spellings.add(root.form.strip(hyphens), root)  # an affix is listed with one
         for compound in vocabulary.compounds:
             # A word that has worn down past its parts is still a word of the language.
-            if [token.kind for token in self.tokens(compound.form)] == ["unknown"]:
+            if [token.kind for token in self._scanned(compound.form)] == ["unknown"]:
                 self._spellings.add(compound.form, compound)
+        self._has_phrases = any(" " in it for it in (*self._spellings.prefixes, *self._shortcodes))
+        self._words: dict[str, tuple[Token, ...]] = {}
 
     def tokens(self, text: str) -> tuple[Token, ...]:
+        if self._has_phrases or _SPANS_A_SPACE.search(text):
+            return self._scanned(text)
+        found: list[Token] = []
+        for word in text.split(" "):
+            if (tokens := self._words.get(word)) is None:
+                tokens = self._scanned(word)
+                if len(self._words) < _WORDS_REMEMBERED:
+                    self._words[word] = tokens
+            found += tokens
+        return tuple(found)
+
+    def _scanned(self, text: str) -> tuple[Token, ...]:
         found: list[Token] = []
         position, word_start = _end(_SPACE, text, 0), 0
         while position < len(text):

@@ -43,6 +43,23 @@ def test_no_text_is_lost(message):
     assert kept.replace(" ", "") == message.replace(" ", "")
 
 
+WORDS_ONLY = Lexer(
+    Vocabulary(
+        roots=[
+            Entry(form=form, meaning="x", shortcode=CODES.get(form))
+            for form in (*FORMS, "na", "na-")
+            if " " not in form
+        ]
+    )
+)
+PIECES = [*FORMS, *CODES.values(), "na", *"   \n\t:,1xK\u200d\u0301\u00a0\u00ad\u0600"]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_a_quotation_changes_no_token_before_it(message):
+    assert WORDS_ONLY.tokens(f'{message}  "a b"')[:-1] == WORDS_ONLY.tokens(f"{message} ")
+
+
 ALIKE = Vocabulary(
     roots=[Entry(form=it, meaning="x") for it in ("ta", "-ta", "ta-", "o'", "-o'", "mun", "-k")]
 )
