@@ -5,11 +5,12 @@ entries are [the chat before it or -1, role, text], so chats share whatever they
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
-from pytest_glossobench.core.outcome import Exchange, Outcome, Record
+from pytest_glossobench.core.outcome import Exchange, Outcome
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.models.request import ClassifyRequest, Message, ScoreRequest
 from pytest_glossobench.report.render.size import clipped
@@ -23,6 +24,9 @@ from pytest_glossobench.report.sections.case_lists import (
 )
 from pytest_glossobench.report.sections.glosses import gloss_of
 from pytest_glossobench.report.sections.subject import Subject, shows_details
+from pytest_glossobench.results.scoring.assemble import outcomes_of
+
+Entry = list[Any]
 
 _MOST_CASES = 5000
 _BYTES_FOR_ROWS, _BYTES_IN_ALL = 2_500_000, 5_500_000
@@ -34,15 +38,13 @@ _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 def casebook(subjects: Sequence[Subject]) -> Casebook:
     """As many cases as fit, and then as many of their prompts."""
-    book = _Book()
-
-    def entries(places: Sequence[Place], whole: bool) -> dict[Place, Callable[[], object]]:
-        return {it: partial(book.case, subjects[it[0]], it, whole) for it in places}
-
-    cases = book.fill(entries(chosen_cases(subjects, _MOST_CASES), False), _BYTES_FOR_ROWS)
-    prompted = [it for it in cases if _has_exchanges(subjects[it[0]].run.records[it[1]])]
-    whole = book.fill(entries(prompted, True), _BYTES_IN_ALL)
-    cases |= whole
+    book = _Book(subjects)
+    cases = book.fill(chosen_cases(subjects, _MOST_CASES), book.case, _BYTES_FOR_ROWS)
+    prompted = [it for it, entry in cases.items() if any(o[-1] is None for o in _outcomes(entry))]
+    whole = book.fill(prompted, book.exchanges, _BYTES_IN_ALL)
+    for place, exchanges in whole.items():
+        for outcome, own in zip(_outcomes(cases[place]), exchanges, strict=True):
+            outcome[-1] = own
     total = sum(len(subject.run.records) for subject in subjects)
     omissions = [left_out(len(cases), total)] if len(cases) < total else []
     if bare := len(prompted) - len(whole):
@@ -67,23 +69,26 @@ def _shown(text: str) -> str:
     return printable(clipped(text, _LONGEST_TEXT))
 
 
-def _has_exchanges(record: Record) -> bool:
-    outcomes = (record, *record.controls.values(), *record.repeats)
-    return any(asked(it.exchanges) or it.upstream for it in outcomes)
+def _outcomes(case: Entry) -> list[Entry]:
+    """Each ends with its exchanges, or with None while they are left out."""
+    return [case[-2], *(outcome for _, outcome in case[-1])]
 
 
 class _Book:
-    def __init__(self) -> None:
+    def __init__(self, subjects: Sequence[Subject]) -> None:
+        self._subjects = subjects
         self.texts = {"": 0}
         self.turns: dict[tuple[int, int, int], int] = {}
         self._bytes = 0
 
-    def fill(self, makers: Mapping[Place, Callable[[], object]], most: int) -> dict[Place, object]:
+    def fill(
+        self, places: Sequence[Place], make: Callable[[Place], Entry], most: int
+    ) -> dict[Place, Entry]:
         """The entries that fit in `most` bytes. One that does not leaves nothing behind."""
         made, misfits = {}, 0
-        for place, make in makers.items():
+        for place in places:
             texts, turns, size = len(self.texts), len(self.turns), self._bytes
-            entry = make()
+            entry = make(place)
             self._count(entry)
             if self._bytes <= most:
                 made[place] = entry
@@ -97,7 +102,8 @@ class _Book:
                 break
         return made
 
-    def case(self, subject: Subject, place: Place, whole: bool) -> list[object]:
+    def case(self, place: Place) -> Entry:
+        subject = self._subjects[place[0]]
         record = subject.run.records[place[1]]
         names = (record.mode, record.id, record.category or "", record.source)
         others = [
@@ -105,7 +111,7 @@ class _Book:
             *((f"seed {number}", outcome) for number, outcome in enumerate(record.repeats, 2)),
         ]
         # A game's details are its log, which the page shows as a transcript.
-        outcome = partial(self._outcome, detailed=not shows_details(record.mode), whole=whole)
+        outcome = partial(self._outcome, detailed=not shows_details(record.mode))
         return [
             place[0],
             *map(self._text, (*names, grade_of(subject, record))),
@@ -113,7 +119,11 @@ class _Book:
             [[self._text(name), outcome(other)] for name, other in others],
         ]
 
-    def _outcome(self, it: Outcome, detailed: bool, whole: bool) -> list[object]:
+    def exchanges(self, place: Place) -> Entry:
+        outcomes = outcomes_of(self._subjects[place[0]].run.records[place[1]])
+        return [[*map(self._exchange, asked((*it.upstream, *it.exchanges)))] for it in outcomes]
+
+    def _outcome(self, it: Outcome, detailed: bool) -> Entry:
         gloss, shares = gloss_of(it), _shares(it)
         drawn = {"gloss": gloss, "candidates": shares}
         details = {name: each for name, each in it.details.items() if not drawn.get(name)}
@@ -121,16 +131,15 @@ class _Book:
             *(it.verdict, it.error_kind or "", it.reason, it.message, it.answer, it.expected),
             _dumps(details) if details and detailed else "",
         )
-        exchanges = asked((*it.upstream, *it.exchanges))
         return [
             round(it.score, 6),
             *(self._text(clipped(text, _LONGEST_FIELD)) for text in texts),
             [[[self._text(part) for part in pair] for pair in line] for line in gloss],
             [[self._text(name), share] for name, share in shares],
-            [self._exchange(each) for each in exchanges] if whole or not exchanges else None,
+            None if asked((*it.upstream, *it.exchanges)) else [],
         ]
 
-    def _exchange(self, it: Exchange) -> list[object]:
+    def _exchange(self, it: Exchange) -> Entry:
         remark = it.error or ("cut by the token limit" if it.finish == "length" else "")
         figures = [[self._text(name), *each] for name, *each in _figures(it)]
         kind = str(it.request.get("kind")) if figures else ""

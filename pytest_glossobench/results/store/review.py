@@ -45,7 +45,7 @@ class _Stored(Frozen):
 def load_reviews(run_folder: Path, run: Run) -> dict[tuple[str, str], Grade]:
     """By mode and id. A grade for an answer that a rerun has changed is kept, but left out."""
     stored = _stored(run_folder)
-    current = (stored.get(answer_id) for answer_id in _gradable(run))
+    current = map(stored.get, _gradable(run) if stored else ())
     return {(grade.mode, grade.id): grade for grade in current if grade}
 
 
