@@ -90,6 +90,8 @@ class Backend(ABC):
     batches = True
     """Whether several requests at once are faster than one at a time."""
     cacheable = True
+    learns = True
+    """Whether what it says of itself can change as it is used."""
     output_settings: tuple[str, ...] = ("temperature",)
     """The settings beside `thinking` that can change a reply."""
     deadline = math.inf

@@ -10,6 +10,8 @@ import uuid
 import warnings
 import zlib
 from functools import cached_property, lru_cache
+from itertools import starmap
+from operator import attrgetter
 from pathlib import Path
 
 from pytest_glossobench.models.request import BaseRequest, Reply
@@ -19,6 +21,7 @@ if sys.platform != "win32":
 
 FORMAT = "v1"
 """Raise it whenever an entry's form, or the reply that a back end gives to a request, changes."""
+_ROLE_AND_CONTENT = attrgetter("role", "content")
 _FIELDS = [field.name for field in dataclasses.fields(Reply)]
 
 
@@ -43,10 +46,8 @@ def _message_digest(role: str, content: str) -> str:
 
 
 def request_key(request: BaseRequest, samples: bool) -> str:
-    return digest(
-        "".join([_message_digest(message.role, message.content) for message in request.messages]),
-        *request.key_parts(samples),
-    )
+    chat = "".join(starmap(_message_digest, map(_ROLE_AND_CONTENT, request.messages)))
+    return digest(chat, *request.key_parts(samples))
 
 
 class CacheFolder:

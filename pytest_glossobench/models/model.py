@@ -109,7 +109,8 @@ class Model:
         return identity | backend.used_settings() | {"serves": [*self.serves]} | backend.details()
 
     def _redescribe(self) -> None:
-        if self._description is not None and (now := self._described()) != self._description:
+        may_differ = self._backend.learns and self._description is not None
+        if may_differ and (now := self._described()) != self._description:
             self._description = now
 
     @cached_property

@@ -21,7 +21,7 @@ from pytest_glossobench.models.settings import ModelSettings
 class ObjectBackend(Backend):
     """An object from a fixture. Two of one class may differ, so only a `cache_key` is cached."""
 
-    batches = False
+    batches = learns = False
 
     def __init__(self, settings: ModelSettings, context: Context, target: Any) -> None:
         super().__init__(settings, context)
