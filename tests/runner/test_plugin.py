@@ -2,11 +2,13 @@
 
 import json
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from support.runs import COUNTING, ROOT, lines_with, rows
 
+import pytest_glossobench
 from pytest_glossobench.core.registry import built_in_modes
 from pytest_glossobench.plugin import MARKERS
 from pytest_glossobench.runner.markers import markers_of
@@ -267,5 +269,5 @@ def test_the_markers_are_known_with_no_config(shop):
 def test_private_names_of_pytest_are_used_in_one_module():
     """Our own objects' private names are reached through `self`."""
     private = re.compile(r"_pytest\b\.|\b(item|session|config|node|pluginmanager|report)\._[a-z]")
-    sources = (ROOT / "pytest_glossobench").rglob("*.py")
+    sources = Path(pytest_glossobench.__file__).parent.rglob("*.py")
     assert [it.name for it in sources if private.search(it.read_text())] == ["pytest_private.py"]
