@@ -1,6 +1,7 @@
 """Tables as R writes them: all text in quotes, a bare NA for a gap, and names before the rows."""
 
 import re
+from collections import defaultdict
 
 _HEADER = re.compile(r'"[^"\n]*"([,;\t ])"[^"\n]*"(?:\1"[^"\n]*")*\n')
 _DOUBLED, _ESCAPED = r'"(?:[^"]|"")*+"', r'"(?:\\"|[^"])*+"'
@@ -45,11 +46,14 @@ def _plain(cell: str, quoted: str) -> str:
     return "" if cell in ("NA", "NaN") else cell
 
 
-def first_bare_gap(text: str, mark: str) -> tuple[int, str] | None:
-    """The line and text of a cell that programs write for a gap, but that may be a word."""
+def bare_gaps(text: str, mark: str) -> dict[int, set[str]]:
+    """By line, the cells that programs write for a gap, but that may be words."""
     gap = rf"(?<![^\n{mark}])(NA|NaN|<NA>|#N/A)(?![^\n{mark}])"
+    gaps: dict[int, set[str]] = defaultdict(set)
+    line, counted = 1, 0
     if "NA" in text or "NaN" in text or "#N/A" in text:
         for found in re.finditer(rf"(?<![^\n{mark}]){_DOUBLED}|{gap}", text):
             if found[1]:
-                return text.count("\n", 0, found.start()) + 1, found[1]
-    return None
+                line, counted = line + text.count("\n", counted, found.start()), found.start()
+                gaps[line].add(found[1])
+    return dict(gaps)

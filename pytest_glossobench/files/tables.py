@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pytest_glossobench.errors import InputError, Problem, Source, raise_if_any
 from pytest_glossobench.files.escape import printable, well_formed
-from pytest_glossobench.files.r_tables import first_bare_gap, from_r
+from pytest_glossobench.files.r_tables import bare_gaps, from_r
 from pytest_glossobench.files.text import read_text, refusal
 from pytest_glossobench.limits import MAX_LINE_CHARACTERS
 
@@ -25,6 +25,7 @@ _HEADER_LINES = 10
 _LONGEST_HEADER = 100_000
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
+_FIGURE = re.compile(r" *(?:[-+]?[.,]?\d[\d.,]*(?:e[-+]?\d+)?%?|TRUE|FALSE) *", re.IGNORECASE)
 _QUOTED = r'(?:^|(?<=\t))"(?:[^"]|"")*+"(?=\t|$)'
 
 
@@ -66,11 +67,6 @@ def scan_table(
     """As `read_table`, but a bad row does not hide the others, and doubts are added to `notes`."""
     text = from_r(read_text(path))
     header = _find_header(text, path, required, aliases or {})
-    if notes is not None and (gap := first_bare_gap(text, header.delimiter)):
-        notes.append(
-            f"{Source(path, gap[0])}: {gap[1]} is read as text; if it is a missing value, "
-            'leave the cell empty (in R, `na = ""`), and if not, put it in double quotes'
-        )
     rows: list[TableRow] = []
     problems: list[Problem] = []
     widths: set[int] = set()
@@ -94,7 +90,29 @@ def scan_table(
         cause = "every row has one cell more than the header, as where R writes row names"
         remedy = "Save it with `row.names = FALSE`, or give the header the name that it lacks"
         return [], [Problem(cause, remedy, Source(path, header.line))]
+    if (left := _close_gaps(rows, bare_gaps(text, header.delimiter))) and notes is not None:
+        line = min(left)
+        notes.append(
+            f"{Source(path, line)}: {min(left[line])} is read as text; if it is a missing value, "
+            'leave the cell empty (in R, `na = ""`), and if not, put it in double quotes'
+        )
     return rows, problems
+
+
+def _close_gaps(rows: Sequence[TableRow], gaps: dict[int, set[str]]) -> dict[int, set[str]]:
+    """Among numbers, NA can be no word, and becomes an empty cell. Returns the other gaps."""
+    spellings = set().union(*gaps.values())
+    columns = {name: {row[name] for _, row in rows} for name in rows[0][1]} if rows and gaps else {}
+    numeric = [
+        name
+        for name, cells in columns.items()
+        if (rest := cells - spellings - {""}) and all(map(_FIGURE.fullmatch, rest))
+    ]
+    for source, row in rows if numeric else ():
+        row.update({name: "" for name in numeric if row[name] in spellings})
+        if source.line in gaps:
+            gaps[source.line].intersection_update(row.values())
+    return {line: left for line, left in gaps.items() if left}
 
 
 def split_rows(

@@ -42,3 +42,16 @@ def test_row_names_without_quotes_get_one_message(tmp_path, says):
     (path := tmp_path / "a.csv").write_text("word,kind\n1,a,b\n2,c,d\n3,e,f\n")
     [problem] = refused(read_table, path)
     says(problem, "a.csv:1:", "row.names = FALSE")
+
+
+@pytest.mark.parametrize(("last", "noted"), [("d", []), ("NA", ["a.csv:4"])])
+def test_among_numbers_a_gap_is_an_empty_cell(tmp_path, last, noted):
+    text = f"word;time;right\nb;NA;TRUE\nc;1,5;#N/A\n{last};-2e-3;FALSE\n"
+    (path := tmp_path / "a.csv").write_text(text)
+    rows, _ = scan_table(path, notes=(notes := []))
+    assert [[*row.values()] for _, row in rows] == [
+        ["b", "", "TRUE"],
+        ["c", "1,5", ""],
+        [last, "-2e-3", "FALSE"],
+    ]
+    assert [note.rpartition("/")[2][:7] for note in notes] == noted
