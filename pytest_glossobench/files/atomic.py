@@ -7,7 +7,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pytest_glossobench.errors import InputError
@@ -39,6 +39,18 @@ def write_bytes(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             staging.unlink()
+
+
+@contextmanager
+def taking_turns(path: Path) -> Iterator[None]:
+    """For processes that read one file and write it back. Its folder is the lock, where one can."""
+    with ExitStack() as held:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                held.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))
+                fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
 
 
 @contextmanager

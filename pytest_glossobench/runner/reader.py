@@ -13,7 +13,7 @@ from pytest_glossobench.core.mode import Setup
 from pytest_glossobench.core.outcome import Outcome
 from pytest_glossobench.core.play import play
 from pytest_glossobench.errors import InputError, Problem, Source
-from pytest_glossobench.files.atomic import write_text
+from pytest_glossobench.files.atomic import taking_turns, write_text
 from pytest_glossobench.files.text import read_text
 from pytest_glossobench.language.cases import Row
 from pytest_glossobench.language.language import Language
@@ -172,8 +172,11 @@ def _save(row: Row, path: Path, only_known: bool) -> None:
     record |= {name: it for name in ("meaning_slots", "success_keys") if (it := getattr(row, name))}
     line = json.dumps(record | {"split": "test"}, ensure_ascii=False)
     opening = json.dumps({"id": record["id"]})[:-1]
-    old = read_text(path).rstrip("\n").split("\n") if path.exists() else []
-    lines = [line if it.startswith(opening) else it for it in old]
-    lines += [line] * (line not in lines and not only_known)
-    if lines != old:
-        write_text(path, "".join(f"{it}\n" for it in lines))
+    if only_known and not path.exists():
+        return
+    with taking_turns(path):
+        old = read_text(path).rstrip("\n").split("\n") if path.exists() else []
+        lines = [line if it.startswith(opening) else it for it in old]
+        lines += [line] * (line not in lines and not only_known)
+        if lines != old:
+            write_text(path, "".join(f"{it}\n" for it in lines))

@@ -82,6 +82,27 @@ def test_a_model_gets_the_runs_prompt_and_is_loaded_once(shop):
     assert (shop.path / "log").read_text().split() == ["loaded", *["asked"] * (24 + 3)]
 
 
+AT_ONCE = """
+import pathlib, pytest, time
+
+@pytest.mark.parametrize("who", ["a", "b"])
+def test_saving(reader, who):
+    pathlib.Path(f"{who}.ready").touch()
+    for _ in range(600):
+        time.sleep(0.05 * (len([*pathlib.Path().glob("*.ready")]) < 2))
+    for number in range(100):
+        with pytest.raises(AssertionError):
+            reader.check("x", {"agent": f"{who}{number}"}, save="found.jsonl")
+"""
+
+
+def test_workers_that_save_at_once_lose_no_case(shop):
+    shop.language(grammars.rows("svo", 4))
+    shop.pytester.makepyfile(test_own=AT_ONCE)
+    ran = shop.run("test_own.py", "-k", "saving", "-n", "2", decoder=shop.model("return '{}'"))
+    assert (ran.ret, len(json_lines(shop.path / "found.jsonl"))) == (0, 200)
+
+
 def test_with_no_reader_the_test_is_skipped(shop):
     shop.language(grammars.rows("svo", 4))
     shop.pytester.makepyfile(test_own="def test_it(reader): reader.read('x')")
