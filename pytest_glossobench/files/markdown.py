@@ -43,10 +43,6 @@ class MarkdownFile:
     """What is neither a table, a heading nor a comment, as it is written."""
 
 
-def read_markdown_tables(path: Path) -> list[MarkdownTable]:
-    return read_markdown(path).tables
-
-
 def read_markdown(path: Path) -> MarkdownFile:
     text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), read_text(path))
     written = _QUOTE_MARKS.sub("", text).split("\n")

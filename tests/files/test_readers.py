@@ -15,7 +15,7 @@ from support.folders import jsonl, refused
 from pytest_glossobench import limits
 from pytest_glossobench.errors import InputError
 from pytest_glossobench.files.documents import read_json, read_json_records, read_yaml
-from pytest_glossobench.files.markdown import read_markdown_tables
+from pytest_glossobench.files.markdown import read_markdown
 from pytest_glossobench.files.tables import csv_text, read_table, unguard
 from pytest_glossobench.files.text import read_text
 
@@ -184,12 +184,12 @@ def test_no_cell_is_written_as_a_formula(text):
 def test_markdown_cells_survive_escaping(save, cells):
     escaped = ["".join(f"\\{c}" if c in "|*_\\" else c for c in cell) for cell in cells]
     text = "A | B\n--|--\n" + "".join(f"| {cell} | x |\n" for cell in escaped)
-    [table] = read_markdown_tables(save(unicodedata.normalize("NFD", text)))
+    [table] = read_markdown(save(unicodedata.normalize("NFD", text))).tables
     assert [row for _, row in table.rows] == [[cell, "x"] for cell in cells]
 
 
 @pytest.mark.parametrize(
-    "read", [read_json, read_json_records, read_yaml, read_table, read_markdown_tables]
+    "read", [read_json, read_json_records, read_yaml, read_table, read_markdown]
 )
 @given(st.binary(max_size=20) | st.lists(TEXT, max_size=6).map("".join))
 def test_nothing_crashes_a_reader(save, read, content):

@@ -90,6 +90,12 @@ def test_with_nothing_failed_the_weakest_score_is_next(rhymed, snapshot):
     assert "\n".join(first_lines(rhymed)) == snapshot
 
 
+def test_one_gates_reason_does_not_stand_for_another(rhymed):
+    gates = [GateResult(name=f"min:{it}", status="not_applied", reason=f"No {it}.") for it in "ab"]
+    [line] = [it for it in first_lines(with_card(rhymed, gates=gates)) if "min:a, min:b" in it]
+    assert "No a." not in line
+
+
 def test_a_failed_gate_comes_first_with_its_worst_case(rhymed, snapshot):
     gates = (
         GateResult(name="min:ms", status="passed", reason=""),

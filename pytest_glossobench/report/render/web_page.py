@@ -30,7 +30,6 @@ from pytest_glossobench.core.blocks import (
     text_of,
     with_code,
 )
-from pytest_glossobench.files.atomic import write_text
 from pytest_glossobench.files.escape import printable
 from pytest_glossobench.report.render.size import cut, fitted
 
@@ -61,10 +60,6 @@ class Casebook:
     """Safe inside a script element."""
     omissions: str
     """What it leaves to `results.jsonl`."""
-
-
-def write_page(path: Path, title: str, blocks: Sequence[Block], *, kind: str = "") -> None:
-    write_text(path, web_page(title, blocks, kind=kind))
 
 
 def web_page(

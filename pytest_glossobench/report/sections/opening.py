@@ -238,13 +238,6 @@ def _steps(run: Run, shown: Scores) -> Iterator[Headline]:
         yield Headline(text + lowest, f"cases:review:{it.name}", "Show them")
 
 
-def _last_step(opening: Opening) -> Iterator[Headline]:
-    if opening.failed:
-        yield Headline("Mend what failed, and run again.")
-    elif not opening.doubts and not opening.covers:
-        yield Headline("Nothing fell short, so there is nothing to look into.")
-
-
 def _glance(card: Scorecard, shown: Scores) -> Grid:
     rows: list[Sequence[Cell]] = [
         (
@@ -274,7 +267,9 @@ def _remarks(card: Scorecard, is_job: bool) -> Iterator[Notice]:
             "baseline, which says nothing about any model.",
         )
     if idle := [gate for gate in card.gates if gate.status == "not_applied"]:
-        yield Notice(f"Not applied: {', '.join(it.name for it in idle)}.", idle[0].reason, "plain")
+        first, *others = dict.fromkeys(gate.reason for gate in idle)
+        why = "The table of gates gives each one's reason." if others else first
+        yield Notice(f"Not applied: {', '.join(it.name for it in idle)}.", why, "plain")
     for why, names in card.skips_by_reason().items():
         names = [name for name in names if not (is_job and name in ms_axes())]
         if names and why != "not selected":  # That is told as a partial run.
