@@ -94,6 +94,8 @@ class _Axis:
     high: float
     ticks: Sequence[tuple[float, str]]
     is_log: bool = False
+    stagger: float = 0.0
+    """How much lower every other label stands. A name, unlike a number, cannot be guessed."""
 
     def share(self, value: float) -> float:
         """Of the way along it."""
@@ -116,27 +118,25 @@ def picture_of(plot: Plot, legible: Callable[[str], str], size: XY | None = None
     width = max(size[0], left + _LEAST) if size else _WIDTH + left - 45
     legend, below = _legend(keyed, width - 38)
     top, right = 7.0, width - 11
-    bottom = top + (max(_LEAST, size[1] - top - _BELOW - below) if size else tall)
     values = [x for it in points for x in (it.x, *(it.x_ci or ()))]
     x = _axis(plot.x, values, legible, max(2, round((right - left) / 38)))
+    margin = _BELOW + x.stagger
+    bottom = top + (max(_LEAST, size[1] - top - margin - below) if size else tall)
 
     def place(across: float, up: float) -> XY:
         return left + x.share(across) * (right - left), bottom + y.share(up) * (top - bottom)
 
-    picture = Picture(width, bottom + _BELOW + below)
+    picture = Picture(width, bottom + margin + below)
     parts = picture.parts
-    for value, text in x.ticks:
-        at = place(value, y.low)[0]
-        parts += [
-            _rule((at, top), (at, bottom + 3)),
-            Label(text, (at, bottom + 13), colour="muted"),
-        ]
+    for number, (value, text) in enumerate(x.ticks):
+        at, foot = place(value, y.low)[0], bottom + number % 2 * x.stagger
+        parts += [_rule((at, top), (at, foot + 3)), Label(text, (at, foot + 13), colour="muted")]
     for value, text in y.ticks:
         at, is_zero = place(x.low, value)[1], value == 0 and plot.y.kind == "linear" and not names
         parts.append(_rule((left - 3, at), (right, at), "muted" if is_zero else "rule"))
         parts.append(Label(text, (left - 6, at + 3), "end", "ink" if names else "muted"))
     parts.append(Shape([(left, top), (left, bottom), (right, bottom)], "muted", width=0.6))
-    parts.append(Label(legible(plot.x.label), ((left + right) / 2, bottom + 27)))
+    parts.append(Label(legible(plot.x.label), ((left + right) / 2, bottom + margin - 7)))
     parts += [] if names else [Label(legible(plot.y.label), (12, (top + bottom) / 2), upright=True)]
     for series in sorted(
         plot.series, key=lambda it: (it.style != "faint", it.style in ("dot", "ring"))
@@ -145,7 +145,7 @@ def picture_of(plot: Plot, legible: Callable[[str], str], size: XY | None = None
     labelled = [(place(it.x, it.y), legible(it.label)) for it in points if it.label]
     parts += _point_labels(labelled, (left + right) / 2)
     for series, lines, (across, down) in legend:
-        parts += _key(series, lines, (34 + across, bottom + _BELOW + down))
+        parts += _key(series, lines, (34 + across, bottom + margin + down))
     return picture
 
 
@@ -157,8 +157,9 @@ def _axis(scale: Scale, values: list[float], legible: Callable[[str], str], room
     """`room` is for so many ticks."""
     if scale.names:
         names = [_shortened(legible(name), 12) for name in scale.names]
-        step = math.ceil((max(map(len, names)) + 1) * len(names) / (7 * room))
-        return _Axis(-0.5, len(names) - 0.5, list(enumerate(names))[::step])
+        crowding = (max(map(len, names)) + 1) * len(names) / (7 * room)
+        named = list(enumerate(names))[:: math.ceil(crowding / 2)]
+        return _Axis(-0.5, len(names) - 0.5, named, stagger=(FONT + 2) * (crowding > 1))
     low, high = min(values), max(values)
     if scale.kind == "log":
         low = min((it for it in values if it > 0), default=1) / 1.6
