@@ -7,6 +7,7 @@ import random
 import re
 from itertools import product
 from statistics import fmean
+from xml.etree import ElementTree
 
 import pandas
 import pytest
@@ -18,6 +19,7 @@ from support.stats import run_of, store
 from pytest_glossobench import GlossobenchError, load_language
 from pytest_glossobench.core.blocks import plots_in
 from pytest_glossobench.report.pages import pages, run_pages
+from pytest_glossobench.report.render.drawing import as_file
 from pytest_glossobench.report.sections.contents import Contents
 from pytest_glossobench.report.sections.subject import Subject, told_apart
 
@@ -248,3 +250,26 @@ def test_the_human_chains_open_with_the_fall_in_error(reference_data, tmp_path):
     [error] = [it for it in trends if it["measure"] == "transmission_error"]
     assert (error["first"], error["last"]) == pytest.approx((0.6237, 0.4025), abs=5e-5)
     assert re.match("Transmission error fell.*0.62.*0.40", opening(run).result[0].text)
+
+
+def test_a_trend_that_the_correction_took_is_told_apart_from_none(tmp_path):
+    rises = [0.1, 0.2, 0.3, 0.4, 0.6]
+    assert 0.05 / 3 < stats.ttest_1samp(rises, 0).pvalue < 0.05
+    corpus = [
+        row | {"accuracy": rises[row["seed"]] * row["epoch"]}
+        for row in training(noises=["high"], epochs=(0, 1))
+    ]
+    said = [it.text for it in opening(run_of(write(tmp_path, corpus, study=DESIGN), None)).result]
+    assert ["accuracy" in it for it in said if "0.05" in it] == [True]
+    assert not any("rose" in it for it in said)
+
+
+def test_a_narrow_figure_names_every_time(tmp_path):
+    names = ["Baseline", "Training", "Transfer", "Retest"]
+    corpus = [row | {"epoch": names[row["epoch"]]} for row in training(epochs=range(4))]
+    run = run_of(write(tmp_path, corpus, study=DESIGN), None)
+    plot = next(iter(plots_in(Contents([Subject.of(run, None)]).first_screen)))
+    texts = ElementTree.fromstring(as_file(plot, "svg", (3.3, 2.4))).iterfind(".//{*}text")
+    levels = {it.text: it.get("y") for it in texts if it.text in names}
+    assert [*levels] == names
+    assert levels["Baseline"] == levels["Transfer"] != levels["Training"]

@@ -66,7 +66,21 @@ class Findings:
         changes = list(islice(self._changes(), _MOST_TRENDS))
         while changes[1:] and sum(len(it.text) for it in (*changes, *others)) > _ONE_SCREEN:
             changes.pop()
-        return [*changes, *others] or list(self._means())
+        found = [*changes, *others]
+        if sum(len(it.text) for it in found) < _ONE_SCREEN:
+            found += map(Finding, self._near_misses())
+        return found or list(self._means())
+
+    def _near_misses(self) -> Iterator[str]:
+        """A plot may show a trend that is no finding, and its reader will wonder why."""
+        tested = [it for it in self.trends if it.ci]
+        near = {it.measure for it in tested if it.p <= ALPHA}
+        near -= {it.measure for it in tested if is_clear(it)}
+        if names := [it for it in self.main if it in near]:
+            yield (
+                f"A trend in {_some(names)} has p under {ALPHA} only until it is corrected for "
+                f"{len(tested)} tests."
+            )
 
     def _means(self) -> Iterator[Finding]:
         """Where there is nothing to test."""
