@@ -345,6 +345,7 @@ class Against:
         if baseline.language != card.language:
             changes.insert(0, f"language ({baseline.language} vs {card.language})")
         if baseline.scoring_version < self._run.language.scoring_version:
+            changes = [it for it in changes if it != "scoring"]
             changes.append("this package's scoring rules, so save a new baseline")
         return f"Changed since the baseline: {', '.join(changes)}." if changes else ""
 
