@@ -33,7 +33,7 @@ FIELDS = {
 
 _SUFFIXES = (*DATA, ".eval")
 _LISTS = ("messages", "conversations", "history", "chat_history", "conversation", "samples")
-_SYSTEM = ("system", "developer", "systemmessage")
+_SYSTEM = {"system", "systemmessage"}
 _TOOL = ("tool", "function", "observation", "ipython", "computer_terminal", "environment")
 
 Columns = Mapping[str, str]
@@ -218,14 +218,17 @@ class _Reader:
         if isinstance(content, Mapping) and "role" in content:  # A log line around a message.
             return self._turn({**fields, "content": None, **self._fields(content, source)}, source)
         name, role = (_text(self._get(fields, it)).strip() for it in ("name", "role"))
-        calls = fields.get("tool_calls") or fields.get("function_call")
+        kind = _text(fields.get("type")).lower()
+        calls = fields.get("tool_calls") or fields.get("function_call") or kind == "reasoning"
         if not (calls or fields.keys() & set(self.keys["content"]) or _is_tool(role)):
             seen = ", ".join(map(repr, list(fields)[:12])) or "nothing"
             cause = f"this is no known layout: it has {seen}, and no {self.keys['content'][0]!r}"
             raise InputError(Problem(cause, _name_it("content"), source))
         self.has_speakers |= bool(name or role)
-        labels = (role.lower(), name.lower(), _text(fields.get("type")).lower())
+        # An agent may well be named "Developer" or "Tool_Expert".
+        labels = {role.lower(), kind, name.lower() if name.lower() in (*_SYSTEM, *_TOOL) else ""}
         is_tool = any(map(_is_tool, labels)) or bool(fields.get("tool_responses"))
+        is_system = labels & _SYSTEM or (fields.get("role") == "developer" and not name)
         meaning, slots = self._get(fields, "meaning"), fields.get("meaning_slots")
         if isinstance(meaning, list | tuple):
             meaning = {str(place): value for place, value in enumerate(meaning, 1)}
@@ -234,7 +237,7 @@ class _Reader:
         return Turn.model_construct(
             speaker=self._as_first_spelt(name or role or "speaker"),
             content=_text(content),
-            kind="tool" if is_tool else "system" if set(labels) & set(_SYSTEM) else "talk",
+            kind="tool" if is_tool else "system" if is_system else "talk",
             channel=self._as_first_spelt(_text(self._get(fields, "channel")).strip()),
             round=_text(self._get(fields, "round")).strip().removesuffix(".0"),
             meaning=_text(meaning).strip(),

@@ -69,10 +69,17 @@ def test_calls_and_their_results_are_no_talk():
             {"role": "user", "content": [{"type": "tool_result", "content": "X1"}]},
             {"from": "function_call", "value": "f(1)"},
             {"source": "ann", "type": "ToolCallSummaryMessage", "content": "X1"},
+            {"type": "reasoning", "summary": []},
         ]
     )
     assert not any(turn.kind == "talk" and turn.content for turn in found.turns)
-    assert len(found.turns) == 6
+    assert len(found.turns) == 7
+
+
+@pytest.mark.parametrize("key", ["name", "speaker"])
+@pytest.mark.parametrize("name", ["Developer", "Tool_Expert", "function_writer"])
+def test_an_agent_named_like_a_role_still_talks(key, name):
+    assert drift([{key: name, "content": "Where is it?"}])["conversations"][0]["messages"] == 1
 
 
 def test_a_log_that_inspect_wrote():
