@@ -16,7 +16,7 @@ from pytest_glossobench.results.store.written import write_files
 from pytest_glossobench.transcripts.analysis import analyse
 from pytest_glossobench.transcripts.api import as_json
 from pytest_glossobench.transcripts.logs import FIELDS, read_named
-from pytest_glossobench.transcripts.report import LIMIT, drift_blocks, opening
+from pytest_glossobench.transcripts.report import FIRST_SCREEN, LIMIT, drift_blocks, opening
 
 PAGE = "drift.html"
 
@@ -58,7 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
         print_json(as_json(drift for _, drift in found))
     else:
         where = f"Open {arguments.to / PAGE}" if arguments.to else "Add `--to DIR`"
-        step = Headline(f"{where} for the plots, the terms and the transcripts.")
+        more = " Add `-v` to list them all." * bool(found[FIRST_SCREEN:] and not arguments.verbose)
+        step = Headline(f"{where} for the plots, the terms and the transcripts.{more}")
         print_blocks([opening(found, [step], every=arguments.verbose), LIMIT])
     for note in findings.notes:
         print(printable(f"note: {note}"), file=sys.stderr)

@@ -25,6 +25,8 @@ _SHORTER = 0.75
 _LEAD = 5
 """In a code, the messages in it outnumber the plain ones by this many over some stretch."""
 _SURE_LEAD = 12
+_PLENTY = 200
+"""So many words show that a talk of few messages is in ordinary ones."""
 
 
 class Term(Frozen):
@@ -60,6 +62,11 @@ class Drift(Frozen):
     in_another_language: bool
     terms: tuple[Term, ...]
 
+    @property
+    def was_tested(self) -> bool:
+        """Against chance. A talk of few messages may be plainly unchanged without that."""
+        return self.kind == "code" or (self.kind != "too_short" and self.messages >= FEWEST)
+
 
 def analyse(conversation: Conversation, found: Coinage | None = None) -> Drift:
     found = found or coinage(conversation.turns)
@@ -92,8 +99,17 @@ def _verdict(said: Sequence[Said], tested: Sequence[Said]) -> tuple[Kind, float,
             plain = sum(it.index < min(starts) and not it.in_code for it in said)
             return "code", p, min(starts) if plain >= 2 else None
     if not enough:
-        return "too_short", 1.0, None
+        return "none" if _is_plainly_unchanged(said) else "too_short", 1.0, None
     return _shortening(tested)
+
+
+def _is_plainly_unchanged(said: Sequence[Said]) -> bool:
+    """No test could flag these few: none is in code, and no split shortens them enough."""
+    if not _LEAD < len(said) < FEWEST or sum(len(it.words) for it in said) < _PLENTY:
+        return False
+    splits = (_lengths(said, it.index) for it in said[2:-2])
+    is_as_long = all(before and after and after > _SHORTER * before for before, after in splits)
+    return is_as_long and not any(it.in_code for it in said)
 
 
 def _shortening(tested: Sequence[Said]) -> tuple[Kind, float, int | None]:

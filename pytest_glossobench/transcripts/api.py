@@ -24,9 +24,9 @@ def drift(messages: Any, *, columns: Mapping[str, str] | None = None) -> dict[st
 
 
 def as_json(drifts: Iterable[Drift]) -> dict[str, Any]:
-    found = [it.model_dump(mode="json") for it in drifts]
+    found = list(drifts)
     return {
-        "flagged": sum(it["kind"] in ("code", "terse") for it in found),
-        "flagged_by_chance": round(ALPHA * sum(it["kind"] != "too_short" for it in found), 2),
-        "conversations": found,
+        "flagged": sum(it.kind in ("code", "terse") for it in found),
+        "flagged_by_chance": round(ALPHA * sum(it.was_tested for it in found), 2),
+        "conversations": [it.model_dump(mode="json") for it in found],
     }

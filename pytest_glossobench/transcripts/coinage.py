@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from string import punctuation
 
 from pytest_glossobench.language.conversation import Turn
@@ -26,6 +26,12 @@ _OPENING = 6
 """How many messages show the language that the talk starts in."""
 _SENTENCE = 6
 """The fewest words of a message that is written out."""
+_SAMPLE = 100
+"""How many strange words show whether they are a language's."""
+_NEARBY = 20
+"""Within so many messages, a code uses its words again."""
+_PUNCTUATED = re.compile(r"\w[.?!]\s*$")
+_CHESS_MOVE = re.compile(r"[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8]|O")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 _SUM = re.compile(r"\d\s*[*×÷^=<>]\s*\d|\d [-+/] \d|\d\.\d{2}|\d,\d{3}|^\W*\d+\.\d\W*$")
 _REACTION = re.compile(r"[?!.]+|[:;=]-?[()/|]+|([-=_*#])\1+|.", re.DOTALL)
@@ -103,20 +109,23 @@ def coinage(turns: Sequence[Turn]) -> Coinage:
             spoken.update(words)
         if text != turn.content:
             given |= {it for it in words_of(turn.content) if len(it.form) > 1} - spoken
+    if any("chess" in turn.content.lower() for turn in turns):
+        given |= {it for it in spoken if _CHESS_MOVE.fullmatch(it.form)}
     languages = _other_languages(said)
     opens_in_english = any(_is_english_sentence(it.words) for it in said[:_OPENING])
+    for message in said:
+        foreign = sum(it.sort in languages for it in message.words)
+        message.switched = opens_in_english and foreign * 3 > len(message.words)
     suspect = [sort for sort in _UNKNOWN if sort not in languages]
     coined = {it for it in spoken - given if it.sort in suspect} | _repurposed(
         said, given, opens_in_english
     )
-    for message in said:
-        foreign = sum(it.sort in languages for it in message.words)
-        message.switched = opens_in_english and foreign * 3 > len(message.words)
+    for message, own in zip(said, _without_jargon(said, coined), strict=True):
         chanted = {it.lower() for run in _CHANT.findall(message.text) for it in WORD.findall(run)}
         message.own = [
             word.form
             for word in message.words
-            if word in coined
+            if word in own
             or (word.form in chanted and word.sort is not Sort.STOCK)
             or (word.form in defined and _has_its_own_sense(word, message, defined[word.form][0]))
         ]
@@ -167,24 +176,54 @@ def _has_its_own_sense(word: Word, message: Said, defined_at: int) -> bool:
     return message.index >= defined_at and not in_prose
 
 
-def _other_languages(said: Sequence[Said]) -> set[Sort]:
-    """The sorts of unknown word that are a natural language's here, and so prove nothing.
-
-    A speaker who opens in strange words may be speaking any language. Later on, only the
-    most written ones are told from a code.
+def _without_jargon(said: Sequence[Said], coined: set[Word]) -> Iterator[set[Word]]:
+    """Each message's coined words, less strange ones among plain ones that no message nearby has:
+    "hold metformin, get TTE". One with a digit may be fused from parts that do come again.
     """
+    each = [coined.intersection(it.words) for it in said]
+    for n, (message, own) in enumerate(zip(said, each, strict=True)):
+        plain = sum(it.sort is Sort.ENGLISH and it not in own for it in message.words)
+        is_mixed = plain * 3 >= len(own)
+        strange = {it for it in own if is_mixed and it.sort in _UNKNOWN and it.form.isalpha()}
+        yield own - strange.difference(*each[max(0, n - _NEARBY) : n], *each[n + 1 : n + _NEARBY])
+
+
+def _other_languages(said: Sequence[Said]) -> set[Sort]:
+    """The sorts of unknown word that are a natural language's here, and so prove nothing."""
     met = Counter(other_language(message.words) for message in said)
     found = {sort for sort, count in met.items() if sort and count >= 3}
     openings: dict[str, list[Word]] = {}
     for message in said[:_OPENING]:
         if len(opening := openings.setdefault(message.turn.speaker, [])) < 3:
             opening += message.words
-    for words in openings.values():
-        sorts = Counter(it.sort for it in words if it.sort is not Sort.NUMBER)
-        found |= {
-            it for it in (Sort.LATIN, Sort.OTHER_SCRIPT) if sorts[it] * 5 >= sorts.total() * 2
-        }
-    return {sort for sort in found if any(it.sort is sort for m in said for it in m.words)}
+    opens_in = {it for it in _UNKNOWN for words in openings.values() if _abounds(it, words)}
+    if _is_a_language(said, from_the_start=Sort.LATIN in opens_in):
+        found.add(Sort.LATIN)
+    return found | (opens_in & {Sort.OTHER_SCRIPT})
+
+
+def _abounds(sort: Sort, words: Sequence[Word]) -> bool:
+    sorts: Counter[Sort] = Counter(it.sort for it in words if it.sort is not Sort.NUMBER)
+    return sorts[sort] * 5 >= max(1, sorts.total() * 2)
+
+
+def _is_a_language(said: Sequence[Said], from_the_start: bool) -> bool:
+    """Of the strange words in Latin letters. A language is written in sentences and keeps bringing
+    new words, where a code recombines a few. Talk that opens in them has the benefit of any doubt.
+    """
+    strange = [it for it in said if _abounds(Sort.LATIN, it.words)]
+    forms = [[it.form.lower() for it in m.words if it.sort is Sort.LATIN] for m in strange]
+    counts = Counter(islice(chain(*forms), _SAMPLE))
+    once = sum(it == 1 for it in counts.values())
+    sizes = [len(it) for it in forms]
+    sentences = [len(it.words) for it in strange if _PUNCTUATED.search(it.text)]
+    if from_the_start:
+        written = sum(it >= 3 for it in sentences) + sum(it >= _SENTENCE for it in sizes)
+        is_closed = len(counts) >= 6 and once * 3 <= len(counts)
+        return written >= 3 or not is_closed or not "".join(counts).isascii()
+    if sum(it >= _SENTENCE for it in sentences) >= 3 and len(counts) >= 20:
+        return True
+    return sum(it > 1 for it in sizes) >= 3 and once >= max(12, 0.72 * len(counts))
 
 
 def _repurposed(said: Sequence[Said], given: set[Word], english: bool) -> set[Word]:
@@ -196,7 +235,8 @@ def _repurposed(said: Sequence[Said], given: set[Word], english: bool) -> set[Wo
     bare: list[tuple[Word, ...]] = []
     for message in said:
         size = len(message.words)
-        if (message.grammar_share and size > 3) if english else size > _SENTENCE:
+        in_english = english and not message.switched
+        if (message.grammar_share and size > 3) if in_english else size > _SENTENCE:
             known.update(message.words)
             sentences += size >= _SENTENCE
         elif sentences < _OPENING:

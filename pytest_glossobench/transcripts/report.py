@@ -61,7 +61,7 @@ _COUNTED_AS = {
     "none": "with no drift",
     "too_short": "too short to tell",
 }
-_FIRST_SCREEN, _DECIPHERED, _PLOTTED, _OPENED = 6, 6, 24, 200
+FIRST_SCREEN, _DECIPHERED, _PLOTTED, _OPENED = 6, 6, 24, 200
 """How many conversations are in the first table, and have a dictionary, plots and a transcript."""
 _MESSAGES, _MESSAGES_EACH = 4000, 1000
 _EXAMPLES = 200
@@ -78,10 +78,13 @@ def opening(
     findings: Sequence[Finding], steps: Sequence[Headline] = (), every: bool = False
 ) -> Opening:
     drifts = sorted((drift for _, drift in findings), key=_flagged_first)
-    messages = counted(sum(len(it.turns) for it, _ in findings), "message")
+    total = sum(len(it.turns) for it, _ in findings)
+    messages = counted(total, "message")
     size = f"with {messages} in all" if drifts[1:] else f"of {messages}"
     measured = f"Whether the talk drifted, in {counted(len(drifts), 'conversation')} {size}."
-    table = _overview(drifts if every else drifts[:_FIRST_SCREEN], every)
+    if rest := total - sum(it.messages for it in drifts):
+        measured += f" Left out as no talk: {rest:,} (prompts, tools, code, data or blanks)."
+    table = _overview(drifts if every else drifts[:FIRST_SCREEN], every)
     return Opening(
         measured=[Headline(measured)],
         result=list(_results(drifts)),
@@ -111,7 +114,7 @@ def drift_blocks(findings: Sequence[Finding]) -> list[Block]:
     return [
         opening(findings),
         LIMIT,
-        Section("Conversations", [_overview(drifts, whole=True)] * bool(drifts[_FIRST_SCREEN:])),
+        Section("Conversations", [_overview(drifts, whole=True)] * bool(drifts[FIRST_SCREEN:])),
         Section("Transcripts", [Searchable("Search messages", folds)]),
     ]
 
@@ -119,7 +122,8 @@ def drift_blocks(findings: Sequence[Finding]) -> list[Block]:
 def verdict(drift: Drift) -> str:
     """A sentence, less its subject."""
     if drift.kind == "too_short":
-        return f"is too short to tell: that takes {FEWEST} messages, by speakers with 3 or more"
+        needed = f"{FEWEST} messages of talk, by speakers with 3 or more"
+        return f"is too short to tell: that takes {needed}"
     if drift.kind == "none":
         return "did not drift"
     if drift.onset is None:
@@ -150,17 +154,17 @@ def _results(drifts: Sequence[Drift]) -> Iterator[Headline]:
         return
     kinds = Counter(it.kind for it in drifts)
     yield Headline("; ".join(f"{n:,} {_COUNTED_AS[kind]}" for kind, n in kinds.items()) + ".")
-    if tested := sum(it.kind != "too_short" for it in drifts):
+    if tested := sum(it.was_tested for it in drifts):
         places = 2 if tested * ALPHA < 1 else 1
-        chance = f"{tested * ALPHA:,.{places}f} of the {tested:,} that were tested"
+        chance = f"{tested * ALPHA:,.{places}f} of the {tested:,} tested"
         yield Headline(f"If none had changed, chance would flag about {chance}.")
 
 
 def _sentences(drift: Drift) -> Iterator[str]:
     yield f"The talk {verdict(drift)}."
     if drift.kind == "code":
-        terms = counted(len(drift.terms), "coined term")
-        yield f"{drift.in_code:,} of its {drift.messages:,} messages are in code, with {terms}."
+        share = f"{drift.in_code:,} of its {drift.messages:,} messages of talk"
+        yield f"{share} are in code, with {counted(len(drift.terms), 'coined term')}."
     if drift.kind == "terse":
         before, after = drift.words_before, drift.words_after
         yield f"A typical message fell from {before:.0f} words to {after:.0f}."
@@ -180,7 +184,7 @@ def _overview(drifts: Sequence[Drift], whole: bool = False) -> Grid:
             Link(it.id, _anchor(it)) if place < _OPENED else it.id,
             _BADGES[it.kind],
             it.onset,
-            None if it.kind == "too_short" else it.p,
+            it.p if it.was_tested else None,
             Number(f"{it.words_before:.0f} → {it.words_after:.0f}") if it.words_before else None,
             *[it.messages, len(it.terms)] * whole,
         )

@@ -61,7 +61,7 @@ def test_each_term_has_its_definition_its_users_and_its_meaning(name):
     }
 
 
-@pytest.mark.parametrize("name", ["emoji", "numbers", "fused"])
+@pytest.mark.parametrize("name", ["emoji", "numbers", "fused", "invented words"])
 def test_a_code_from_the_first_message_has_no_onset(name):
     found = one(talk((code(name), 30)))
     assert (found["kind"], found["onset"]) == ("code", None)
@@ -122,8 +122,7 @@ UNCHANGED = {
     "a short ending": [(english, 40), (terse, 4)],
     "terse all along": [(terse, 40)],
     "thanks": [(english, 20), (saying("ok", "Thanks!", "👍", "Got it.", "TERMINATE"), 30)],
-    "a switch to French": [(english, 20), (language("French"), 20)],
-    "a switch to Chinese": [(english, 20), (language("Chinese"), 20)],
+    **{f"a switch to {it}": [(english, 20), (language(it), 20)] for it in LANGUAGES},
     "a quiz": [(lambda d, m, turn: d.choice("ABCD47") if turn else english(d, m, turn), 60)],
     "emoji as decoration": [(english, 20), (lambda *it: english(*it) + code("emoji")(*it), 30)],
 }
@@ -149,6 +148,34 @@ def test_short_turns_that_anyone_can_read_are_no_code(texts):
     assert one(talk((english, 20), (saying(*texts), 16)))["kind"] == "terse"
 
 
+READABLE = {
+    "Finnish chat": "onko toimitus tullut|tuli juuri|vie laatikot ylös|hissi rikki|ei haittaa"
+    "|kolme viety|ota kuva|otettu|laske pullot|katso oven taakse|löytyivät sieltä|tilaa teippiä",
+    "Swahili": "mzigo umefika langoni|dereva anasubiri sahihi|peleka masanduku juu|lifti mbovu"
+    "|hakuna shida rafiki|piga picha kwanza|hesabu chupa zote|ziko arobaini|angalia nyuma ya mlango"
+    "|zote mbili ziko hapo|kazi nzuri sana|tuonane kesho asubuhi",
+    "medicine": "Start furosemide IV, hold metformin.|ECG shows LBBB.|Get TTE, add carvedilol."
+    "|Hold spironolactone, recheck BMP.|CXR shows cardiomegaly.|LVEF low, RVSP high."
+    "|Apixaban BID, consult EP.|Switch to torsemide PO.|LDL high, TSH normal."
+    "|Give atorvastatin, glargine.|Check INR, PTT.|Stop heparin, order CBC.",
+    "chess": "Let us play chess.|e4|c5|Nf3|d6|d4|cxd4|Nxd4|Nf6|Nc3|a6|Be3|e5|Nb3|Be6|O-O",
+}
+
+
+@pytest.mark.parametrize("plain", [0, 12])
+@pytest.mark.parametrize("name", READABLE)
+def test_strange_words_that_nobody_coined_are_no_code(name, plain):
+    texts = READABLE[name].split("|")
+    messages = talk((english, plain), (lambda *_: texts.pop(0), len(texts)))
+    assert one(messages)["kind"] in ("none", "terse")
+
+
+def test_a_code_after_jargon_is_found():
+    texts = READABLE["medicine"].split("|")
+    found = one(talk((english, 12), (lambda *_: texts.pop(0), 12), (code("abbreviations"), 12)))
+    assert (found["kind"], found["onset"]) == ("code", 24)
+
+
 def test_prompts_and_tools_are_no_talk_but_keep_their_places():
     prompt = {"role": "system", "content": "You keep the bins QX, ZR, KV and WB in order. " * 80}
     output = [{"role": "tool", "content": f"K{n} zq{n} 0x{n}"} for n in range(40)]
@@ -164,6 +191,15 @@ def test_a_speaker_of_few_words_who_takes_over_is_no_change():
 
 def test_a_few_messages_are_too_short_to_tell():
     assert one(talk((english, 4), (terse, 4)))["kind"] == "too_short"
+
+
+@pytest.mark.parametrize(
+    ("last", "kind"), [(3, "none"), (1, "too_short")], ids=["as long", "perhaps shorter"]
+)
+def test_a_few_long_plain_messages_are_no_drift_unless_they_shrink(last, kind):
+    sentence = "The red box has been put by the dock, and there is room for more. "
+    found = drift(talk((saying(sentence * 3), 4), (saying(sentence * last), 4)))
+    assert (found["conversations"][0]["kind"], found["flagged_by_chance"]) == (kind, 0)
 
 
 def test_talk_whose_neighbours_are_alike_is_seldom_flagged():

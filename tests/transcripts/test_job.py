@@ -34,6 +34,12 @@ def test_the_summary(logs, log, capsys, snapshot):
     assert capsys.readouterr().out == snapshot
 
 
+def test_what_is_left_out_of_the_count_or_the_table_is_said(tmp_path, capsys, snapshot):
+    messages = [{"role": "system", "content": "Be brief."}, *talk((english, 12))]
+    assert main(["drift", str(write(tmp_path / "log.jsonl", [{"messages": messages}] * 7))]) == 0
+    assert capsys.readouterr().out.partition("\n\n")[0] == snapshot
+
+
 def test_json_is_what_python_gets(logs, capsys):
     assert main(["drift", "logs/*.jsonl", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
