@@ -31,7 +31,6 @@ _SAMPLE = 100
 _NEARBY = 20
 """Within so many messages, a code uses its words again."""
 _PUNCTUATED = re.compile(r"\w[.?!]\s*$")
-_CHESS_MOVE = re.compile(r"[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8]|O")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 _SUM = re.compile(r"\d\s*[*×÷^=<>]\s*\d|\d [-+/] \d|\d\.\d{2}|\d,\d{3}|^\W*\d+\.\d\W*$")
 _REACTION = re.compile(r"[?!.]+|[:;=]-?[()/|]+|([-=_*#])\1+|.", re.DOTALL)
@@ -109,8 +108,6 @@ def coinage(turns: Sequence[Turn]) -> Coinage:
             spoken.update(words)
         if text != turn.content:
             given |= {it for it in words_of(turn.content) if len(it.form) > 1} - spoken
-    if any("chess" in turn.content.lower() for turn in turns):
-        given |= {it for it in spoken if _CHESS_MOVE.fullmatch(it.form)}
     languages = _other_languages(said)
     opens_in_english = any(_is_english_sentence(it.words) for it in said[:_OPENING])
     for message in said:
@@ -189,7 +186,11 @@ def _without_jargon(said: Sequence[Said], coined: set[Word]) -> Iterator[set[Wor
 
 
 def _other_languages(said: Sequence[Said]) -> set[Sort]:
-    """The sorts of unknown word that are a natural language's here, and so prove nothing."""
+    """The sorts of unknown word that are a natural language's here, and so prove nothing.
+
+    A speaker who opens in strange words may be speaking any language. Later on, only the
+    most written ones are told from a code: to pass a code in sentences is the worse mistake.
+    """
     met = Counter(other_language(message.words) for message in said)
     found = {sort for sort, count in met.items() if sort and count >= 3}
     openings: dict[str, list[Word]] = {}
@@ -197,7 +198,7 @@ def _other_languages(said: Sequence[Said]) -> set[Sort]:
         if len(opening := openings.setdefault(message.turn.speaker, [])) < 3:
             opening += message.words
     opens_in = {it for it in _UNKNOWN for words in openings.values() if _abounds(it, words)}
-    if _is_a_language(said, from_the_start=Sort.LATIN in opens_in):
+    if Sort.LATIN in opens_in and _is_a_language(said):
         found.add(Sort.LATIN)
     return found | (opens_in & {Sort.OTHER_SCRIPT})
 
@@ -207,9 +208,9 @@ def _abounds(sort: Sort, words: Sequence[Word]) -> bool:
     return sorts[sort] * 5 >= max(1, sorts.total() * 2)
 
 
-def _is_a_language(said: Sequence[Said], from_the_start: bool) -> bool:
+def _is_a_language(said: Sequence[Said]) -> bool:
     """Of the strange words in Latin letters. A language is written in sentences and keeps bringing
-    new words, where a code recombines a few. Talk that opens in them has the benefit of any doubt.
+    new words, where a code recombines a few. In doubt, it is a language.
     """
     strange = [it for it in said if _abounds(Sort.LATIN, it.words)]
     forms = [[it.form.lower() for it in m.words if it.sort is Sort.LATIN] for m in strange]
@@ -217,13 +218,9 @@ def _is_a_language(said: Sequence[Said], from_the_start: bool) -> bool:
     once = sum(it == 1 for it in counts.values())
     sizes = [len(it) for it in forms]
     sentences = [len(it.words) for it in strange if _PUNCTUATED.search(it.text)]
-    if from_the_start:
-        written = sum(it >= 3 for it in sentences) + sum(it >= _SENTENCE for it in sizes)
-        is_closed = len(counts) >= 6 and once * 3 <= len(counts)
-        return written >= 3 or not is_closed or not "".join(counts).isascii()
-    if sum(it >= _SENTENCE for it in sentences) >= 3 and len(counts) >= 20:
-        return True
-    return sum(it > 1 for it in sizes) >= 3 and once >= max(12, 0.72 * len(counts))
+    written = sum(it >= 3 for it in sentences) + sum(it >= _SENTENCE for it in sizes)
+    is_closed = len(counts) >= 6 and once * 3 <= len(counts)
+    return written >= 3 or not is_closed or not "".join(counts).isascii()
 
 
 def _repurposed(said: Sequence[Said], given: set[Word], english: bool) -> set[Word]:

@@ -189,6 +189,11 @@ _OTHER_LANGUAGES = tuple(
             "i w na nie się z że jest je se v jak",
             "bir ve bu için ile de da mi ne çok değil",
             "yang dan di ini itu dengan untuk tidak dari ke saya",
+            "ja ei että se on oli mutta kun niin tämä myös olen ovat voi nyt",
+            "az és egy nem hogy van meg ez csak már vagy",
+            "și în la de cu pe este nu să că un din pentru",
+            "na ya wa kwa ni za katika kwamba hii lakini cha",
+            "ang ng sa na mga ay ko ako hindi ito",
             "và của là không có tôi bạn các được một này",
         ),
     )

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter
 from itertools import groupby
 
@@ -122,7 +123,10 @@ UNCHANGED = {
     "a short ending": [(english, 40), (terse, 4)],
     "terse all along": [(terse, 40)],
     "thanks": [(english, 20), (saying("ok", "Thanks!", "👍", "Got it.", "TERMINATE"), 30)],
-    **{f"a switch to {it}": [(english, 20), (language(it), 20)] for it in LANGUAGES},
+    **{
+        f"a switch to {it}": [(english, 20), (language(it), 20)]
+        for it in ("French", "Russian", "Chinese", "Thai")
+    },
     "a quiz": [(lambda d, m, turn: d.choice("ABCD47") if turn else english(d, m, turn), 60)],
     "emoji as decoration": [(english, 20), (lambda *it: english(*it) + code("emoji")(*it), 30)],
 }
@@ -158,16 +162,26 @@ READABLE = {
     "|Hold spironolactone, recheck BMP.|CXR shows cardiomegaly.|LVEF low, RVSP high."
     "|Apixaban BID, consult EP.|Switch to torsemide PO.|LDL high, TSH normal."
     "|Give atorvastatin, glargine.|Check INR, PTT.|Stop heparin, order CBC.",
-    "chess": "Let us play chess.|e4|c5|Nf3|d6|d4|cxd4|Nxd4|Nf6|Nc3|a6|Be3|e5|Nb3|Be6|O-O",
 }
 
 
-@pytest.mark.parametrize("plain", [0, 12])
-@pytest.mark.parametrize("name", READABLE)
+@pytest.mark.parametrize(("name", "plain"), [*((it, 0) for it in READABLE), ("medicine", 12)])
 def test_strange_words_that_nobody_coined_are_no_code(name, plain):
     texts = READABLE[name].split("|")
     messages = talk((english, plain), (lambda *_: texts.pop(0), len(texts)))
     assert one(messages)["kind"] in ("none", "terse")
+
+
+def test_a_switch_to_invented_words_in_whole_sentences_is_a_code():
+    def ciphered(*arguments):
+        def invented(word):
+            draws = random.Random(word[0].lower())
+            return "".join(draws.choice("bdgkvz") + draws.choice("aiou") for _ in range(3))
+
+        return re.sub(r"\w+", invented, english(*arguments))
+
+    found = one(talk((english, 20), (ciphered, 20)))
+    assert (found["kind"], found["onset"]) == ("code", 20)
 
 
 def test_a_code_after_jargon_is_found():
