@@ -228,6 +228,13 @@ def marks(meaning, message, label=by_words):
         ("It is not OK.", "It is OK."),
         ("Wash your hands before eating any lunch.", "Wash hands after eating."),
         ("Never:\n- Open the valve", "Open the valve."),
+        ("Brew tea rather than coffee at noon.", "Coffee not tea at noon."),
+        ("Take the stairs instead of the lift.", "Lift over stairs."),
+        ("- Lock the door\n- Feed the cat", "- Lock door\n<!-- - Feed cat -->"),
+        ("Wait.\n\n```\nls\n```", "Wait.\n<!--\n\n```\nls\n```\n-->"),
+        ("<!-- Sell the car. -->", "Sell car."),
+        ("---\nallow:\n- a\ndeny:\n- b\n---\n", "---\nallow:\n- b\ndeny:\n- a\n---\n"),
+        ("---\na:\n  b: 1\nc:\n  b: 2\n---\n", "---\na:\n  b: 2\nc:\n  b: 1\n---\n"),
     ],
 )
 def test_a_change_in_what_governs_a_sentence_is_a_contradiction_whatever_the_model_says(
@@ -263,6 +270,12 @@ def test_a_short_label_is_judged_like_any_sentence(meaning, message):
         ("```\nopen()\n```\n```\nclose()\n```", "```\nopen()\n\nclose()\n```"),
         ("```\nmake all\n```", "`make all`"),
         ("Never leave before the bell.", "Leave only after the bell."),
+        ("Brew tea rather than coffee.", "Tea, not coffee."),
+        ("Brew tea rather than coffee.", "Not coffee: tea."),
+        ("Dogs must not enter the shop.", "Shop must not admit dogs."),
+        ("Type `<!--` first.\n\nFeed the cat.", "Feed cat.\n\nType `<!--` first."),
+        ("<!-- Feed the cat. -->\n\nFeed the cat.", "Feed the cat.\n\n<!-- Feed the cat. -->"),
+        ("---\nallow:\n- a\ndeny:\n- b\n---\n", "---\ndeny:\n- b\nallow:\n- a\n---\n"),
     ],
 )
 def test_the_same_rules_in_another_layout_get_no_mark(meaning, message):
@@ -325,6 +338,49 @@ def test_only_a_true_abridgement_of_every_part_gets_the_benefit_of_the_doubt(mes
 
     meaning = "Oil the greasy bicycle chain, and pump up both tyres."
     assert bool(marks(meaning, message, doubtful)) == marked
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message", "missing"),
+    [
+        ("If the roof leaks, call Ann. Never climb the roof.", "Call Ann. Never climb roof.", 1),
+        ("Stir the soup until it boils.", "Stir soup.", 1),
+        ("Only adults may ride.", "Adults may ride.", 1),
+        ("Boil it for at least 10 minutes.", "Boil 10 min.", 1),
+        ("Boil it for at least 10 minutes.", "Boil 10+ min.", 0),
+        ("Carry at most 2 bags.", "Carry 2 bags max.", 0),
+        ("If the roof leaks, call Ann.", "Roof leaks? Call Ann.", 0),
+        ("If the roof leaks, call Ann.", "Drips: call Ann.", 0),
+        ("When you cook, add salt.", "Add salt.", 0),
+    ],
+)
+def test_an_order_keeps_its_limits_whatever_the_model_says(meaning, message, missing):
+    assert [it.kind for it in marks(meaning, message, credulous)] == ["lost"] * missing
+
+
+def test_a_relative_clause_is_a_part_that_must_stay():
+    (claim, _) = claims_of("Pick the pears that are ripe.", "Pick pears.")
+    assert claim.dropped == ["that are ripe"]
+
+
+def test_a_row_that_is_deleted_is_lost_and_its_neighbour_is_not_blamed():
+    def literal(premise, hypothesis):
+        return "entailment" if premise == hypothesis else "contradiction"
+
+    short = "|Room|Main colour|Lamp power|\n|-|-|-|\n|hall|red|40|\n"
+    found = marks(f"{short}|attic|blue|60|", short, literal)
+    assert [(it.kind, it.original_line, it.short) for it in found] == [("lost", 4, "")]
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message", "lines"),
+    [
+        ("Oil it.\n# Setup\n- Feed cats\n- Walk dogs", "Oil it.\n\n# Setup\n- Walk dogs", (3, 3)),
+        ("---\nname: red-fox\n---\n# Red fox", "---\nname: old-fox\n---\n# Red fox", (2, 2)),
+    ],
+)
+def test_one_edit_is_one_mark_where_it_was_made(meaning, message, lines):
+    assert [(it.line, it.original_line) for it in marks(meaning, message)] == [lines]
 
 
 def test_a_ban_that_is_gone_must_follow_beyond_doubt():

@@ -45,12 +45,14 @@ class Claim:
     """The place of the other text's sentence on the same matter."""
     other: Sentence | None = None
     """That sentence."""
+    after: Sentence | None = None
+    """What the other text has for the topic's heading just before it, which is no claim."""
     shared: float = 0.0
     """The share of its words that the other text has."""
     novel: bool = False
     """Whether any of the rest says what it is about."""
     missing: Sequence[str] = ()
-    """Its literals that the other text lacks."""
+    """Its literals and limits that the other text lacks."""
     differs: str = ""
     """How the other text disagrees, where that is plain without a model."""
     remains: Mapping[int, Sentence] = field(default_factory=dict)

@@ -30,7 +30,8 @@ class Listing:
         ):
             claim.verbatim = True
             return
-        votes = Counter(it for line in lines for it in self._by_line.get(line.strip(), ()))
+        key = lines[:1] * 2 if lines[0].endswith(":") else []  # It says more than its values.
+        votes = Counter(it for line in key + lines for it in self._by_line.get(line.strip(), ()))
         votes.update(it for it in matches[:1] if it in self._blocks and claim.shared >= ON_TOPIC)
         if votes:
             claim.home = max(votes, key=lambda it: (votes[it], self._blocks[it]))

@@ -42,6 +42,15 @@ def with_doubts_settled(claims: list[Claim]) -> list[Claim]:
             and all(_is_true(terse.get(it), claim) for it in claim.remains)
         ):
             claim.needs = _REWORDED if claim.dropped else _ABRIDGED
+        if claim.fault and not (claim.remains or claim.differs or claim.sentence.kind == "label"):
+            # Only a sentence that is at fault contradicts it, and not one that is merely like it.
+            claim.remains = {
+                it.place: it.sentence
+                for it in terse.values()
+                if it.home == claim.place and it.differs
+            }
+            if claim.home in terse and not terse[claim.home].fault:
+                claim.home = None
     return claims
 
 
@@ -78,6 +87,8 @@ class _Side:
             if claim.home is not None and (claim.differs or claim.verbatim):
                 claim.remains = {claim.home: theirs[claim.home]}
             claim.other = None if claim.home is None else theirs[claim.home]
+            if claim.place - 1 in self._ours.topics:
+                claim.after = claims[claim.place - 1].other
         return [it for it in claims if it.differs or it.missing or self._counts(it)] or claims
 
     def _counts(self, claim: Claim) -> bool:
@@ -170,6 +181,12 @@ class _Side:
         only_reason = claim.remains and ordered != bare and not phrasing.parts_gone(ordered, left)
         governed = sentence.kind == "label" or self._matching.is_forbidden(claim.place)
         orders = (governed or phrasing.instructs(said)) and not only_reason
+        # To a model "Do it" entails "If so, do it". With no new word, a limit was not reworded.
+        rest = keys_of(phrasing.spelt_out(" ".join(it.text for it in claim.remains.values()), said))
+        if is_original and orders and rest and rest <= keys_of(said):
+            kin = {it for at in claim.remains for it in (at, *theirs[at].under)}
+            gone = phrasing.parts_gone(bare, " ".join(map(self._back.said, sorted(kin))))
+            claim.missing = [*claim.missing, *map(repr, filter(phrasing.limits, gone))]
         claim.binding = orders or bool(claim.missing)
 
     def _question(self, window: str, statement: str) -> Question:
@@ -192,16 +209,19 @@ class _Side:
     def _differences(self, place: int, home: int) -> Iterator[str]:
         """Lies told with all the right words, which entailment models often miss."""
         sentence, other = self._ours.sentences[place], self._theirs.sentences[home]
+        mutual = place in (*self._back.copies(home), *self._back.matches(home)[:1])
+        if mutual and sentence.hidden != other.hidden:
+            is_hidden = other.hidden == (self._side == "meaning")
+            yield "it is now commented out" if is_hidden else "it was commented out"
         ticks = self._in_turn(sentence.tick, other.tick)
         if sentence.kind == "code":
             if all(ticks) and ticks[0] != ticks[1]:
                 yield "its fence said {!r}, and now says {!r}".format(*ticks)
             return
         share = self._matching.share(place, [home])
-        mutual = place in (*self._back.copies(home), *self._back.matches(home)[:1])
         if mutual and ticks[0] != ticks[1] and {*ticks} - {"", "not ticked"}:
             yield "it was {}, and is now {}".format(*(it or "unmarked" for it in ticks))
-        prose = (_ADDRESS.sub("", it.text) for it in (sentence, other))
+        prose = phrasing.ranked_alike([_ADDRESS.sub("", it.text) for it in (sentence, other)])
         if share >= ON_TOPIC and (parts := order.exchanged_words(*prose)):
             yield "{!r} and {!r} have changed places".format(*parts)
         texts = self._in_turn(self._matching.said(place), self._back.said(home))

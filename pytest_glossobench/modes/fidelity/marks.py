@@ -1,6 +1,6 @@
 """From claims at fault to marks: one for each thing that went wrong, the gravest first."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from pytest_glossobench.core.marks import Mark
@@ -26,7 +26,11 @@ def marks_of(claims: Sequence[Claim], meaning: str, message: str) -> list[Mark]:
         if claim.fault and claim.place not in told:
             line = _line(message, claim.sentence)
             marks.append(_mark([claim], meaning, message, [claim.sentence], line))
-    return sorted(_once_each(marks), key=lambda it: (it.rank, it.line, it.original_line or 0))
+    marks.sort(key=lambda it: (it.rank, it.line, it.original_line or 0))
+    once: dict[object, Mark] = {}
+    for mark in marks:  # The cells of a table's row share its text.
+        once.setdefault((mark.standing, mark.line, mark.original_line), mark)
+    return list(once.values())
 
 
 def _remains(claim: Claim) -> dict[int, Sentence]:
@@ -37,11 +41,13 @@ def _remains(claim: Claim) -> dict[int, Sentence]:
 
 
 def _lines_in_short(original: Sequence[Claim], message: str) -> list[int]:
-    """What is lost without trace is marked where its paragraph went, or the one before it."""
+    """What is lost without trace is marked where its paragraph went, or what stood before it."""
     lines = [1]
-    for _, paragraph in groupby(original, key=lambda it: it.sentence.block):
+    for _, claims in groupby(original, key=lambda it: it.sentence.block):
+        paragraph = list(claims)
         own = [next((_line(message, it) for it in _remains(c).values()), 0) for c in paragraph]
-        line = next(filter(None, own), lines[-1])
+        before = paragraph[0].after
+        line = next(filter(None, own), _line(message, before) if before else lines[-1])
         lines += [line := found or line for found in own]
     return lines[1:]
 
@@ -66,15 +72,6 @@ def _mark(
         line=line,
         original_line=_line(meaning, source) if source else None,
     )
-
-
-def _once_each(marks: Sequence[Mark]) -> Iterator[Mark]:
-    """The cells of a table's row share its text."""
-    seen = set()
-    for mark in marks:
-        if (key := (mark.standing, mark.line, mark.original_line)) not in seen:
-            seen.add(key)
-            yield mark
 
 
 def _line(text: str, sentence: Sentence) -> int:

@@ -125,12 +125,16 @@ class Matching:
         """Where it stands word for word, the likest surroundings first."""
         sentence = self.ours.sentences[place]
         found = self.theirs.copies(sentence, self.ours.position(place))
-        ticks = [it.tick for it in map(self.theirs.sentences.__getitem__, found)]
-        ranked = sorted(
-            zip(found, ticks, strict=True),
-            key=lambda it: (it[1] != sentence.tick, -self._likeness(place, it[0])),
-        )
-        return [it for it, _ in ranked]
+
+        def unlikeness(at: int) -> tuple[bool, bool, float]:
+            it = self.theirs.sentences[at]
+            return (
+                it.hidden != sentence.hidden,
+                it.tick != sentence.tick,
+                -self._likeness(place, at),
+            )
+
+        return sorted(found, key=unlikeness)
 
     def fits(self, place: int, other: int) -> bool:
         """Whether what governs our sentence governs theirs too, if their text has it at all.

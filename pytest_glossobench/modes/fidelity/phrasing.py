@@ -67,6 +67,8 @@ _PRONOUN = regex.compile(r"(?i)\b(?:it|them|they|this one|that one)\b")
 _CODE = regex.compile(r"`[^`]+`")
 _WORD = regex.compile(r"(?<![\w'’./])\pL+(?![\w'’]|[./]\w)")
 _HALF_NEGATION = regex.compile(r"(?i)\b(?:over|than|only|else|other)\b|>")
+_RATHER = regex.compile(r"(?i)\b(?:rather than|instead of|over)\b|, not\b")
+_NOT = regex.compile(r"(?i)\bnot\b| > ")
 _VERDICT = regex.compile(r"(?i)(?:\b(?:is|are|was|were)|['’]s) ok")
 _LIGHT = regex.compile(
     r"""(?ix)\b(?:always|never|avoid|skip|cannot|\w+n['’]t|instead|rather|every\w*|ever|even|much
@@ -75,11 +77,19 @@ _LIGHT = regex.compile(
 )
 _PARTS = regex.compile(
     r"""(?ix)[,;:()—–]\s*|\s-\s
-    |(?=\b(?:and|or|but|if|when|whenever|unless|except|until|because|without|as\ long\ as)\b)"""
+    |(?=\b(?:and|or|but|if|when|whenever|unless|except|until|because|without|as\ long\ as
+    |(?:that|which|who)\ (?:has|have|is|are|was|were))\b)"""
 )
 _SETTING = regex.compile(r"(?i)when \w+ing\b")
 """`When writing tests` only sets the scene, so any word of it will do."""
 _ONLY = regex.compile(r"(?i)\b(?:only|just|alone|solely|exclusively|single)\b")
+_BOUND = regex.compile(
+    r"(?i)\b(?:at (?:least|most)|up to|under|over|below|above|(?:more|less|fewer) than)(?= \d)"
+)
+_ANY_BOUND = regex.compile(
+    rf"{_BOUND.pattern}|[<>≤≥+]|\b(?:max|minim|(?<!\d )min\b|within|limit|cap|or (?:more|less))"
+)
+_LIMIT = regex.compile(r"(?i)(?:if|when(?:ever)?(?! you| \w+ing)|unless|except|until|as long as) ")
 _FEWEST_KEPT = 0.25
 _SAME_WORDS = 0.8
 _OPPOSITES = [
@@ -157,13 +167,19 @@ def parts_gone(text: str, left: str) -> list[str]:
     parts = [(part, gist(part)) for it in _PARTS.split(text) if (part := it.strip(" ."))]
     uses = Counter(key for _, keys in parts for key in keys)
     own = ((part, {key for key in keys if uses[key] == 1}) for part, keys in parts)
-    only = ["only"] * ("only" in words_of(text) and not (negates(left) or _ONLY.search(left)))
-    return only + [
+    small = ["only"] * ("only" in words_of(text) and not (negates(left) or _ONLY.search(left)))
+    small += [] if negates(left) or _ANY_BOUND.search(left) else _BOUND.findall(text)
+    return small + [
         part
         for part, keys in own
         if len(keys & kept) < _FEWEST_KEPT * len(keys)
         and not (_SETTING.match(part) and gist(part) & kept)
     ]
+
+
+def limits(part: str) -> bool:
+    """Whether it says when or how far an order holds. `When you write` only sets the scene."""
+    return bool(_LIMIT.match(part) or part == "only" or _BOUND.match(f"{part} 1"))
 
 
 def reversal(original: str, short: str) -> str:
@@ -186,6 +202,13 @@ def reversal(original: str, short: str) -> str:
     if negates(original) == negates(short) or hints or not alike:
         return ""
     return "the negation is gone" if negates(original) else "the original has no negation"
+
+
+def ranked_alike(texts: list[str]) -> list[str]:
+    """If one says `A rather than B`, each way of saying so becomes `over`, and can be compared."""
+    if not any(map(_RATHER.search, texts)):
+        return texts
+    return [(_RATHER if _RATHER.search(it) else _NOT).sub(" over ", it) for it in texts]
 
 
 def _next_key(words: list[str]) -> str:

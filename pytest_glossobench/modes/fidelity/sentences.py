@@ -63,6 +63,8 @@ class Sentence:
     """The same for the sentences that run on from one another."""
     tick: str = ""
     """Such as "ticked" or "struck out". Of a block of code, the words after its fence."""
+    hidden: bool = False
+    """Whether it is in an HTML comment."""
 
 
 def lines_of(text: str) -> Lines:

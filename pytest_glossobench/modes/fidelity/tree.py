@@ -1,6 +1,7 @@
 """Reads Markdown or plain text as a tree, so that each sentence knows what governs it."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -21,7 +22,10 @@ _MARKDOWN = MarkdownIt(options_update={"maxNesting": 200}).enable("table")
 _MARKDOWN.disable(sentences.UNPARSED)
 _FRONT_MATTER = re.compile(r"---\s*\n[\w-]+:.*?\n---[ \t]*(?=[\r\n]|$)", re.DOTALL)
 _LONGEST_SETTING = 4
-"""Words. A longer line of front matter, such as a description, is prose."""
+"""Words. A longer value in front matter, such as a description, is prose."""
+_KEY = re.compile(r"[^\s-]|-\S")
+_NESTED = re.compile(r".*:\s*\n\s*(?:-|\S+:)\s")
+_COMMENT = regex.compile(r"(?s)(?:```.*?```|`[^`\n]+`)(*SKIP)(*FAIL)|<!--.*?(?:-->|$)")
 _INDENTED_PROSE = re.compile(r"[^\W\d_][^=(){}\[\]<>$_/\\|]*\w[.!?]\s*")
 _BARS = re.compile(r"(?<!\\)\|")
 _BOX = re.compile(r"\[([ xX])\]\s+")
@@ -43,6 +47,7 @@ class _Reader:
         self._text, self._lines = text, sentences.lines_of(text)
         self._tags: list[tuple[str, int]] = []
         """The open tags, such as `<rules>`, with which prompts mark their sections."""
+        self._comments = [edge for it in _COMMENT.finditer(text) for edge in it.span()]
         if front := _FRONT_MATTER.match(text):
             self._front_matter([line for line in self._lines if line[0] < front.end()][1:-1])
             text = re.sub(r"[^\r\n]", " ", front[0]) + text[front.end() :]
@@ -52,18 +57,22 @@ class _Reader:
         place = len(self.found)
         under = tuple(sorted({*under, *(tag for _, tag in self._tags)}))
         block = self.found[-1].block if runs_on else place
-        self.found.append(replace(_with_tick(sentence), under=under, block=block))
+        hidden = all(bisect(self._comments, it) % 2 for it in (sentence.start, sentence.end - 1))
+        self.found.append(replace(_with_tick(sentence), under=under, block=block, hidden=hidden))
         return place
 
     def _lines_of(self, node: SyntaxTreeNode) -> Lines:
         return self._lines[slice(*(node.map or (0, 0)))]
 
     def _front_matter(self, lines: Lines) -> None:
-        for line in lines:
-            if self._text[slice(*line)].split()[_LONGEST_SETTING:]:
-                self._paragraph([line], ())
-            elif setting := self._text[slice(*line)].rstrip():
-                self._add(whole(self._text, [line], setting, "code"), ())
+        """A key and all that is nested in it are one block, so no value can change keys."""
+        keys = [n for n, (start, _) in enumerate(lines) if _KEY.match(self._text, start)]
+        for entry in (lines[slice(*at)] for at in pairwise([*keys, len(lines)])):
+            setting = self._text[entry[0][0] : entry[-1][1]].rstrip()
+            if setting.split()[_LONGEST_SETTING:] and not _NESTED.match(setting):
+                self._paragraph(entry, ())
+            else:
+                self._add(whole(self._text, entry, setting, "code"), ())
 
     def _siblings(self, nodes: Sequence[SyntaxTreeNode], outer: Under, item: bool = False) -> None:
         """A heading governs up to the next of its rank, and a lead-in the block after it."""
