@@ -1,6 +1,7 @@
 """A fault that a record points to in its text, as `fidelity`'s do. Baselines hold them too."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -113,6 +114,8 @@ def located_marks(run: Run) -> list[Located]:
             if original:
                 name, other = (from_here(run, it) for it in (record.id, original))
                 places = f"{name}:{mark.line}", f"{other}:{mark.original_line}"
+                why = re.sub("^the message ", "the short file ", mark.why)
+                mark = mark.replace(why=why)
             else:
                 places = record.source or record.id, "the original"
             at = source and Source(source.path, mark.line if original else source.line)

@@ -91,6 +91,20 @@ def test_an_accepted_mark_hides_no_further_loss_in_its_sentence(shop, write):
     assert shop.run(config=".").ret == 1
 
 
+def test_a_renamed_pair_keeps_its_accepted_marks_and_gains_no_others(shop, write, check):
+    for path in list(shop.path.glob("docs/rules*")):
+        path.rename(path.with_name(f"new {path.name}"))
+    assert check().ret == 0
+    write("docs/new rules.md", SHORT.replace("Oil hinge.", ""))
+    result = check()
+    assert (result.ret, result.card["gates"][0]["new_marks"]) == (1, {"docs/new rules.md": [0]})
+
+
+def test_a_mark_in_a_file_speaks_of_no_message(write, check):
+    write("docs/rules.original.md", ORIGINAL.replace("the tank", "tank 7"))
+    assert "the short file lacks 7" in summary(check())
+
+
 def test_a_pair_that_is_gone_fails_and_one_that_is_filtered_out_does_not(shop, write):
     write("docs/more.original.md", "Shut the tap.")
     write("docs/more.md", "Shut tap.")
