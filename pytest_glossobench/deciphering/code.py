@@ -272,10 +272,20 @@ class Code:
         )
 
     @cached_property
+    def _said(self) -> list[str]:
+        """The slots for which it has found words."""
+        assert isinstance(self._code, SlotCode)
+        grammar = self._code.grammar
+        known = (it for parse in grammar.parses for it in parse.pieces if self._stems.find(it))
+        uses = Counter(slot for piece in known for slot, _ in piece.sense)
+        common = (it for it in grammar.slots if uses[it] > 0.1 * grammar.values[it].total())
+        return [it for it in common if it not in self._unsaid]
+
+    @cached_property
     def _rules(self) -> Rules:
         assert isinstance(self._code, SlotCode)
         names = Names(lambda form: as_text(self._alphabet.decode(form)), self._slot)
-        return Rules(self._code.grammar, self._unsaid, names)
+        return Rules(self._code.grammar, self._said, names)
 
     def _slot(self, slot: str) -> str:
         assert self._meanings
@@ -284,11 +294,10 @@ class Code:
     def _word(self, entry: Entry) -> Word:
         means = self._means(entry.means)
         marks = entry.marks and self._slot(entry.marks)
-        named = marks or ""
         values = [str(it["value"]) for it in means]
         if isinstance(self._meanings, Slots):
             values = [*map(self._meanings.label, entry.means)]
-        gloss = ".".join(values) or (named if self.has_slots else named.partition(" (")[0]).upper()
+        gloss = ".".join(values) or (marks or "").upper()
         form, confidence = self._alphabet.decode(entry.form), round(entry.confidence, 3)
         return Word(form, gloss, means, marks, entry.position, entry.uses, confidence)
 
@@ -324,7 +333,10 @@ class Code:
     @property
     def rules(self) -> list[str]:
         """Word order and markers, in plain sentences. Forms stand in backticks."""
-        return self._rules.sentences() if self._meanings and self.found else []
+        if not (self._meanings and self.found):
+            return []
+        pattern = [] if self.has_slots else [f"The meanings have the pattern: {self._meanings}."]
+        return [*pattern, *self._rules.sentences()]
 
     @property
     def unsaid(self) -> list[str]:
@@ -340,7 +352,8 @@ class Code:
         for row, example in zip(self._rows, self.examples, strict=True):
             first.setdefault(row, example)
         found = []
-        for message, readings in faults.clashes(self._code, self.found, self._unsaid):
+        known = {*self._trial.told, *self._said} if self.found else set()
+        for message, readings in faults.clashes(self._code, known):
             meanings = [*map(self._meanings.meaning, readings)]
             place = first[Row(message, readings[0])].place
             found.append(Clash(self._alphabet.sentence(message), meanings, place))

@@ -21,10 +21,19 @@ Stem = tuple[str, Means]
 def _means(grammar: Grammar, piece: Piece) -> Means:
     """With no slot, for a word that has its value in several which share their words."""
     (slot, value), *others = piece.sense
-    shared = not others and any(
+    if others:
+        return piece.sense
+    if (cause := grammar.stem_cause(slot)) in grammar.values:
+        # Where a form has another value in each setting, the setting is part of its sense.
+        cells = grammar.habits["stem", slot].by_cause
+        uses = [key for key, stems in cells.items() if stems[piece.stem, ()]]
+        states = [state for it, state in uses if it == value]
+        if len(uses) > len(states) == 1 and states[0] is not None:
+            return tuple(sorted([(slot, value), (cause, states[0])]))
+    shared = any(
         piece.stem in grammar.forms.get((other, value), ()) and grammar.share_words(slot, other)
         for other in grammar.slots
-        if other != slot
+        if other != slot and grammar.stem_cause(other) != slot
     )
     return ((None, value),) if shared else piece.sense
 
@@ -46,6 +55,10 @@ def _places(grammar: Grammar) -> dict[Stem, Counter[int]]:
 def _stems(grammar: Grammar) -> Iterator[Entry]:
     """By slot and value, with no confidence as yet."""
     places = _places(grammar)
+    messages = defaultdict(list)
+    for parse in grammar.parses:
+        for piece in parse.pieces:
+            messages[piece.stem, _means(grammar, piece)].append(parse.message)
     fillers: Counter[str] = Counter()
     for marker, count in grammar.markers.items():
         fillers[marker.strip(" ")] += count * (" " in marker)
@@ -64,16 +77,21 @@ def _stems(grammar: Grammar) -> Iterator[Entry]:
             )
             # A filler word now and then passes for the stem that it stands beside.
             is_filler = fillers[form] >= uses < max(rivals.values())
-            if not (is_filler or _is_stray(form, rivals)):
+            if not (is_filler or _is_stray(form, rivals, messages[form, means])):
                 yield Entry(form, means, None, position, uses, 0)
 
 
-def _is_stray(form: str, rivals: Counter[str]) -> bool:
-    """A rare variant of a common form is a slip of the pen, or has a stray symbol stuck to it."""
-    return rivals[form] < 0.04 * max(rivals.values()) or any(
-        it in form or form in it or Levenshtein.distance(it, form) <= slips_allowed(it)
+def _is_stray(form: str, rivals: Counter[str], messages: list[str]) -> bool:
+    """Whether it may be a wrong row, a slip of the pen, or only what stood beside the real form."""
+    own = rivals[form]
+    return own < (0.04 if own > 1 else 0.3) * max(rivals.values()) or any(
+        (
+            uses >= 3 * own
+            and (it in form or form in it or Levenshtein.distance(it, form) <= slips_allowed(it))
+        )
+        or ((own <= 2 or " " in form) and form not in it and all(it in each for each in messages))
         for it, uses in rivals.items()
-        if uses >= 3 * rivals[form] or (it != form and it in form and 2 >= rivals[form] <= uses)
+        if uses >= own
     )
 
 

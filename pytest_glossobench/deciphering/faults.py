@@ -1,7 +1,7 @@
 """What a code fails to tell: the slots that it never says, and messages with two readings."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Set
 from math import log
 
 from pytest_glossobench.deciphering.parts import Sense
@@ -55,15 +55,24 @@ def _has_forms(code: SlotCode, slot: str) -> bool:
     return False
 
 
-def clashes(
-    code: SlotCode, by_grammar: bool, unsaid: Sequence[str]
-) -> Iterator[tuple[str, list[Sense]]]:
-    """Each message with its readings, of which the corpus holds the first."""
+def clashes(code: SlotCode, known: Set[str]) -> Iterator[tuple[str, list[Sense]]]:
+    """Each message with its readings, of which the corpus holds the first.
+
+    The grammar offers a second only if it differs in a slot that is `known`.
+    """
     grammar = code.grammar
-    checked = set(seeded_order(code.meanings, code.seed, str)[:MOST_CHECKED] if by_grammar else ())
+    checked = set(seeded_order(code.meanings, code.seed, str)[:MOST_CHECKED] if known else ())
 
     def told(atoms: Sense) -> Sense:
-        return tuple(atom for atom in atoms if atom[0] not in unsaid)
+        return tuple(atom for atom in atoms if atom[0] in known)
+
+    def is_shown(meant: dict[str, str]) -> bool:
+        """A form that depends on another slot is not known in a setting that no row has."""
+        return all(
+            (value, meant.get(cause)) in grammar.habits["stem", slot].by_cause
+            for slot, value in meant.items()
+            if (cause := grammar.stem_cause(slot)) in grammar.values
+        )
 
     for message, seen in code.meanings.items():
         readings = sorted(seen, key=lambda it: (-seen[it], it))
@@ -79,6 +88,7 @@ def clashes(
                 and nats > meant - RIVAL
                 and told(parse.atoms) != told(readings[0])
                 and grammar.is_regular(parse, fewest=2)
+                and is_shown(dict(parse.atoms))
             ][:1]
         if readings[1:]:
             yield message, readings

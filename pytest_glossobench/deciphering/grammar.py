@@ -53,6 +53,7 @@ class Grammar:
         self.literal = {slot: self._literal(slot) for slot in self.slots}
         self._unseen_stem = cache(self._new_stem)
         self.prior = cache(self._prior)
+        self.stem_cause = cache(self._stem_cause)
         self._learn()
 
     def _learn(self) -> None:
@@ -91,6 +92,20 @@ class Grammar:
 
     def share_words(self, slot: str, other: str) -> bool:
         return self.ties[slot, other] > 0.5 and len(self.values[slot] & self.values[other]) > 1
+
+    def _stem_cause(self, slot: str) -> str | None:
+        """What settles which of its forms a value has. A habit's cause may only sway the odds."""
+        habit, pooled, misses = (
+            self.habits["stem", slot],
+            defaultdict[str, Counter[Stem]](Counter),
+            0,
+        )
+        for (value, state), stems in habit.by_cause.items():
+            if state is not None or habit.cause in self.values:  # Silence has no neighbours.
+                pooled[value] += stems
+                misses += stems.total() - max(stems.values())
+        without = sum(it.total() - max(it.values()) for it in pooled.values())
+        return habit.cause if 4 * misses + 2 < without else None
 
     def _literal(self, slot: str) -> float:
         """How often a value is written as it stands, as names and numbers may be."""

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from math import log
 
 from pytest_glossobench.deciphering.english import words_of
@@ -32,7 +32,7 @@ class Pattern:
 
     def __init__(self, texts: Sequence[str], columns: list[Counter[str]], rows: int) -> None:
         self._columns, self._rows = columns, rows
-        lined = [self._words(text) for text in texts]
+        self._lined = lined = [self._words(text) for text in texts]
         forms: dict[tuple[int, str], set[str]] = defaultdict(set)
         for at, word in (it for words in lined for it in words.items()):
             forms[at, _lemma(word)].add(word)
@@ -115,10 +115,29 @@ class Pattern:
         text += self._stop * (text[-1:] not in ("", "?"))
         return text[:1].upper() + text[1:] if self._capital else text
 
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        varying = (it for it in range(_ENDING) if {it, it + _ENDING} - self._leaders.keys())
+        return {at: number for number, at in enumerate(varying, 1)}
+
     def slot(self, slot: str) -> str:
-        """Such as `word 2 (dog, cat)`."""
-        words = Counter(it[int(slot)] for it in self._values if int(slot) in it)
-        return f"word {int(slot) % _ENDING + 1} ({', '.join(it for it, _ in words.most_common(2))})"
+        is_ending, at = divmod(int(slot), _ENDING)
+        return f"{'the ending of ' * is_ending}[{self._numbers[at]}]"
+
+    def __str__(self) -> str:
+        """Such as `the [1: dog, cat] [2: sees, bites] it`."""
+        shown = []
+        for at in range(len(self._columns)):
+            words = Counter(it[at] for it in self._lined if at in it)
+            common = [word for word, _ in words.most_common(2)]
+            if words and at in self._numbers:
+                common += ["..."] * (len(words) > 2) + ["or none"] * (
+                    words.total() < len(self._lined)
+                )
+                shown.append(f"[{self._numbers[at]}: {', '.join(common)}]")
+            elif words:
+                shown.append("/".join(common))
+        return " ".join(shown)
 
 
 def _entered(

@@ -1,14 +1,17 @@
 """A grammar's word order and markers, and the plain sentences that tell of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
 from pytest_glossobench.deciphering.grammar import LAST, LETTER, NEXT, VOWEL, Grammar, beside_strays
-from pytest_glossobench.deciphering.parts import Entry, Means, Piece
+from pytest_glossobench.deciphering.parts import Entry, Means, Parse, Piece
 
+_VALUE, _FILLED, _BEFORE = range(3)
+_Fact = tuple[int, str, str]
+"""Of one of those kinds: a slot has some value, has any value, or comes before another slot."""
 _NEARLY_ALWAYS = 0.9
 _PUNCTUATION = " .,;:!?-_'\""
 _OTHER_CAUSES = {
@@ -34,16 +37,11 @@ class _Marker(NamedTuple):
 
 
 class Rules:
-    def __init__(self, grammar: Grammar, unsaid: Sequence[str], names: Names) -> None:
-        self._grammar, self._names = grammar, names
+    def __init__(self, grammar: Grammar, said: Sequence[str], names: Names) -> None:
+        """It tells only of the slots that are `said`, since any text can be cut to fit the rest."""
+        self._grammar, self._said, self._names = grammar, said, names
         self._pieces = [it for parse in grammar.parses for it in parse.pieces]
         self._uses = Counter(piece.slot for piece in self._pieces)
-        said = Counter(slot for piece in self._pieces for slot, _ in piece.sense)
-        self._said = [
-            slot
-            for slot, values in sorted(grammar.values.items())
-            if slot not in unsaid and said[slot] > 0.1 * values.total()
-        ]
         self._before: Counter[tuple[str, str]] = Counter()
         for parse in grammar.parses:
             for one, other in combinations(parse.pieces, 2):
@@ -98,25 +96,35 @@ class Rules:
         ]
         return bool(needed) and own > 4 * min(shares) and own >= 0.3 * max(shares)
 
-    def _tells(self, marker: _Marker) -> Means:
-        """The one value with which it comes, as half of a circumfix does."""
-        habit = self._grammar.habits[marker.side, marker.slot]
-        states = [state for (_, state), each in habit.by_cause.items() if each[marker.text]]
-        if habit.cause in self._grammar.values and len(states) == 1 and states[0] is not None:
-            return ((habit.cause, states[0]),)
-        return ()
+    @cached_property
+    def _conditions(self) -> dict[_Marker, _Fact]:
+        """What holds in just those rows that have a marker, as a tense does of half a circumfix."""
+        found, rows = {}, [(_facts(it), it.pieces) for it in self._grammar.parses]
+        for marker in self._markers:
+            having, lacking = Counter[_Fact](), Counter[_Fact]()
+            for facts, pieces in rows:
+                for piece in (it for it in pieces if it.slot == marker.slot):
+                    (having if marker in _markers_of(piece) else lacking).update(facts)
+            uses = self._markers[marker]
+            fits = [it for it in having if having[it] - lacking[it] >= _NEARLY_ALWAYS * uses]
+            if fits and uses < _NEARLY_ALWAYS * self._uses[marker.slot]:
+                found[marker] = min(fits)
+        return found
 
     @cached_property
-    def markers(self) -> dict[tuple[str, str, str], Entry]:
+    def markers(self) -> dict[_Marker, Entry]:
         """By slot, side and text. One that marks nothing has one entry, wherever it stands."""
         groups: dict[tuple[str, Means, str | None], list[_Marker]] = defaultdict(list)
         for marker in self._markers:
-            means = self._tells(marker)
-            marks = marker.slot if not means and self._marks(marker, self._markers) else None
+            means: Means = ()
+            marks = marker.slot if self._marks(marker, self._markers) else None
             cause = self._grammar.habits[marker.side, marker.slot].cause
-            marks = cause if marks and cause in self._grammar.values else marks
+            if (fact := self._conditions.get(marker)) and fact[0] == _VALUE:
+                means, marks = (fact[1:],), None
+            elif marks and not fact and cause in self._grammar.values:
+                marks = cause
             groups[marker.text.strip(), means, marks].append(marker)
-        found: dict[tuple[str, str, str], Entry] = {}
+        found: dict[_Marker, Entry] = {}
         for (form, means, marks), each in groups.items():
             uses = sum(map(self._markers.__getitem__, each))
             entry = Entry(form, means, marks, None, uses, round(uses / (uses + 2), 3))
@@ -127,73 +135,90 @@ class Rules:
         """Its prefix or suffix, apart from any unknown words that were taken in with it."""
         text = piece.prefix if side == "prefix" else piece.suffix
         for own, rest in [(text, ""), *beside_strays(side, text)]:
-            if entry := self.markers.get((piece.slot, side, own)):
+            if entry := self.markers.get(_Marker(piece.slot, side, own)):
                 return [(own, entry), (rest, None)][:: 1 if side == "suffix" else -1]
         return [(text, None)]
 
     def sentences(self) -> list[str]:
         return [*self._of_order(), *self._of_markers(), *self._of_stems()]
 
-    def _listed(self, slots: Sequence[str], between: str = ", ") -> str:
+    def _named(self, slots: Sequence[str], between: str = ", ") -> str:
         return between.join(map(self._names.slot, slots))
+
+    @cached_property
+    def _fused(self) -> list[tuple[str, ...]]:
+        """Slots that one form mostly says together."""
+        found = Counter(tuple(slot for slot, _ in it.sense) for it in self._pieces if it.sense[1:])
+        return sorted(it for it, count in found.items() if count > 0.5 * self._uses[it[0]])
+
+    def _in_order(self, slots: Iterable[str]) -> str:
+        """Neither of two fused slots comes first."""
+        groups = (next((each for each in self._fused if it in each), (it,)) for it in slots)
+        return ", ".join(self._named(it, " with ") for it in dict.fromkeys(groups))
 
     def _of_order(self) -> Iterator[str]:
         name, order = self._names.slot, self._grammar.order
         if len(self._arranged) < 2:
             return
         if self.order:
-            yield f"The order is: {self._listed(self.order)}."
+            yield f"The order is: {self._in_order(self.order)}."
             return
+        parses = self._grammar.parses
+        rows = [tuple(it.slot for it in each.pieces if it.slot in self._said) for each in parses]
         causes = Counter(it.cause for it in order.pairs.values() if it.cause)
-        if causes:
-            cause, orders = causes.most_common(1)[0][0], defaultdict(list)
+        for cause, _ in causes.most_common(1):
+            orders, right = defaultdict(list), 0
             for value in sorted(self._grammar.values[cause]):
-                rows = (it for it in self._grammar.parses if (cause, value) in it.atoms)
-                slots = list({piece.slot for parse in rows for piece in parse.pieces})
-                orders[tuple(order.arrange(slots, {cause: value}))].append(value)
+                own = [it for it, p in zip(rows, parses, strict=True) if (cause, value) in p.atoms]
+                slots = order.arrange([*{slot for it in own for slot in it}], {cause: value})
+                orders[self._in_order(slots)].append(value)
+                right += sum([*it] == sorted(it, key=slots.index) for it in own)
+            if right < _NEARLY_ALWAYS * self._grammar.values[cause].total():
+                yield f"The order varies, partly with {name(cause)}."
+                return
             for each, values in orders.items():
-                when = f"When {name(cause)} is {_either(values)}"
-                yield f"{when}, the order is: {self._listed(each)}."
+                yield f"When {name(cause)} is {listed(values)}, the order is: {each}."
             return
-        usual = Counter(tuple(it.slot for it in parse.pieces) for parse in self._grammar.parses)
-        two = usual.most_common(2)
-        if self._arranged[2:] and sum(count for _, count in two) > max(0.95 * usual.total(), 7):
-            both = "; or: ".join(self._listed(it) for it, _ in sorted(two))
-            yield f"The order is either: {both}."
+        two = dict(Counter(rows).most_common(2))
+        common = sum(two.values()) > max(0.95 * len(rows), 7)
+        if self._arranged[2:] and common and len({*map(frozenset, two)}) == 1 < len(two):
+            yield f"The order is either: {'; or: '.join(map(self._in_order, sorted(two)))}."
             return
         yield "The order is free."
         for slot in self._arranged:
             others = [it for it in self._arranged if it != slot]
             later = [it for it in others if self._before[slot, it] > 7 and self._is_fixed(slot, it)]
             if later:
-                where = "first" if later == others else f"before {self._listed(later, ' and ')}"
+                where = "first" if later == others else f"before {self._named(later, ' and ')}"
                 yield f"But {name(slot)} comes {where}."
 
     def _of_markers(self) -> Iterator[str]:
         form, name = self._names
         idle, sites = [], defaultdict(list)
-        for (slot, side, text), entry in self.markers.items():
+        for marker, entry in self.markers.items():
             if entry.marks or entry.means:
-                sites[slot, side, entry.means].append(text)
+                sites[marker.slot, marker.side, self._conditions.get(marker)].append(marker.text)
             else:
                 idle.append(f"`{form(entry.form)}`")
-        for (slot, side, means), texts in sites.items():
-            forms = _either([f"`{form(it.strip())}`" for it in texts])
+        for (slot, side, fact), texts in sites.items():
+            forms = listed([f"`{form(it.strip())}`" for it in texts])
             apart = all(it != it.strip() for it in texts) or not self._is_spaced
             where = "before" if side == "prefix" else "after"
             cause = self._grammar.habits[side, slot].cause
-            agrees = cause in self._grammar.values and cause != slot
+            agrees = fact or (cause in self._grammar.values and cause != slot)
             if apart:
                 said = f"{forms} comes {where} {name(slot)}"
             else:
                 said = f"The {side} {forms} {'goes on' if agrees else 'marks'} {name(slot)}"
-            if means:
-                said += f" when {name(str(means[0][0]))} is {means[0][1]}"
+            if fact:
+                kind, one, other = fact
+                then = {_VALUE: f"is {other}", _FILLED: "is said"}.get(kind)
+                said += f" when {name(one)} {then or f'comes before {name(other)}'}"
             elif cause and texts[1:]:
                 said += f", according to {self._cause(cause)}"
             yield said + "."
         if idle:
-            yield f"No meaning was found for {_either(list(dict.fromkeys(idle)))}."
+            yield f"No meaning was found for {listed(list(dict.fromkeys(idle)))}."
 
     @cached_property
     def _is_spaced(self) -> bool:
@@ -206,10 +231,8 @@ class Rules:
 
     def _of_stems(self) -> Iterator[str]:
         name, grammar = self._names.slot, self._grammar
-        fused = Counter(tuple(slot for slot, _ in it.sense) for it in self._pieces if it.sense[1:])
-        for slots, count in sorted(fused.items()):
-            if count > 0.5 * self._uses[slots[0]]:
-                yield f"One form says {self._listed(slots, ' and ')} together."
+        for slots in self._fused:
+            yield f"One form says {self._named(slots, ' and ')} together."
         joined = Counter(
             (it.slot, last.slot)
             for parse in grammar.parses
@@ -223,11 +246,20 @@ class Rules:
         for slot in self._said:
             values = grammar.values[slot]
             if bare := [it for it in sorted(values) if quiet[slot, it] > max(2, 0.8 * values[it])]:
-                yield f"When {name(slot)} is {_either(bare)}, nothing is added for it."
-            if (cause := grammar.habits["stem", slot].cause) and self._uses[slot]:
+                yield f"When {name(slot)} is {listed(bare)}, nothing is added for it."
+            cause = grammar.stem_cause(slot)
+            if cause and not any({slot, cause} <= {*it} for it in self._fused):
                 yield f"The form of {name(slot)} depends on {self._cause(cause)}."
             if grammar.literal[slot] > 0.5:
                 yield f"The value of {name(slot)} is written as it stands."
+
+
+def _facts(parse: Parse) -> list[_Fact]:
+    return [
+        *((_VALUE, *atom) for atom in parse.atoms),
+        *((_FILLED, slot, "") for slot, _ in parse.atoms),
+        *((_BEFORE, one.slot, other.slot) for one, other in combinations(parse.pieces, 2)),
+    ]
 
 
 def _markers_of(piece: Piece) -> Iterator[_Marker]:
@@ -236,5 +268,5 @@ def _markers_of(piece: Piece) -> Iterator[_Marker]:
             yield _Marker(piece.slot, side, text)
 
 
-def _either(items: Sequence[str]) -> str:
-    return " or ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+def listed(items: Sequence[str], last: str = "or") -> str:
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

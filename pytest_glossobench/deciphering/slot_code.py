@@ -153,7 +153,13 @@ def _grammar(
         return plain
     echoed = align([with_echoes(row, slots) for row in rows], listed, progress)
     other = Grammar(fused(with_markers([*map(as_markers, echoed)])), listed)
-    return other if other.fit > plain.fit + RIVAL else plain
+    return other if _worth(other) > _worth(plain) + RIVAL else plain
+
+
+def _worth(grammar: Grammar) -> float:
+    """Its fit, less the cost of its stems: a few verbs may each be learned with `ne` and `pas`."""
+    stems = {piece.stem for parse in grammar.parses for piece in parse.pieces}
+    return grammar.fit + sum(map(grammar.spelling, sorted(stems)))
 
 
 def _is_usable(row: Row) -> bool:

@@ -35,6 +35,11 @@ def test_the_summary_fits_a_screen(tmp_path, capsys, says, kind, facts):
     says(printed, *facts)
 
 
+def test_one_message_for_everything_differs_in_every_slot(tmp_path, capsys, says):
+    assert main(["decipher", corpus(tmp_path, "svo", ailang="bla")]) == 0
+    says(" ".join(capsys.readouterr().out.split()), "action, agent, patient and time")
+
+
 def test_a_clash_has_its_file_and_line(tmp_path, capsys):
     name = corpus(tmp_path, "free_unmarked", 16)
     lines = (tmp_path / name).read_text().splitlines()

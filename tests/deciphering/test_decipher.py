@@ -57,13 +57,15 @@ def test_a_value_that_is_spread_over_places_is_said():
     assert [code.say(it["meaning_slots"]) for it in rows[30:]] == [it["ailang"] for it in rows[30:]]
 
 
-def test_a_fused_form_has_all_its_senses():
+def test_a_fused_form_has_all_its_senses(snapshot):
     rows = grammars.rows("fused", 48)
     verbs = {
         (it["ailang"].split()[1], *((s, it["meaning_slots"][s]) for s in ("action", "time")))
         for it in rows
     }
-    assert {it for it in senses(code_of(rows)) if it[2:]} == verbs
+    code = code_of(rows)
+    assert {it for it in senses(code) if it[2:]} == verbs
+    assert code.rules == snapshot
 
 
 def test_a_free_choice_is_accepted_and_a_wrong_one_is_not():
@@ -105,6 +107,72 @@ def test_rows_in_which_two_slots_are_alike_make_no_false_clash(snapshot):
     assert code.rules == snapshot
 
 
+def spoken(say, **more):
+    """A code in which `say` makes a message of the words for agent, action and patient."""
+    word, rng = grammars.Toy(0).word, random.Random(0)
+    rows = [it["meaning_slots"] for it in grammars.rows("svo", 60)]
+    rows = [{slot: it[slot] for slot in grammars.SVO[:3]} for it in rows]
+    rows = [it | {slot: rng.choice(values) for slot, values in more.items()} for it in rows]
+    messages = [say(*(word[it[slot]] for slot in grammars.SVO[:3]), it) for it in rows]
+    return decipher(messages, rows)
+
+
+def glosses_of_markers(code):
+    return {it.form: it.gloss for it in code.dictionary if it.gloss not in grammars.Toy(0).word}
+
+
+@pytest.mark.parametrize(("verb", "halves"), [("ne {} pas", ["ne", "pas"]), ("ge{}t", ["ge", "t"])])
+def test_both_halves_of_a_circumfix_mean_its_value(verb, halves):
+    code = spoken(
+        lambda a, v, p, it: f"{a} {verb.format(v) if it['mood'] == 'not' else v} {p}",
+        mood=["not", "plain"],
+    )
+    assert glosses_of_markers(code) == dict.fromkeys(halves, "not")
+
+
+def test_an_ergative_marks_the_agent(snapshot):
+    word, rows = grammars.Toy(0).word, [it["meaning_slots"] for it in grammars.rows("svo", 60)]
+    rows[::2] = [{slot: it[slot] for slot in it if slot != "patient"} for it in rows[::2]]
+    code = decipher(
+        [
+            " ".join(word[it[slot]] + "x" * (slot == "agent" and "patient" in it) for slot in it)
+            for it in rows
+        ],
+        rows,
+    )
+    assert glosses_of_markers(code) == {"x": "AGENT"}
+    assert code.rules == snapshot
+
+
+def test_nothing_is_told_of_slots_that_are_not_worked_out():
+    toy = grammars.Toy(1)
+    code = spoken(lambda a, v, p, it: f"{toy.coin(2)} {v} {toy.coin(2)}")
+    assert sorted(it.gloss for it in code.dictionary) == sorted(grammars.VALUES["action"])
+    assert (code.rules, code.clashes) == ([], [])
+
+
+def test_one_wrong_row_adds_no_words():
+    rows = grammars.rows("svo", 30)
+    rows[0]["ailang"] = "see the note below"
+    assert {it.form for it in code_of(rows).dictionary} == {*grammars.Toy(0).word.values()}
+
+
+def test_a_symbol_that_is_the_sum_of_two_values_is_glossed_with_both():
+    meanings = [(a, b, c) for a in range(4) for b in range(4) for c in range(4) if (a, b) != (2, 3)]
+    code = decipher([[(a + b) % 4, b, 4 + c] for a, b, c in meanings], meanings)
+    firsts = {(*it.form, *(m["value"] for m in it.means)) for it in code.dictionary if it.means[1:]}
+    assert firsts == {((a + b) % 4, a, b) for a, b, _ in meanings}
+    assert code.clashes == []
+
+
+def test_no_rule_is_made_of_a_cause_that_settles_nothing(reference_data):
+    """In this language no form depends on its neighbours."""
+    every = records(reference_data / "decipher/generated.jsonl")
+    (language,) = (it for it in every if it["setting"] == "MixedComp_bom_samps=50_vals=8")
+    rules = decipher(language["messages"], language["meanings"]).rules
+    assert not [it for it in rules if "depends" in it]
+
+
 def test_a_dropped_slot_is_named():
     code = code_of(grammars.rows("dropped_slot", 30))
     assert (code.unsaid, code.order) == (["time"], ["agent", "action", "patient"])
@@ -140,10 +208,11 @@ def test_a_dozen_slots_are_read():
     ]
 
 
-def test_meanings_that_follow_a_pattern_are_read_with_their_roles():
+def test_meanings_that_follow_a_pattern_are_read_with_their_roles(snapshot):
     rows = grammars.rows("case", 46)
     code = code_of(rows[:40], "meaning")
     assert [code.read(it["ailang"]) for it in rows[40:]] == [it["meaning"] for it in rows[40:]]
+    assert code.rules == snapshot
 
 
 def test_a_code_with_slots_weighs_english():

@@ -49,6 +49,11 @@ def test_a_faulty_grammar_scores_lower(kind):
     assert summary("learnability", words).score < 0.85
 
 
+def test_a_few_sure_choices_leave_room_for_a_miss():
+    # Wilson's lower limit for 12 of 12 is 12 / (12 + 1.96 ** 2).
+    assert summary("choice", language("svo", 60)).ci == pytest.approx((0.7575, 1), abs=1e-3)
+
+
 def test_an_exception_is_no_free_choice():
     regular = language("case")
     odd = [

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from math import inf, log
 from typing import Any, TypeVar
 
 from pydantic import JsonValue, TypeAdapter, ValidationError
@@ -26,6 +27,8 @@ _FEWEST_FOLDS, _MOST_FOLDS = 4, 10
 """Rows that could be learned from are read a fold at a time, after learning from the rest."""
 _ROWS_IN_ALL_FOLDS = 400
 """A small corpus can spare few rows, and a large one costs more to learn each time."""
+_RULED_OUT = log(100)
+"""Longer odds are noise. Scores such as 0.9991 and 0.9997 would pass for a very small spread."""
 CONTROL_LEARNS, CONTROL_READS = 200, 100
 """The most rows for the control, which must cost next to nothing."""
 CONTROL = "control"
@@ -120,7 +123,8 @@ class BuiltinReader:
     def weigh(
         self, english: str, row: Row | None, message: str, candidates: Sequence[Fields | str]
     ) -> list[float]:
-        return list(self.code_for(english, row).weigh(self.lessons.said(message), candidates))
+        nats = self.code_for(english, row).weigh(self.lessons.said(message), candidates)
+        return [it if it > max(nats) - _RULED_OUT else -inf for it in nats]
 
     @cached_property
     def _source(self) -> list[tuple[int, Row]]:

@@ -21,6 +21,7 @@ from pytest_glossobench.core.blocks import (
 )
 from pytest_glossobench.deciphering.alphabet import Written, as_text
 from pytest_glossobench.deciphering.code import Clash, Code, Example, Word
+from pytest_glossobench.deciphering.rules import listed
 from pytest_glossobench.metrics.seeded import seeded_order
 
 _FIRST_WORDS, _FIRST_RULES = 8, 4
@@ -81,38 +82,39 @@ def _best_senses(code: Code) -> list[Word]:
 def faults(code: Code) -> Iterator[Headline]:
     """What its designer should mend."""
     if code.unsaid:
-        yield Headline(f"No message tells of {_all(code.unsaid)}.")
+        yield Headline(f"No message tells of {listed(code.unsaid)}.")
     if clashes := code.clashes:
         first, have = clashes[0], "has" if len(clashes) == 1 else "have"
         text = f"{counted(len(clashes), 'message')} {have} two readings"
+        text += " or more" * any(it.readings[2:] for it in clashes)
         kind, count = Counter(map(_difference, clashes)).most_common(1)[0]
         if kind and 2 * count > len(clashes):
-            text += (
-                f", {'which' if count == len(clashes) else 'most of which'} differ in {_all(kind)}"
-            )
+            which = "which" if count == len(clashes) else "most of which"
+            text += f", {which} differ in {listed(kind, 'and')}"
         where = f" ({first.place})" if first.place else ""
         text += f". One is `{as_text(first.message)}`{where}."
         yield Headline(text, "clashes", "Both readings")
 
 
 def _difference(clash: Clash) -> tuple[str, ...]:
-    one, other = clash.readings[:2]
+    one, *others = clash.readings
     if isinstance(one, str):
         return ()
-    return tuple(slot for slot in sorted({*one, *other}) if one.get(slot) != other.get(slot))
+    slots = {slot for it in others for slot in {*one, *it} if one.get(slot) != it.get(slot)}
+    return tuple(sorted(slots))
 
 
 def _doubts(code: Code) -> Iterator[Headline]:
     unread = [it for it, (*_, luck) in code.by_slot.items() if luck and it not in code.unsaid]
     if code.found and unread:
-        yield Headline(f"It reads {_all(unread)} no better than luck might.", "accuracy")
+        yield Headline(f"It reads {listed(unread, 'and')} no better than luck might.", "accuracy")
     if code.left_out:
         rows = counted(code.left_out, "row")
         yield Headline(f"It learned nothing from {rows}: blank, too long, or lacking slots.")
 
 
 def _advice(code: Code) -> Iterator[Headline]:
-    if not code.found:
+    if not (code.found or code.unsaid):
         yield Headline(
             "Each message may be a word of its own. If it has parts, more rows may show them."
         )
@@ -122,7 +124,8 @@ def dictionary_blocks(code: Code) -> list[Block]:
     if not (words := code.dictionary):
         return []
     how = (
-        "Confidence is how often a form was read rightly in rows that were held back, beyond luck."
+        "Confidence is how often a form was read rightly in rows that were held back, beyond luck. "
+        "A marker's goes by its count alone."
         if code.rules or code.has_slots
         else "Confidence is the share of a form's rows whose meaning has the gloss, beyond luck."
     )
@@ -220,7 +223,3 @@ def meaning_text(meaning: str | Mapping[str, Any]) -> str:
     if isinstance(meaning, str):
         return meaning
     return ", ".join(f"{slot}: {value}" for slot, value in meaning.items())
-
-
-def _all(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
