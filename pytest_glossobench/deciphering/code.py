@@ -352,7 +352,7 @@ class Code:
         for row, example in zip(self._rows, self.examples, strict=True):
             first.setdefault(row, example)
         found = []
-        known = {*self._trial.told, *self._said} if self.found else set()
+        known = {*self._trial.proven, *self._said} if self.found else set()
         for message, readings in faults.clashes(self._code, known):
             meanings = [*map(self._meanings.meaning, readings)]
             place = first[Row(message, readings[0])].place

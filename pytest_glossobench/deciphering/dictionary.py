@@ -117,7 +117,7 @@ class Dictionary:
     """A stem's confidence is how often it was read rightly in held-out rows, beyond luck."""
 
     def __init__(self, grammar: Grammar, trial: Trial) -> None:
-        self._grammar, self._told = grammar, trial.told
+        self._grammar, self._proven = grammar, trial.proven
         self._gained: dict[object, float] = defaultdict(float)
         self._open: dict[object, float] = defaultdict(float)
         stems = list(_stems(grammar))
@@ -148,9 +148,11 @@ class Dictionary:
         def judged(group: object, otherwise: float) -> float:
             return (self._gained[group] + otherwise) / (self._open[group] + 1)
 
-        slot = entry.means[0][0]
-        usual = judged(slot or "", judged(None, 0))
-        if slot and slot not in self._told and usual < _CONFIDENT:
+        usual, *_ = each = [judged(slot or "", judged(None, 0)) for slot, _ in entry.means]
+        if any(
+            slot not in self._proven and it < _CONFIDENT
+            for (slot, _), it in zip(entry.means, each, strict=True)
+        ):
             return 0  # Among many stems, a few are right by luck.
         senses = self._rivals(entry.form, entry.means)
         sure = judged((entry.form, tuple(senses)), usual * entry.uses / (entry.uses + 1))

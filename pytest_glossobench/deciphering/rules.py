@@ -66,7 +66,8 @@ class Rules:
 
     @cached_property
     def _markers(self) -> Counter[_Marker]:
-        counts = Counter(marker for piece in self._pieces for marker in _markers_of(piece))
+        pieces = (it for it in self._pieces if it.slot in self._said)
+        counts = Counter(marker for piece in pieces for marker in _markers_of(piece))
         anywhere: Counter[str] = Counter()
         for marker, count in counts.items():
             anywhere[marker.text.strip()] += count
@@ -75,8 +76,7 @@ class Rules:
             {
                 it: count
                 for it, count in sorted(counts.items())
-                if it.slot in self._said
-                and max(
+                if max(
                     count - max(3, 0.15 * self._uses[it.slot]), anywhere[it.text.strip()] - enough
                 )
                 >= 0

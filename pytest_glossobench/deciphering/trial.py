@@ -79,13 +79,19 @@ class Trial:
         return {slot: [(a.get(slot), b.get(slot)) for a, b in pairs] for slot in slots}
 
     @cached_property
-    def told(self) -> list[str]:
-        """The slots that were read better than luck would allow."""
+    def _evidence(self) -> dict[str, float]:
         found = {}
         for slot, pairs in self.by_slot.items():
             counts = Counter(meant for meant, _ in pairs)
             found[slot] = evidence([(a == b, counts[a] / len(pairs)) for a, b in pairs])
-        if max(found.values(), default=0) < EVIDENCE:
-            return []
-        # Once there is known to be a code, a further slot in it is less of a surprise.
-        return [slot for slot, nats in found.items() if nats > EVIDENCE / 3]
+        return found
+
+    @cached_property
+    def proven(self) -> list[str]:
+        """The slots that were read better than luck would allow."""
+        return [slot for slot, nats in self._evidence.items() if nats > EVIDENCE]
+
+    @cached_property
+    def told(self) -> list[str]:
+        """Once there is known to be a code, a further slot in it is less of a surprise."""
+        return [it for it, nats in self._evidence.items() if self.proven and nats > EVIDENCE / 3]

@@ -144,8 +144,9 @@ def test_an_ergative_marks_the_agent(snapshot):
     assert code.rules == snapshot
 
 
-def test_nothing_is_told_of_slots_that_are_not_worked_out():
-    toy = grammars.Toy(1)
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_nothing_is_told_of_slots_that_are_not_worked_out(seed):
+    toy = grammars.Toy(seed)
     code = spoken(lambda a, v, p, it: f"{toy.coin(2)} {v} {toy.coin(2)}")
     assert sorted(it.gloss for it in code.dictionary) == sorted(grammars.VALUES["action"])
     assert (code.rules, code.clashes) == ([], [])
