@@ -103,3 +103,8 @@ class Summary(Estimate):
     warnings: Prose[tuple[str, ...]] = ()
     """Why the score cannot be taken as it stands, and the remedy. They go wherever it goes."""
     tables: Prose[tuple[Table, ...]] = ()
+
+    @property
+    def may_be_guessing(self) -> bool:
+        chance = self.controls.get("chance")
+        return chance is not None and (self.ci[0] if self.ci else self.score) <= chance.score

@@ -41,7 +41,8 @@ def test_a_slot_that_is_never_said_is_the_languages_fault(shop, snapshot):
 
 def test_a_reader_that_only_guesses_is_not_said_to_confuse_words(shop):
     shop.language(grammars.rows("lookup_table", 40), axes=["recoverability"])
-    assert "The reader read" not in shop.run(decoder="builtin").text
+    text = shop.run(decoder="builtin", also="choice").text
+    assert ("The reader read" in text, "confuses" in text) == (False, False)
 
 
 def test_a_sound_grammar_and_its_vocabulary_have_no_fault(shop):

@@ -236,7 +236,8 @@ class Choice(CorpusMode[ChoiceCase, Weighed]):
 
     @classmethod
     def report(cls, runs: Sequence[Run]) -> Sequence[Block]:
-        tables = () if runs[1:] else runs[0].scorecard.axes[cls.name].tables
+        summary = runs[0].scorecard.axes.get(cls.name)
+        tables = summary.tables if summary and not (runs[1:] or summary.may_be_guessing) else ()
         advice = (_advice(table) for table in tables if table.title == _CONTRASTS)
         return [Headline(f"{text[0].upper()}{text[1:]}.") for text in advice if text]
 

@@ -126,8 +126,7 @@ def _may_be_ungrammatical(run: Run, summary: Summary) -> bool:
 def _of_readers(run: Run, summary: Summary, unsaid: set[str]) -> Iterator[str]:
     if verdict := blame(summary, run.language):
         yield verdict[1]
-    chance = summary.controls.get("chance")
-    if chance and (summary.ci[0] if summary.ci else summary.score) <= chance.score:
+    if summary.may_be_guessing:
         return  # A reader that only guesses confuses every word.
     named = []
     for table in (it for it in summary.tables if it.title == _CONFUSIONS):

@@ -86,8 +86,7 @@ def standing(score: Score, card: Scorecard | None = None) -> Badge:
     low, high = score.score_range
     if score.n == 1 or (score.ci and score.ci[1] - score.ci[0] > _VAGUE * (high - low)):
         return Badge("too few cases to tell", "plain")
-    chance = score.controls.get("chance")
-    if chance and (score.ci[0] if score.ci else score.score) <= chance.score:
+    if score.may_be_guessing:
         return Badge("not clearly above guessing", "warn")
     return Badge(f"{level}, for so few examples" if "ideal" in score.controls else level, "strong")
 
