@@ -15,8 +15,9 @@ from scipy.stats import binom
 from benchmarks.synthetic import Synthetic
 from pytest_glossobench import measure
 from pytest_glossobench.metrics import jackknife, topsim
-from pytest_glossobench.metrics.structure import MEASURES
+from pytest_glossobench.metrics.structure import MEASURES, SURFACE
 
+OF_MEANINGS = [name for name in MEASURES if name not in SURFACE]
 TRIALS = 100
 LEAST_COVERAGE, MOST_ALARMS = 0.92, 0.06
 # The form of morphemes, each slot's values, the rows drawn, and the share of morphemes made up.
@@ -50,13 +51,13 @@ def main(count=TRIALS):
     least = binom.ppf(0.001, count, LEAST_COVERAGE) / count
     most = binom.ppf(0.999, count, MOST_ALARMS) / count
     print(f"Coverage of 95% intervals / false alarms at 5%, over {count} trials")
-    print(f"{'':30}", *(f"{name:>13}" for name in MEASURES))
+    print(f"{'':30}", *(f"{name:>13}" for name in OF_MEANINGS))
     missed = False
     for form, sizes, rows, noise in SETTINGS:
         language = Synthetic(form, sizes, 0)
         with mock.patch.object(topsim, "PERMUTATIONS", 0):
             trials = [trial(language, rows, noise, seed) for seed in range(count)]
-        found = [rates(trials, name) for name in MEASURES]
+        found = [rates(trials, name) for name in OF_MEANINGS]
         cells = (f"{covered:8.2f}/{alarms:.2f}" for covered, alarms in found)
         print(f"{form:10}{rows:4} rows, noise {noise:.1f}", *cells, flush=True)
         missed |= any(covered < least or alarms > most for covered, alarms in found)
