@@ -73,7 +73,7 @@ def run(configs: list[Path], out: Path) -> dict[str, Path]:
 
 def drops(card: Scorecard) -> list[str]:
     """A gate also fails when cases have gone missing, which is not a score that sees."""
-    failed = (gate for gate in card.gates if gate.status == "failed")
+    failed = (it for it in card.gates if it.status == "failed" and " gone)" not in it.reason)
     return [it.name.partition(":")[2] for it in failed if "a significant drop" in it.reason]
 
 
