@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pytest_glossobench.deciphering.grammar import LAST, LETTER, NEXT, VOWEL, Grammar, beside_strays
 from pytest_glossobench.deciphering.parts import Entry, Means, Parse, Piece
+from pytest_glossobench.files.printing import listed
 
 _VALUE, _FILLED, _BEFORE = range(3)
 _Fact = tuple[int, str, str]
@@ -177,7 +178,7 @@ class Rules:
                 yield f"The order varies, partly with {name(cause)}."
                 return
             for each, values in orders.items():
-                yield f"When {name(cause)} is {listed(values)}, the order is: {each}."
+                yield f"When {name(cause)} is {listed(values, 'or')}, the order is: {each}."
             return
         two = dict(Counter(rows).most_common(2))
         common = sum(two.values()) > max(0.95 * len(rows), 7)
@@ -201,7 +202,7 @@ class Rules:
             else:
                 idle.append(f"`{form(entry.form)}`")
         for (slot, side, fact), texts in sites.items():
-            forms = listed([f"`{form(it.strip())}`" for it in texts])
+            forms = listed([f"`{form(it.strip())}`" for it in texts], "or")
             apart = all(it != it.strip() for it in texts) or not self._is_spaced
             where = "before" if side == "prefix" else "after"
             cause = self._grammar.habits[side, slot].cause
@@ -218,7 +219,7 @@ class Rules:
                 said += f", according to {self._cause(cause)}"
             yield said + "."
         if idle:
-            yield f"No meaning was found for {listed(list(dict.fromkeys(idle)))}."
+            yield f"No meaning was found for {listed(list(dict.fromkeys(idle)), 'or')}."
 
     @cached_property
     def _is_spaced(self) -> bool:
@@ -246,7 +247,7 @@ class Rules:
         for slot in self._said:
             values = grammar.values[slot]
             if bare := [it for it in sorted(values) if quiet[slot, it] > max(2, 0.8 * values[it])]:
-                yield f"When {name(slot)} is {listed(bare)}, nothing is added for it."
+                yield f"When {name(slot)} is {listed(bare, 'or')}, nothing is added for it."
             cause = grammar.stem_cause(slot)
             if cause and not any({slot, cause} <= {*it} for it in self._fused):
                 yield f"The form of {name(slot)} depends on {self._cause(cause)}."
@@ -266,7 +267,3 @@ def _markers_of(piece: Piece) -> Iterator[_Marker]:
     for side, text in (("prefix", piece.prefix), ("suffix", piece.suffix)):
         if text:
             yield _Marker(piece.slot, side, text)
-
-
-def listed(items: Sequence[str], last: str = "or") -> str:
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

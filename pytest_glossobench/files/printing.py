@@ -1,7 +1,7 @@
 """How commands print text, figures and JSON."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pytest_glossobench.files.escape import printable
 
@@ -17,3 +17,8 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def figure(value: float | None, form: str = ".3f") -> str:
     return "-" if value is None else format(value, form)
+
+
+def listed(names: Sequence[str], last: str = "and") -> str:
+    """As in "a, b and c"."""
+    return f" {last} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

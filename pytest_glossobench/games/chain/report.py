@@ -19,11 +19,11 @@ from pytest_glossobench.core.blocks import (
     plot_of,
 )
 from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.files.printing import listed
 from pytest_glossobench.games.chain.log import ChainLog, chains_of
 from pytest_glossobench.metrics.intervals import UNIT
 from pytest_glossobench.metrics.units import band
 from pytest_glossobench.report.sections.study_plots import StudyPlots, named_conditions
-from pytest_glossobench.report.sections.wording import listed
 
 _ABOUT = (
     "In a chain, each learner sees part of the last one's language and then names every meaning. "

@@ -21,7 +21,7 @@ from pytest_glossobench.core.blocks import (
 )
 from pytest_glossobench.deciphering.alphabet import Written, as_text
 from pytest_glossobench.deciphering.code import Clash, Code, Example, Word
-from pytest_glossobench.deciphering.rules import listed
+from pytest_glossobench.files.printing import listed
 from pytest_glossobench.metrics.seeded import seeded_order
 
 _FIRST_WORDS, _FIRST_RULES = 8, 4
@@ -82,7 +82,7 @@ def _best_senses(code: Code) -> list[Word]:
 def faults(code: Code) -> Iterator[Headline]:
     """What its designer should mend."""
     if code.unsaid:
-        yield Headline(f"No message tells of {listed(code.unsaid)}.")
+        yield Headline(f"No message tells of {listed(code.unsaid, 'or')}.")
     if clashes := code.clashes:
         first, have = clashes[0], "has" if len(clashes) == 1 else "have"
         text = f"{counted(len(clashes), 'message')} {have} two readings"
@@ -90,7 +90,7 @@ def faults(code: Code) -> Iterator[Headline]:
         kind, count = Counter(map(_difference, clashes)).most_common(1)[0]
         if kind and 2 * count > len(clashes):
             which = "which" if count == len(clashes) else "most of which"
-            text += f", {which} differ in {listed(kind, 'and')}"
+            text += f", {which} differ in {listed(kind)}"
         where = f" ({first.place})" if first.place else ""
         text += f". One is `{as_text(first.message)}`{where}."
         yield Headline(text, "clashes", "Both readings")
@@ -107,7 +107,7 @@ def _difference(clash: Clash) -> tuple[str, ...]:
 def _doubts(code: Code) -> Iterator[Headline]:
     unread = [it for it, (*_, luck) in code.by_slot.items() if luck and it not in code.unsaid]
     if code.found and unread:
-        yield Headline(f"It reads {listed(unread, 'and')} no better than luck might.", "accuracy")
+        yield Headline(f"It reads {listed(unread)} no better than luck might.", "accuracy")
     if code.left_out:
         rows = counted(code.left_out, "row")
         yield Headline(f"It learned nothing from {rows}: blank, too long, or lacking slots.")

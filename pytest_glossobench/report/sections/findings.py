@@ -20,8 +20,8 @@ from pytest_glossobench.core.blocks import (
 )
 from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.scorecard import Run
+from pytest_glossobench.files.printing import listed
 from pytest_glossobench.report.sections.scores import doubted, scores_of
-from pytest_glossobench.report.sections.wording import listed
 from pytest_glossobench.results.compare.comparison import ALPHA, Comparison, Contrast
 
 _MOST_ENTRIES = 20

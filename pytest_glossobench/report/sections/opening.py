@@ -20,6 +20,7 @@ from pytest_glossobench.core.outcome import Record
 from pytest_glossobench.core.registry import ms_axes
 from pytest_glossobench.core.score import Score
 from pytest_glossobench.core.scorecard import GateResult, Run, Scorecard
+from pytest_glossobench.files.printing import listed
 from pytest_glossobench.models.dialogue import READER, WRITER
 from pytest_glossobench.report.render.size import clipped
 from pytest_glossobench.report.sections.scores import doubted, strip_of, tally, worse_cases
@@ -27,7 +28,6 @@ from pytest_glossobench.report.sections.subject import Subject
 from pytest_glossobench.report.sections.wording import (
     CONTROL_NAMES,
     DIRECTIONS,
-    listed,
     sentence,
     term_of,
     title_of,

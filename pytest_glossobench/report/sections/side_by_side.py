@@ -17,12 +17,13 @@ from pytest_glossobench.core.blocks import (
     with_interval,
 )
 from pytest_glossobench.core.score import Score
+from pytest_glossobench.files.printing import listed
 from pytest_glossobench.report.sections.checklist import parity
 from pytest_glossobench.report.sections.findings import KEY, Duel
 from pytest_glossobench.report.sections.opening import standing
 from pytest_glossobench.report.sections.scores import doubted, scores_of, strip_of
 from pytest_glossobench.report.sections.subject import FEW, Subject
-from pytest_glossobench.report.sections.wording import about, listed, term_of, title_of
+from pytest_glossobench.report.sections.wording import about, term_of, title_of
 from pytest_glossobench.results.compare.comparison import compare_runs
 from pytest_glossobench.results.compare.vocabulary_changes import EntryChange
 

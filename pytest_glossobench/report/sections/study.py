@@ -20,6 +20,7 @@ from pytest_glossobench.core.blocks import (
 from pytest_glossobench.core.scorecard import Run
 from pytest_glossobench.core.study import Study, StudyPoint, StudyTest
 from pytest_glossobench.core.trends import MOST_PAIRED, TABLES, are_numbers
+from pytest_glossobench.files.printing import listed
 from pytest_glossobench.files.tables import csv_text
 from pytest_glossobench.metrics.paired import Difference
 from pytest_glossobench.report.sections.study_contrast import contrast
@@ -33,7 +34,7 @@ from pytest_glossobench.report.sections.study_findings import (
 )
 from pytest_glossobench.report.sections.study_languages import language_section
 from pytest_glossobench.report.sections.study_plots import StudyPlots, undefined_for
-from pytest_glossobench.report.sections.wording import listed, sentence
+from pytest_glossobench.report.sections.wording import sentence
 
 GROUPS = "groups.csv"
 

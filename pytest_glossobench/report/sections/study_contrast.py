@@ -15,11 +15,11 @@ from pytest_glossobench.core.trends import (
     shared_times,
     slope_test,
 )
+from pytest_glossobench.files.printing import listed
 from pytest_glossobench.metrics.paired import corrected
 from pytest_glossobench.metrics.structure import MEASURES
 from pytest_glossobench.report.sections.study_findings import spoken
 from pytest_glossobench.report.sections.study_plots import named_conditions
-from pytest_glossobench.report.sections.wording import listed
 
 _DEPENDS_ON = {
     "correlation": ("topsim",),

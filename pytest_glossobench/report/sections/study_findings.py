@@ -11,6 +11,7 @@ from pytest_glossobench.core.blocks import counted
 from pytest_glossobench.core.registry import built_in_modes
 from pytest_glossobench.core.study import TRANSMISSION_ERROR, Study, StudyTest
 from pytest_glossobench.core.trends import Condition, Link, Trend
+from pytest_glossobench.files.printing import listed
 from pytest_glossobench.metrics.paired import Difference
 from pytest_glossobench.metrics.structure import SURFACE
 from pytest_glossobench.report.sections.wording import sentence, title_of
@@ -246,4 +247,4 @@ def _some(measures: Sequence[str]) -> str:
     names = [*map(spoken, measures)]
     if names[_MOST_NAMED + 1 :]:
         names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
-    return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    return listed(names, "or")

@@ -1,7 +1,5 @@
 """What the modes, controls and verdicts mean, for a reader who has never met them."""
 
-from collections.abc import Sequence
-
 from pytest_glossobench.core.blocks import Term, Tone
 from pytest_glossobench.core.registry import all_modes
 from pytest_glossobench.core.score import Score
@@ -76,11 +74,6 @@ def term_of(score: Score) -> Term:
 def title_of(name: str) -> str:
     """Alone, `ms` reads as milliseconds."""
     return "overall (ms)" if name == "ms" else name
-
-
-def listed(names: Sequence[str]) -> str:
-    """As in "a, b and c"."""
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def sentence(text: str) -> str:
